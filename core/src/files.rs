@@ -1,0 +1,59 @@
+//! Reading input files within their size limits.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::{Problem, units};
+
+/// Reads a text file of at most `limit` bytes: UTF-8, or UTF-16 with a byte order mark.
+pub fn read_text(path: &Path, limit: u64) -> Result<String, Problem> {
+    let bytes = read_bytes(path, limit)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed {
+        let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let problem = Problem::error("the file is not UTF-8 text", "save it with UTF-8 encoding");
+        return Err(problem.at_span(&text, at..at).in_file(path));
+    }
+    Ok(text.into_owned())
+}
+
+pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
+    let (file, length) = open(path)?;
+    let mut bytes = Vec::new();
+    if length <= limit {
+        bytes.reserve_exact(length as usize);
+        // Pipes and devices report no length.
+        file.take(limit + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
+    }
+    if length.max(bytes.len() as u64) > limit {
+        let message = format!("the file is larger than the limit of {}", units::bytes(limit));
+        let fix = "check that this is the right file, or make it smaller";
+        return Err(Problem::error(message, fix).in_file(path));
+    }
+    Ok(bytes)
+}
+
+/// The open file and its length.
+pub(crate) fn open(path: &Path) -> Result<(File, u64), Problem> {
+    let opened = File::open(path).and_then(|file| match file.metadata()? {
+        metadata if metadata.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        metadata => Ok((file, metadata.len())),
+    });
+    opened.map_err(|error| unreadable(path, &error))
+}
+
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Problem {
+    Problem::error(format!("cannot read the file: {error}"), "check the path and its permissions")
+        .in_file(path)
+}
+
+/// The file's extension in lower case, or nothing.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The file's name without its extension.
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,18 @@
+//! Terrain LOD planners, an exact replay of what they stream, and the files around them.
+//!
+//! A game needs only [`preset`] and [`stream`] (or the planners in [`plan`]), and can turn the
+//! default features off. This crate knows no window, GPU or clock.
+#![warn(missing_docs)]
+
+pub mod files;
+pub mod limits;
+pub mod plan;
+pub mod preset;
+mod problem;
+pub mod settings;
+pub mod stream;
+pub mod units;
+
+pub use glam;
+pub use problem::{Checked, Excerpt, Problem, Problems, Severity};
+pub use settings::Document;

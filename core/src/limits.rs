@@ -1,0 +1,32 @@
+//! The largest inputs that are accepted. Bounds on single settings live with their keys.
+
+const MIB: u64 = 1 << 20;
+
+/// Bytes in a preset, or in a `.tres` or JSON file to import.
+pub const PRESET_BYTES: u64 = MIB;
+/// Bytes in a scene.
+pub const SCENE_BYTES: u64 = 32 * MIB;
+/// Bytes in a route CSV.
+pub const ROUTE_BYTES: u64 = 512 * MIB;
+/// Bytes in a custom surface shader.
+pub const SHADER_BYTES: u64 = MIB;
+/// Levels of nested values in a `.tres` file.
+pub const TRES_DEPTH: usize = 64;
+/// Samples along one side of a heightmap, or pixels along a colour map.
+pub const HEIGHTMAP_SIDE: usize = 16_385;
+/// Frames in a route.
+pub const ROUTE_FRAMES: usize = 2_000_000;
+/// Metres from the origin, on any axis.
+pub const COORDINATE_M: f64 = 1e7;
+/// Bodies in a scene.
+pub const BODIES: usize = 100_000;
+/// Triangles in one mesh.
+pub const MESH_TRIANGLES: usize = 5_000_000;
+/// Scatter layers in a scene.
+pub const SCATTER_LAYERS: usize = 8;
+/// Slots in a pool, and operations in a frame.
+pub const SLOTS: u32 = 65_536;
+/// Pixels along one side of a picture.
+pub const PICTURE_SIDE: u32 = 8_192;
+/// Bytes that one replay may hold.
+pub const RUN_BYTES: u64 = 4096 * MIB;

@@ -1,0 +1,203 @@
+//! Every preset key, with its default, unit, range and help.
+
+use crate::limits::SLOTS;
+use crate::settings::Kind::{self, Choice, Flag, List, Number, Text, Whole};
+use crate::settings::{BITS, Bounds, FORMAT_VERSION, SIZE_M, VERSION, positive, settings, within};
+use crate::words;
+
+const RESOLUTION: Kind = Whole(within(2.0, 257.0).usually(3.0, 129.0));
+const SKIRT: Kind = Number(within(0.0, f64::MAX).usually(0.0, 100.0));
+const RADIUS: Kind = Number(within(-256.0, 256.0).usually(0.0, 32.0));
+const PER_FRAME: Bounds = within(1.0, SLOTS as f64);
+const COUNT: Bounds = within(0.0, u32::MAX as f64);
+const AMOUNT: Bounds = within(0.0, f64::MAX);
+
+words! {
+    /// What streams the terrain.
+    Scheme {
+        /// Nodes that split near the focus.
+        Quadtree = "quadtree",
+        /// Chunks in three rings of detail, over coarse tiles.
+        Rings = "rings",
+    }
+}
+
+words! {
+    /// Where a tile's coarse mesh shows.
+    TileFallback {
+        /// Wherever no chunk is resident.
+        Underlay = "underlay",
+        /// The same, but only in tiles that want no chunk.
+        Exclusive = "exclusive",
+    }
+}
+
+settings! {
+    /// The policy that ships with the game.
+    Preset {
+        /// The file format's version.
+        version: u32 = FORMAT_VERSION, "Format version", "", VERSION;
+        /// What the preset is called. Defaults to the file's stem.
+        name: String = String::new(), "Name", "", Text;
+        /// Whether the quadtree or the rings stream the terrain.
+        scheme: Scheme = Scheme::Quadtree, "Scheme", "", Choice(Scheme::WORDS);
+    }
+    tables {
+        /// `[quadtree]`
+        quadtree: QuadtreePolicy;
+        /// `[rings]`
+        rings: RingPolicy;
+        /// `[queue]`
+        queue: QueuePolicy;
+        /// `[pool]`
+        pool: PoolPolicy;
+        /// `[occlusion]`
+        occlusion: OcclusionPolicy;
+        /// `[targets]`
+        targets: Targets;
+    }
+}
+
+settings! {
+    /// How the quadtree splits.
+    #[derive(Copy)]
+    QuadtreePolicy {
+        /// Side of the finest node. Smaller gives finer ground underfoot, but a smaller world and
+        /// more builds on the move.
+        min_size: f64 = 100.0, "Finest node", "m", Number(SIZE_M.usually(8.0, 512.0));
+        /// Levels below a root. Each doubles the view distance for about the same number of pieces.
+        max_depth: u32 = 4, "Depth", "levels", Whole(within(0.0, 16.0).usually(0.0, 10.0));
+        /// A node splits when its centre is nearer than its size times this. Higher lowers pixel
+        /// error; triangles grow with its square.
+        split_ratio: f64 = 1.5, "Split ratio", "×", Number(positive(16.0).usually(0.5, 5.0));
+        /// A split node merges only past its split distance times this. Higher stops rebuilds at a
+        /// border, but holds more pieces.
+        unsplit_multiplier: f64 = 1.2, "Unsplit multiplier", "×",
+            Number(positive(4.0).usually(1.0, 2.0));
+        /// Vertices along a node's side; a game that counts segments adds one. Higher lowers every
+        /// error; triangles grow with its square.
+        resolution: u32 = 32, "Resolution", "vertices", RESOLUTION;
+        /// How far the skirt hangs below a node's edge. Deeper hides wider seams and costs a little
+        /// overdraw; 0 has no skirt.
+        skirt_drop: f64 = 15.0, "Skirt", "m", SKIRT;
+        /// The gameplay grid that leaves should line up with. Only checked against the finest node.
+        game_tile_size: Option<f64> = None, "Game tile", "m", Number(SIZE_M.usually(8.0, 512.0));
+    }
+}
+
+settings! {
+    /// How chunks are laid out in rings.
+    #[derive(Copy)]
+    RingPolicy {
+        /// Off, only the coarse tile meshes are drawn.
+        enabled: bool = true, "Chunk LODs", "", Flag;
+        /// Side of a chunk. Smaller gives finer ground and shorter rings, and more builds on the move.
+        chunk_size: f64 = 100.0 / 3.0, "Chunk size", "m", Number(SIZE_M.usually(8.0, 256.0));
+        /// Chunks with their centre within this get LOD 0. Wider moves the first pop away; these
+        /// chunks cost the most triangles.
+        lod0_radius_chunks: f64 = 4.0, "LOD 0 radius", "chunks", RADIUS;
+        /// Chunks within this get LOD 1. Wider lowers pixel error in the middle distance, for more
+        /// triangles.
+        lod1_radius_chunks: f64 = 8.0, "LOD 1 radius", "chunks", RADIUS;
+        /// Chunks within this get LOD 2; past it the tile mesh shows. Wider costs slots and queue time.
+        lod2_radius_chunks: f64 = 14.0, "LOD 2 radius", "chunks", RADIUS;
+        /// Vertices along a chunk's side at LOD 0, 1 and 2. Higher lowers error; triangles grow with
+        /// the square.
+        lod_resolutions: [u32; 3] = [17, 9, 5], "Resolutions", "vertices", List(&RESOLUTION, 3, 3);
+        /// How far the skirt hangs below chunks and tiles. Deeper hides wider seams and costs a
+        /// little overdraw; 0 has no skirt.
+        skirt_drop: f64 = 8.0, "Skirt", "m", SKIRT;
+        /// Chunks along a tile's side. More gives a longer view from coarser tile meshes.
+        chunks_per_tile: u32 = 16, "Tile size", "chunks", Whole(within(1.0, 64.0).usually(1.0, 64.0));
+        /// Tiles loaded on each side of the focus's tile. More gives a longer view, for more tile meshes.
+        tile_radius: u32 = 2, "Tile radius", "tiles", Whole(within(0.0, 16.0).usually(0.0, 8.0));
+        /// Vertices along a tile mesh's side. Higher lowers distant error; every loaded tile pays.
+        tile_resolution: u32 = 33, "Tile resolution", "vertices", RESOLUTION;
+        /// `underlay` shows the tile mesh wherever no chunk is resident. `exclusive` shows it only in
+        /// tiles that want no chunk, which saves triangles but makes a late or absent chunk a hole.
+        tile_fallback: TileFallback = TileFallback::Underlay, "Tile fallback", "",
+            Choice(TileFallback::WORDS);
+    }
+}
+
+settings! {
+    /// How much the streamer may do in a frame.
+    #[derive(Copy)]
+    QueuePolicy {
+        /// Pieces built, or chunks removed, in one frame. More shortens waits and lengthens the
+        /// game's worst frame.
+        ops_per_frame: u32 = 6, "Operations", "a frame", Whole(PER_FRAME.usually(1.0, 64.0));
+        /// Tile meshes built in one frame. More fills the horizon sooner, in heavier frames.
+        tile_ops_per_frame: u32 = 1, "Tile builds", "a frame", Whole(PER_FRAME.usually(1.0, 16.0));
+        /// The streamer sees the focus once in this many frames. Higher saves planning and reacts later.
+        replan_every_frames: u32 = 1, "Replan every", "frames",
+            Whole(within(1.0, u32::MAX as f64).usually(1.0, 60.0));
+    }
+}
+
+settings! {
+    /// The memory that resident pieces live in.
+    #[derive(Copy)]
+    PoolPolicy {
+        /// Pieces that can be resident at once. Too few stalls streaming; each costs GPU memory.
+        slots: u32 = 1024, "Slots", "pieces", Whole(PER_FRAME.usually(32.0, 4096.0));
+        /// Side of a piece's colour and normal tile. Higher is sharper; memory grows with its square.
+        detail_texels: u32 = 64, "Detail", "texels", Whole(within(2.0, 512.0).usually(8.0, 256.0));
+    }
+}
+
+settings! {
+    /// How bodies between the camera and the player fade.
+    OcclusionPolicy {
+        /// Off, nothing fades and nothing is cast.
+        enabled: bool = true, "Fade occluders", "", Flag;
+        /// Opacity of a faded body. Lower shows the player better and the wall less; from 0.9 it
+        /// still hides. Negative turns fading off.
+        fade_alpha: f64 = 0.25, "Faded alpha", "", Number(within(f64::MIN, f64::MAX).usually(0.0, 1.0));
+        /// Only bodies in this group fade.
+        occluder_group: String = "occluder".into(), "Group", "", Text;
+        /// Casts hit only bodies whose layer shares a bit with this. Fewer bits waste fewer casts.
+        occluder_collision_mask: u32 = 1, "Collision mask", "bits", BITS;
+        /// Casts in one frame; every hit uses one. More fades deeper stacks of walls, for more rays.
+        max_occluder_cast_depth: u32 = 4, "Cast depth", "casts",
+            Whole(within(0.0, 64.0).usually(1.0, 16.0));
+        /// Warn when this many bodies are faded at once; 0 never warns.
+        occluder_count_log_threshold: u32 = 0, "Warn at", "bodies", Whole(COUNT.usually(0.0, 16.0));
+        /// Clear frames through which a body stays faded. Stops flicker at edges; walls come back later.
+        restore_delay_frames: u32 = 0, "Restore delay", "frames", Whole(COUNT.usually(0.0, 60.0));
+        /// Time that a fade takes; 0 is instant. Longer is gentler, but hides the player at first.
+        fade_seconds: f64 = 0.0, "Fade time", "s", Number(AMOUNT.usually(0.0, 1.0));
+    }
+}
+
+settings! {
+    /// What a run must meet, after its warm-up.
+    #[derive(Copy)]
+    Targets {
+        /// Missing ground this near the focus makes a hole frame.
+        hole_radius: f64 = 250.0, "Hole radius", "m", Number(AMOUNT.usually(0.0, 2000.0));
+        /// Ground at this radius from the focus must be in sight; 0 does not check.
+        readability_radius: f64 = 0.0, "Readability radius", "m",
+            Number(within(0.0, SIZE_M.max).usually(0.0, 20.0));
+        /// Most triangles in a frame, before culling.
+        max_triangles: Option<u64> = None, "Triangles", "",
+            Whole(within(0.0, 1e15).usually(20_000.0, 2_000_000.0));
+        /// Largest error on screen, over every level but the finest.
+        max_pixel_error: Option<f64> = None, "Pixel error", "px", Number(AMOUNT.usually(1.0, 100.0));
+        /// Largest height error at the finest level.
+        max_finest_error: Option<f64> = None, "Finest error", "m", Number(AMOUNT.usually(0.1, 10.0));
+        /// Longest that a request may wait in the queue.
+        max_wait_frames: Option<u32> = None, "Longest wait", "frames", Whole(COUNT.usually(0.0, 120.0));
+        /// Longest warm-up, at the start or behind a loading screen.
+        max_warmup_frames: Option<u32> = None, "Warm-up", "frames", Whole(COUNT.usually(0.0, 600.0));
+        /// Most frames with a hole near the focus.
+        max_hole_frames: Option<u32> = None, "Hole frames", "frames", Whole(COUNT.usually(0.0, 120.0));
+        /// Most frames with a seam wider than the skirt.
+        max_crack_frames: Option<u32> = None, "Crack frames", "frames", Whole(COUNT.usually(0.0, 120.0));
+        /// Most frames with the focus hidden.
+        max_hidden_frames: Option<u32> = None, "Hidden frames", "frames",
+            Whole(COUNT.usually(0.0, 120.0));
+        /// Most builds of a piece that was released within the last 2 s.
+        max_rebuilds: Option<u32> = None, "Rebuilds", "", Whole(COUNT.usually(0.0, 200.0));
+    }
+}

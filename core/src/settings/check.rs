@@ -1,0 +1,155 @@
+//! Checks a tree of values against its tables, keeping what is good and reporting the rest.
+
+use serde_json::{Map, Value};
+
+use super::{Bounds, Document, FORMAT_VERSION, Key, Kind, Table, join, show_value};
+use crate::{Problem, units};
+
+/// The settings in `tree`, with defaults where a value is bad, and every problem.
+pub(super) fn document<T: Document>(mut tree: Value, stem: &str) -> (T, Vec<Problem>) {
+    if let Some(version) = tree["version"].as_f64().filter(|&v| v > f64::from(FORMAT_VERSION)) {
+        let message = format!(
+            "`version` is {version}, newer than the version {FORMAT_VERSION} that this lodscope reads"
+        );
+        return (T::default(), vec![Problem::error(message, "update lodscope").at_key("version")]);
+    }
+    let mut checker = Checker { tables: T::TABLES, problems: Vec::new() };
+    checker.table("", T::TABLES[0].keys, &mut tree);
+    let mut problems = checker.problems;
+    let mut document = T::deserialize(&tree).unwrap_or_default();
+    document.fill_in(&tree, stem);
+    // A default that stands in for a refused value must not draw a second complaint.
+    let refused: Vec<String> = problems.iter().filter_map(|problem| problem.key.clone()).collect();
+    let is_new = |problem: &Problem| {
+        problem.key.as_ref().is_none_or(|key| !refused.iter().any(|bad| bad.starts_with(key)))
+    };
+    problems.extend(document.conflicts().into_iter().filter(is_new));
+    (document, problems)
+}
+
+struct Checker {
+    tables: &'static [Table],
+    problems: Vec<Problem>,
+}
+
+impl Checker {
+    fn refuse(&mut self, path: &str, complaint: &str, fix: String) -> bool {
+        const MOST_PROBLEMS: usize = 200;
+        if self.problems.len() < MOST_PROBLEMS {
+            self.problems.push(Problem::error(format!("`{path}` {complaint}"), fix).at_key(path));
+        }
+        false
+    }
+
+    fn table(&mut self, path: &str, keys: &'static [Key], value: &mut Value) -> bool {
+        let Value::Object(entries) = value else {
+            return self.refuse(
+                path,
+                "must be a table",
+                format!("write `[{path}]` above its keys"),
+            );
+        };
+        entries.retain(|name, value| {
+            let at = join(path, name);
+            if let Some(key) = keys.iter().find(|key| key.name == name) {
+                return (key.optional && value.is_null()) || self.value(&at, &key.kind, value);
+            }
+            match self.tables[1..].iter().find(|table| path.is_empty() && table.name == name) {
+                Some(table) if table.most.is_some() => self.repeated(table, value),
+                Some(table) => self.table(&at, table.keys, value),
+                None => self.unknown(path, name, keys),
+            }
+        });
+        true
+    }
+
+    fn repeated(&mut self, table: &Table, value: &mut Value) -> bool {
+        let (name, most) = (table.name, table.most.unwrap_or(usize::MAX));
+        let Some(rows) = value.as_array_mut().filter(|rows| rows.iter().all(Value::is_object))
+        else {
+            let fix = format!("write `[[{name}]]`, with two brackets, above each one");
+            return self.refuse(name, "must be a list of tables", fix);
+        };
+        if rows.len() > most {
+            let (length, most) = (units::count(rows.len()), units::count(most));
+            let complaint = format!("has {length} entries, past the limit of {most}");
+            return self.refuse(name, &complaint, "remove some".into());
+        }
+        for (index, row) in rows.iter_mut().enumerate() {
+            self.table(&format!("{name}.{index}"), table.keys, row);
+        }
+        true
+    }
+
+    fn unknown(&mut self, path: &str, name: &str, keys: &[Key]) -> bool {
+        let siblings = self.tables[1..].iter().filter(|_| path.is_empty()).map(|table| table.name);
+        let known: Vec<&str> = keys.iter().map(|key| key.name).chain(siblings).collect();
+        let likeness = |other: &&str| strsim::jaro_winkler(&name.to_lowercase(), other);
+        let nearest = known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let home = self.tables.iter().find(|table| table.keys.iter().any(|key| key.name == name));
+        let fix = match (home, nearest) {
+            (Some(table), _) if table.name.is_empty() => "move it above the first table".into(),
+            (Some(table), _) => format!("move it under `[{}]`", table.name),
+            (_, Some(nearest)) if likeness(&nearest) > 0.75 => format!("did you mean `{nearest}`?"),
+            _ => format!("remove it; the keys here are {}", known.join(", ")),
+        };
+        self.refuse(&join(path, name), "is an unknown key", fix)
+    }
+
+    fn value(&mut self, path: &str, kind: &Kind, value: &mut Value) -> bool {
+        match (kind, &mut *value) {
+            (Kind::Flag, Value::Bool(_)) | (Kind::Text | Kind::File, Value::String(_)) => true,
+            (Kind::Choice(words), Value::String(word)) if words.contains(&word.as_str()) => true,
+            (Kind::Number(bounds) | Kind::Whole(bounds), Value::Number(number)) => {
+                let number = number.as_f64().unwrap_or(f64::NAN);
+                let whole = matches!(kind, Kind::Whole(_));
+                if whole && number.fract() != 0.0 {
+                    return self.mismatch(path, kind, value);
+                }
+                *value = if whole { (number as i64).into() } else { number.into() };
+                self.bounded(path, kind, bounds, number)
+            }
+            (Kind::List(of, min, max), Value::Array(items))
+                if (*min..=*max).contains(&items.len()) =>
+            {
+                let checked = items.iter_mut().enumerate();
+                checked.fold(true, |good, (index, item)| {
+                    self.value(&format!("{path}.{index}"), of, item) & good
+                })
+            }
+            (Kind::Row(keys), Value::Object(_)) => self.table(path, keys, value),
+            (Kind::Row(keys), _) => {
+                let good = self.value(path, &keys[0].kind, value);
+                *value = Map::from_iter([(keys[0].name.to_owned(), value.take())]).into();
+                good
+            }
+            _ => self.mismatch(path, kind, value),
+        }
+    }
+
+    fn mismatch(&mut self, path: &str, kind: &Kind, value: &Value) -> bool {
+        let found = match value {
+            Value::Null => "not a finite number".into(),
+            Value::Object(_) => "a table".into(),
+            Value::Array(items) => format!("a list of {}", items.len()),
+            Value::String(_) => format!("the text {}", show_value(value)),
+            _ => show_value(value),
+        };
+        let is_quoted = value.is_string() && !matches!(kind, Kind::Choice(_) | Kind::List(..));
+        let hint = if is_quoted { ", without quotes" } else { "" };
+        self.refuse(path, &format!("is {found}"), format!("write {kind}{hint}"))
+    }
+
+    fn bounded(&mut self, path: &str, kind: &Kind, bounds: &Bounds, number: f64) -> bool {
+        let complaint = if number > bounds.max {
+            format!("is {number}, past the limit of {}", units::number(bounds.max))
+        } else if bounds.above_min && number <= bounds.min {
+            format!("is {number}, but must be positive")
+        } else if number < bounds.min {
+            format!("is {number}, below the limit of {}", units::number(bounds.min))
+        } else {
+            return true;
+        };
+        self.refuse(path, &complaint, format!("write {kind}"))
+    }
+}

@@ -1,0 +1,302 @@
+//! Settings described once. A key's name, unit, range, default and help give its validation, its
+//! control in the editor, its JSON Schema and its line in the reference.
+
+mod check;
+mod describe;
+mod read;
+mod write;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+pub use serde_json::Value;
+
+use crate::{Checked, Problem, Problems};
+pub use describe::{json_schema, markdown_reference};
+pub(crate) use read::locate_all;
+pub use write::show_value;
+
+/// The values that a number may take.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Bounds {
+    /// The least value.
+    pub min: f64,
+    /// The greatest value.
+    pub max: f64,
+    /// Whether `min` itself is refused.
+    pub above_min: bool,
+    /// The part of the range that a slider should cover.
+    pub usual: Option<(f64, f64)>,
+}
+
+pub(crate) const fn within(min: f64, max: f64) -> Bounds {
+    Bounds { min, max, above_min: false, usual: None }
+}
+
+pub(crate) const fn positive(max: f64) -> Bounds {
+    Bounds { above_min: true, ..within(0.0, max) }
+}
+
+impl Bounds {
+    pub(crate) const fn usually(self, low: f64, high: f64) -> Self {
+        Self { usual: Some((low, high)), ..self }
+    }
+}
+
+/// The type of a setting.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Kind {
+    /// `true` or `false`.
+    Flag,
+    /// Any number in bounds.
+    Number(Bounds),
+    /// A whole number in bounds.
+    Whole(Bounds),
+    /// Any text.
+    Text,
+    /// A path, relative to the file that names it.
+    File,
+    /// One of some words.
+    Choice(&'static [&'static str]),
+    /// A list of one type, with its least and greatest length.
+    List(&'static Kind, usize, usize),
+    /// An inline table, or just the value of its first key.
+    Row(&'static [Key]),
+}
+
+/// One setting.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Key {
+    /// The name in the file.
+    pub name: &'static str,
+    /// The name beside its control.
+    pub label: &'static str,
+    /// The unit, or nothing.
+    pub unit: &'static str,
+    /// The type and range.
+    pub kind: Kind,
+    /// Whether it can be unset.
+    pub optional: bool,
+    pub(crate) doc: &'static str,
+}
+
+impl Key {
+    /// What the setting does, gains and costs.
+    pub fn help(&self) -> &'static str {
+        self.doc.trim()
+    }
+}
+
+/// One `[table]` or `[[table]]` of a file. The keys above the first table have the name `""`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Table {
+    /// The name in the file.
+    pub name: &'static str,
+    /// The heading above its controls.
+    pub title: &'static str,
+    /// Its settings.
+    pub keys: &'static [Key],
+    /// For a `[[table]]`, how many a file may have.
+    pub most: Option<usize>,
+    pub(crate) defaults: fn() -> Value,
+}
+
+impl Table {
+    pub(crate) const fn of<T: Default + Serialize>(
+        name: &'static str,
+        title: &'static str,
+        keys: &'static [Key],
+    ) -> Self {
+        Self { name, title, keys, most: None, defaults: || to_value(&T::default()) }
+    }
+
+    #[cfg(feature = "replay")]
+    pub(crate) const fn repeated(self, most: usize) -> Self {
+        Self { most: Some(most), ..self }
+    }
+
+    /// The default of each key, by name.
+    pub fn defaults(&self) -> Value {
+        (self.defaults)()
+    }
+
+    /// The dotted path of one of this table's keys.
+    pub fn path(&self, key: &Key) -> String {
+        join(self.name, key.name)
+    }
+}
+
+/// A file of settings: a preset or a scene.
+pub trait Document: Clone + Default + PartialEq + Serialize + DeserializeOwned {
+    /// What users call this kind of file.
+    const NOUN: &'static str;
+    /// The largest file that is read, in bytes.
+    const BYTE_LIMIT: u64;
+    /// Its tables, top-level keys first.
+    const TABLES: &'static [Table];
+
+    /// Fills in what defaults to something other than a constant.
+    #[doc(hidden)]
+    fn fill_in(&mut self, given: &Value, stem: &str);
+
+    /// Problems between settings that are each in range.
+    #[doc(hidden)]
+    fn conflicts(&self) -> Vec<Problem>;
+
+    /// Reads TOML. `file` is named in problems, and its stem is a preset's default name.
+    fn parse(text: &str, file: &std::path::Path) -> Result<Checked<Self>, Problems> {
+        read::parse(text, file)
+    }
+
+    /// Reads a TOML file.
+    fn load(file: &std::path::Path) -> Result<Checked<Self>, Problems> {
+        Self::parse(&crate::files::read_text(file, Self::BYTE_LIMIT)?, file)
+    }
+
+    /// Every error and warning, for settings that were changed in code.
+    fn problems(&self) -> Vec<Problem> {
+        check::document::<Self>(to_value(self), "").1
+    }
+
+    /// The value at a dotted path, or null.
+    fn get(&self, path: &str) -> Value {
+        to_value(self).pointer_mut(&pointer(path)).map(Value::take).unwrap_or_default()
+    }
+
+    /// A copy with the value at a dotted path changed, if that value can be simulated.
+    fn with(&self, path: &str, value: Value) -> Result<Self, Problems> {
+        let mut tree = to_value(self);
+        let unknown = || Problem::error(format!("unknown key `{path}`"), "check its spelling");
+        *tree.pointer_mut(&pointer(path)).ok_or_else(unknown)? = value;
+        from_tree(tree, "").map(|checked| checked.value)
+    }
+
+    /// `text` with the values that differ from `self` changed, and all else left as it was.
+    fn rewrite(&self, text: &str, file: &std::path::Path) -> Result<String, Problems> {
+        let before = Self::parse(text, file)?.value;
+        Ok(write::rewrite(Self::TABLES, text, &to_value(&before), &to_value(self)))
+    }
+}
+
+pub(crate) fn from_tree<T: Document>(tree: Value, stem: &str) -> Result<Checked<T>, Problems> {
+    let (value, problems) = check::document(tree, stem);
+    Checked::unless_errors(value, problems)
+}
+
+/// Settings as a tree of values. Unset keys are null.
+pub fn to_value(settings: &impl Serialize) -> Value {
+    serde_json::to_value(settings).expect("settings have only text keys")
+}
+
+pub(crate) fn without_nulls(mut value: Value) -> Value {
+    if let Value::Object(table) = &mut value {
+        table.retain(|_, value| !value.is_null());
+        table.values_mut().for_each(|value| *value = without_nulls(value.take()));
+    }
+    value
+}
+
+fn pointer(path: &str) -> String {
+    format!("/{}", path.replace('.', "/"))
+}
+
+fn join(parent: &str, name: &str) -> String {
+    if parent.is_empty() { name.to_owned() } else { format!("{parent}.{name}") }
+}
+
+/// The format version that this release writes, and the newest that it reads.
+pub const FORMAT_VERSION: u32 = 1;
+
+pub(crate) const VERSION: Kind = Kind::Whole(within(1.0, FORMAT_VERSION as f64));
+pub(crate) const BITS: Kind = Kind::Whole(within(0.0, u32::MAX as f64));
+pub(crate) const SIZE_M: Bounds = within(0.01, 100_000.0);
+
+pub(crate) const fn is_option(type_name: &str) -> bool {
+    matches!(type_name.as_bytes(), [b'O', b'p', b't', b'i', b'o', b'n', ..])
+}
+
+/// Declares a struct of settings, its defaults and its `KEYS`. Doc comments become help text.
+/// Fields after `tables` are whole tables, with keys of their own.
+macro_rules! settings {
+    (
+        $(#[$meta:meta])*
+        $name:ident {
+            $($(#[doc = $doc:literal])+
+            $key:ident: $type:ty = $default:expr, $label:literal, $unit:literal, $kind:expr;)*
+        }
+        $(tables { $($(#[$table_meta:meta])* $table:ident: $table_type:ty;)* })?
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(default)]
+        #[non_exhaustive]
+        pub struct $name {
+            $($(#[doc = $doc])+ pub $key: $type,)*
+            $($($(#[$table_meta])* pub $table: $table_type,)*)?
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($key: $default,)* $($($table: Default::default(),)*)? }
+            }
+        }
+
+        impl $name {
+            /// The description of each setting.
+            pub const KEYS: &'static [$crate::settings::Key] = &[$($crate::settings::Key {
+                name: stringify!($key),
+                label: $label,
+                unit: $unit,
+                kind: $kind,
+                optional: $crate::settings::is_option(stringify!($type)),
+                doc: concat!($($doc),+),
+            }),*];
+        }
+    };
+}
+
+/// Declares an enum that files and flags spell as words, with its `WORDS`, `ALL` and `FromStr`.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! words {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$doc])* #[serde(rename = $word)] $variant,)+
+        }
+
+        impl $name {
+            /// Every value.
+            pub const ALL: &'static [Self] = &[$(Self::$variant),+];
+            /// Every value's spelling.
+            pub const WORDS: &'static [&'static str] = &[$($word),+];
+
+            /// This value's spelling.
+            pub fn word(self) -> &'static str {
+                Self::WORDS[self as usize]
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.word())
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = String;
+
+            fn from_str(word: &str) -> Result<Self, String> {
+                let found = Self::ALL.iter().find(|value| value.word() == word);
+                found.copied().ok_or_else(|| format!("choose from {}", Self::WORDS.join(", ")))
+            }
+        }
+    };
+}
+
+pub(crate) use settings;
