@@ -1,1 +1,5 @@
+//! The editor and the commands of lodscope. This is a library so that tests can drive the window.
 
+pub mod builtin;
+pub mod cli;
+pub mod save;

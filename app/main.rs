@@ -1,1 +1,5 @@
-fn main() {}
+//! The `lodscope` program.
+
+fn main() -> std::process::ExitCode {
+    lodscope::cli::main()
+}

@@ -35,6 +35,7 @@ pub struct Problem {
     /// How much it matters.
     pub severity: Severity,
     /// The file at fault.
+    #[serde(serialize_with = "lossy_path")]
     pub file: Option<PathBuf>,
     /// The line at fault, from 1.
     pub line: Option<usize>,
@@ -101,6 +102,16 @@ impl Problem {
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
+
+    /// Whether it fails a check or blocks an export.
+    pub fn fails(&self, allow_warnings: bool) -> bool {
+        self.is_error() || (self.severity == Severity::Warning && !allow_warnings)
+    }
+}
+
+/// JSON cannot hold a file name that is not Unicode.
+fn lossy_path<S: serde::Serializer>(path: &Option<PathBuf>, to: S) -> Result<S::Ok, S::Error> {
+    path.as_deref().map(Path::to_string_lossy).serialize(to)
 }
 
 impl fmt::Display for Problem {

@@ -1,0 +1,25 @@
+//! The presets and the demo scene that are built into the program.
+
+/// One file of `presets/`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct File {
+    /// Its name, with the extension.
+    pub name: &'static str,
+    /// Its contents.
+    pub text: &'static str,
+}
+
+macro_rules! embed {
+    ($name:literal) => {
+        File { name: $name, text: include_str!(concat!("../presets/", $name)) }
+    };
+}
+
+/// The preset that is used when none is named.
+pub const DEFAULT_PRESET: File = embed!("balanced.toml");
+
+/// Every preset, in the order that menus list them.
+pub const PRESETS: &[File] = &[DEFAULT_PRESET];
+
+/// The scene that is used when none is named.
+pub const DEMO_SCENE: File = embed!("demo.toml");

@@ -1,0 +1,75 @@
+//! `lodscope check`
+
+use std::path::{Path, PathBuf};
+
+use lodscope_core::preset::Preset;
+use lodscope_core::{Document, Problem, Severity, units};
+use serde::Serialize;
+
+use super::{Failure, Outcome, output};
+
+/// Validate presets and scenes
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lodscope check lod/balanced.toml lod/demo.toml
+  lodscope check lod/high.toml --json --allow-warnings")]
+pub struct Args {
+    /// Presets and scenes, in any mix
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Print the verdicts and problems as JSON
+    #[arg(long)]
+    json: bool,
+    /// Pass files that have warnings but no errors
+    #[arg(long)]
+    allow_warnings: bool,
+}
+
+#[derive(Serialize)]
+struct Verdict {
+    file: String,
+    kind: &'static str,
+    ok: bool,
+    problems: Vec<Problem>,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let mut verdicts = Vec::new();
+    for file in &args.files {
+        let (kind, problems) = examine(file);
+        let ok = !problems.iter().any(|problem| problem.fails(args.allow_warnings));
+        let verdict = Verdict { file: file.display().to_string(), kind, ok, problems };
+        if !args.json {
+            output::problems(&verdict.problems);
+            output::print(verdict.line())?;
+        }
+        verdicts.push(verdict);
+    }
+    let ok = verdicts.iter().all(|verdict| verdict.ok);
+    if args.json {
+        output::json(&serde_json::json!({ "ok": ok, "files": verdicts }))?;
+    }
+    if ok { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn examine(file: &Path) -> (&'static str, Vec<Problem>) {
+    (Preset::NOUN, Preset::load(file).map_or_else(|problems| problems.0, |read| read.warnings))
+}
+
+impl Verdict {
+    fn line(&self) -> String {
+        let Self { file, kind, .. } = self;
+        let count = |severity| self.problems.iter().filter(|p| p.severity == severity).count();
+        let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
+        let (said_errors, said_warnings) =
+            (units::counted(errors, "error"), units::counted(warnings, "warning"));
+        match (errors, warnings) {
+            (0, 0) => format!("{file}: ok ({kind})"),
+            (0, _) if self.ok => format!("{file}: ok ({kind}), with {said_warnings}"),
+            (0, _) => format!("{file}: failed on {said_warnings}; --allow-warnings would pass it"),
+            (_, 0) => format!("{file}: failed on {said_errors}"),
+            _ => format!("{file}: failed on {said_errors} and {said_warnings}"),
+        }
+    }
+}

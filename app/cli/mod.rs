@@ -1,0 +1,87 @@
+//! The command line. Each command is a file with its `Args` and a `run`.
+
+mod check;
+mod completions;
+mod open;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use lodscope_core::{Problem, Problems};
+
+const EXAMPLES: &str = "\
+Examples:
+  lodscope                                         Open the editor on the built-in demo
+  lodscope init lod                                Write presets and a scene to edit
+  lodscope lod/balanced.toml --scene alps.png      Tune a preset over your own terrain
+  lodscope simulate lod/balanced.toml              Replay a route and list what goes wrong
+  lodscope export lod/balanced.toml --format godot4 -o game/lod
+
+Exit status: 0 fine; 1 an input is invalid, a target is missed or a check failed; 2 wrong usage.";
+
+/// An editor and replay debugger for terrain LOD and streaming policies.
+///
+/// With no command, opens the editor.
+#[derive(Parser)]
+#[command(name = "lodscope", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    editor: open::Args,
+}
+
+// Each command's help is the doc comment of its `Args`.
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Args),
+    Completions(completions::Args),
+}
+
+/// Why a command failed.
+enum Failure {
+    /// Problems to show. Exit status 1.
+    Problems(Problems),
+    /// The command has already said why. Exit status 1.
+    Reported,
+    /// Arguments that cannot work. Exit status 2.
+    Usage(Problem),
+}
+
+type Outcome = Result<(), Failure>;
+
+impl From<Problems> for Failure {
+    fn from(problems: Problems) -> Self {
+        Self::Problems(problems)
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self::Problems(problem.into())
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        None => open::run(cli.editor),
+        Some(Command::Check(args)) => check::run(args),
+        Some(Command::Completions(args)) => completions::run(args),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Reported) => ExitCode::FAILURE,
+        Err(Failure::Problems(problems)) => {
+            output::problems(&problems.0);
+            ExitCode::FAILURE
+        }
+        Err(Failure::Usage(problem)) => {
+            output::problems([&problem]);
+            ExitCode::from(2)
+        }
+    }
+}

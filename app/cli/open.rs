@@ -1,0 +1,32 @@
+//! `lodscope` with no command: the editor.
+
+use std::path::PathBuf;
+
+use clap::CommandFactory;
+use lodscope_core::Problem;
+
+use super::{Cli, Failure, Outcome, output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A preset, or a folder of presets [default: the built-in ones]
+    #[arg(value_name = "PRESET or FOLDER")]
+    preset: Option<PathBuf>,
+    /// A scene file or a bare heightmap [default: the demo scene]
+    #[arg(long)]
+    scene: Option<PathBuf>,
+    /// A route's name or a CSV file [default: the scene's first route]
+    #[arg(long)]
+    route: Option<String>,
+}
+
+pub fn run(args: Args) -> Outcome {
+    if let Some(path) = args.preset.as_deref().filter(|path| !path.exists()) {
+        // A bare word is more likely a mistyped command than a missing preset.
+        if path.extension().is_none() && path.components().count() == 1 {
+            let message = format!("`{}` is not a command, a file or a folder", path.display());
+            return Err(Failure::Usage(Problem::error(message, "see `lodscope --help`")));
+        }
+    }
+    Ok(output::print(Cli::command().render_help())?)
+}

@@ -1,0 +1,133 @@
+//! Writing files so that a reader, a crash or a full disk meets the old file or the new one, whole.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use lodscope_core::Problem;
+
+/// Replaces one file, making its folder if need be.
+pub fn write_atomic(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Problem> {
+    write_together([(path, bytes)])
+}
+
+/// Replaces several files. None changes until all of them are on the disk under temporary names.
+pub fn write_together(
+    files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,
+) -> Result<(), Problem> {
+    let mut drafts = Vec::new();
+    for (path, bytes) in files {
+        let mut draft = Draft::create(path.as_ref())?;
+        let written = draft.write_all(bytes.as_ref()).and_then(|()| draft.sync());
+        written.map_err(|error| unwritable(&draft.path, &error))?;
+        drafts.push(draft);
+    }
+    drafts.into_iter().try_for_each(Draft::commit)
+}
+
+/// A buffered file that takes its destination's place on [`Draft::commit`], and is thrown away if
+/// dropped. A symlink stays a symlink, and permissions are kept.
+pub struct Draft {
+    path: PathBuf,
+    sink: Sink,
+}
+
+enum Sink {
+    Replacement(BufWriter<AtomicWriteFile>),
+    /// Pipes and devices such as `/dev/null` must be written to, not replaced.
+    Device(BufWriter<File>),
+}
+
+impl Draft {
+    /// Starts a new version of `path`, making its folder if need be.
+    pub fn create(path: &Path) -> Result<Self, Problem> {
+        let sink = Sink::open(path).map_err(|error| unwritable(path, &error))?;
+        Ok(Self { path: path.to_owned(), sink })
+    }
+
+    /// Puts what was written in the destination's place.
+    pub fn commit(self) -> Result<(), Problem> {
+        let committed = match self.sink {
+            Sink::Replacement(file) => {
+                file.into_inner().map_err(io::Error::from).and_then(AtomicWriteFile::commit)
+            }
+            Sink::Device(mut device) => device.flush(),
+        };
+        committed.map_err(|error| unwritable(&self.path, &error))
+    }
+
+    /// Some file systems report a full disk only here.
+    fn sync(&mut self) -> io::Result<()> {
+        self.flush()?;
+        match &self.sink {
+            Sink::Replacement(file) => file.get_ref().sync_all(),
+            Sink::Device(_) => Ok(()),
+        }
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match &mut self.sink {
+            Sink::Replacement(file) => file,
+            Sink::Device(device) => device,
+        }
+    }
+}
+
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}
+
+impl Sink {
+    fn open(path: &Path) -> io::Result<Self> {
+        match fs::metadata(path) {
+            Ok(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+            Ok(old) if !old.is_file() => {
+                return Ok(Self::Device(BufWriter::new(File::create(path)?)));
+            }
+            // A rename would get past the lock that version control puts on a file.
+            Ok(old) if old.permissions().readonly() => {
+                return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+            }
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+            _ => {}
+        }
+        let target = through_links(path);
+        if let Some(folder) = target.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        Ok(Self::Replacement(BufWriter::new(AtomicWriteFile::open(target)?)))
+    }
+}
+
+/// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
+fn through_links(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let chain = std::iter::successors(Some(path.to_owned()), follow);
+    chain.take(MOST_LINKS).last().expect("the chain starts with the path itself")
+}
+
+/// A failure to write `path`, with advice that fits its cause.
+pub fn unwritable(path: &Path, error: &io::Error) -> Problem {
+    let fix = match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+            "free some space, or write to another disk"
+        }
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            "make the file and its folder writable, or write somewhere else"
+        }
+        ErrorKind::IsADirectory => "name a file, not a folder",
+        ErrorKind::NotADirectory | ErrorKind::AlreadyExists => {
+            "a file stands where this path needs a folder; choose another path"
+        }
+        _ => "check the path, or write somewhere else",
+    };
+    Problem::error(format!("cannot write the file: {error}"), fix).in_file(path)
+}
