@@ -5,7 +5,11 @@
 #![warn(missing_docs)]
 
 pub mod files;
+#[cfg(feature = "replay")]
+pub mod heightmap;
 pub mod limits;
+#[cfg(feature = "replay")]
+pub mod mesh;
 pub mod plan;
 pub mod preset;
 mod problem;

@@ -20,6 +20,8 @@ pub const ROUTE_FRAMES: usize = 2_000_000;
 pub const COORDINATE_M: f64 = 1e7;
 /// Bodies in a scene.
 pub const BODIES: usize = 100_000;
+/// Bytes in a glTF file, or in one of its buffers.
+pub const MESH_BYTES: u64 = 1024 * MIB;
 /// Triangles in one mesh.
 pub const MESH_TRIANGLES: usize = 5_000_000;
 /// Scatter layers in a scene.

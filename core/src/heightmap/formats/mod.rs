@@ -1,0 +1,81 @@
+//! One reader a format. Each gives a [`Grid`], and none holds the whole file beside the samples.
+
+mod colour;
+mod png;
+mod raw;
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use super::{EXTENSIONS, Heightmap, ReadOptions};
+use crate::{Problem, files};
+
+/// The share of a load that reading the file takes.
+const READING_SHARE: f64 = 0.9;
+
+/// A file that reports how much of it has been read.
+struct Watched<'a> {
+    file: File,
+    length: u64,
+    bytes_read: u64,
+    progress: &'a (dyn Fn(f64) + Sync),
+}
+
+impl Read for Watched<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        self.bytes_read += count as u64;
+        (self.progress)(READING_SHARE * (self.bytes_read as f64 / self.length as f64).min(1.0));
+        Ok(count)
+    }
+}
+
+impl Seek for Watched<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
+    }
+}
+
+/// What a reader is given.
+struct Source<'a> {
+    path: &'a Path,
+    length: u64,
+    bytes: BufReader<Watched<'a>>,
+    options: &'a ReadOptions,
+}
+
+pub(super) fn read(
+    path: &Path,
+    options: &ReadOptions,
+    progress: &(dyn Fn(f64) + Sync),
+) -> Result<Heightmap, Problem> {
+    let (file, length) = files::open(path)?;
+    if length == 0 {
+        return Err(Problem::error("the file is empty", "export the heightmap again"));
+    }
+    let bytes =
+        BufReader::with_capacity(1 << 16, Watched { file, length, bytes_read: 0, progress });
+    let source = Source { path, length, bytes, options };
+    let grid = match files::extension(path).as_str() {
+        "png" => png::read(source),
+        "raw" | "r16" | "r32" => raw::read(source),
+        _ => Err(Problem::error(
+            "the file's extension names no heightmap format",
+            format!("use one of .{}", EXTENSIONS.join(", .")),
+        )),
+    }?;
+    let mut map = grid.finish(options)?;
+    map.notes = map.notes.into_iter().map(|note| note.in_file(path)).collect();
+    progress(1.0);
+    Ok(map)
+}
+
+/// The problem with a file that its decoder refused.
+fn damaged(format: &str, error: impl std::fmt::Display) -> Problem {
+    let cause = error.to_string();
+    Problem::error(
+        format!("cannot read the file as {format}: {}", cause.trim_end_matches('.')),
+        "check that it is whole and has the right extension, or export it again",
+    )
+}

@@ -1,0 +1,50 @@
+//! Occluder meshes from glTF and GLB files.
+
+#[cfg(feature = "importers")]
+mod gltf;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use glam::Vec3;
+
+use crate::Problem;
+
+/// One glTF primitive: the triangles that share a material.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MeshSurface {
+    /// The material's name, which is empty if it has none. Unset without a material.
+    pub material: Option<String>,
+    /// Its part of [`Mesh::triangles`].
+    pub triangles: Range<usize>,
+}
+
+/// Every triangle of a file's scene, with the nodes' transforms applied.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// Positions in metres.
+    pub vertices: Vec<Vec3>,
+    /// Indices of `vertices`, anticlockwise from outside. Never empty in a loaded mesh.
+    pub triangles: Vec<[u32; 3]>,
+    /// The surfaces, in the order of their triangles.
+    pub surfaces: Vec<MeshSurface>,
+    /// The file and the buffers beside it: what to watch for changes.
+    pub files: Vec<PathBuf>,
+}
+
+impl Mesh {
+    /// Reads a `.gltf` or `.glb` file. Textures are not opened.
+    pub fn load(path: &Path) -> Result<Self, Problem> {
+        read(path).map_err(|problem| problem.in_file(path))
+    }
+}
+
+#[cfg(feature = "importers")]
+use self::gltf::read;
+
+#[cfg(not(feature = "importers"))]
+fn read(_: &Path) -> Result<Mesh, Problem> {
+    Err(Problem::error("this build reads no meshes", "turn on the `importers` feature"))
+}
