@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod open;
 mod output;
+mod terrain;
 
 use std::process::ExitCode;
 
@@ -37,6 +38,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Terrain(terrain::Args),
     Completions(completions::Args),
 }
 
@@ -70,6 +72,7 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command {
         None => open::run(cli.editor),
         Some(Command::Check(args)) => check::run(args),
+        Some(Command::Terrain(args)) => terrain::run(args),
         Some(Command::Completions(args)) => completions::run(args),
     };
     match outcome {

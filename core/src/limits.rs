@@ -16,6 +16,8 @@ pub const TRES_DEPTH: usize = 64;
 pub const HEIGHTMAP_SIDE: usize = 16_385;
 /// Frames in a route.
 pub const ROUTE_FRAMES: usize = 2_000_000;
+/// Rows in a route CSV with times, which may be logged faster than it is replayed.
+pub const TIMED_ROUTE_ROWS: usize = 4 * ROUTE_FRAMES;
 /// Metres from the origin, on any axis.
 pub const COORDINATE_M: f64 = 1e7;
 /// Bodies in a scene.

@@ -20,6 +20,8 @@ pub(super) struct Grid {
     /// The void that the file declares.
     pub nodata: Option<f64>,
     pub south_first: bool,
+    /// Other than 1 for heights in feet. Applied once the voids are known.
+    pub metres_per_sample: f32,
     pub notes: Vec<Problem>,
 }
 
@@ -44,6 +46,7 @@ impl Grid {
             cell_size: None,
             nodata: None,
             south_first: false,
+            metres_per_sample: 1.0,
             notes: Vec::new(),
         })
     }
@@ -58,6 +61,15 @@ impl Grid {
             let message = format!("there is not enough memory for {} samples", count(self.area()));
             Problem::error(message, "crop the heightmap, or scale it down")
         })
+    }
+
+    /// Fills the grid with zeros, for readers that write out of order.
+    pub fn allocate(&mut self) -> Result<(), Problem> {
+        // Zeroed memory is not touched until it is written, but asking for it cannot fail gently.
+        self.reserve()?;
+        self.samples.shrink_to_fit();
+        self.samples = vec![0.0; self.area()];
+        Ok(())
     }
 
     /// Takes the file's cell size, unless a scene could not use it.
@@ -84,6 +96,9 @@ impl Grid {
         if voids == self.area() {
             let fix = "check `nodata`, and that the export covers the terrain";
             return Err(Problem::error("every sample is a void", fix));
+        }
+        if self.metres_per_sample != 1.0 {
+            self.samples.iter_mut().for_each(|sample| *sample *= self.metres_per_sample);
         }
         let [min, max] = range_of(&self.samples);
         let scale = self.scale.unwrap_or_else(|| self.guess_scale(min, max));

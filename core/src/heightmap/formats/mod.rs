@@ -1,8 +1,13 @@
 //! One reader a format. Each gives a [`Grid`], and none holds the whole file beside the samples.
 
+mod asc;
 mod colour;
+mod exr;
+mod geo;
+mod hgt;
 mod png;
 mod raw;
+mod tiff;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
@@ -60,6 +65,10 @@ pub(super) fn read(
     let grid = match files::extension(path).as_str() {
         "png" => png::read(source),
         "raw" | "r16" | "r32" => raw::read(source),
+        "exr" => exr::read(source),
+        "tif" | "tiff" => tiff::read(source),
+        "hgt" => hgt::read(source),
+        "asc" => asc::read(source),
         _ => Err(Problem::error(
             "the file's extension names no heightmap format",
             format!("use one of .{}", EXTENSIONS.join(", .")),

@@ -66,7 +66,7 @@ pub(super) fn read(mut source: Source) -> Result<Grid, Problem> {
     };
     let probe = read_probe(&mut source).map_err(unreadable)?;
     let usual = Layout { bytes: depths[0], order };
-    let side = (length / usual.bytes).isqrt();
+    let side = (length / usual.bytes).isqrt().max(2);
     let [width, height] = source.options.raw_size.map_or([side; 2], |size| size.map(u64::from));
     let mut grid = Grid::new(width, height, "RAW")?;
     let allowed = if source.options.raw_size.is_some() { depths } else { &depths[..1] };

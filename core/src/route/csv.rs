@@ -1,0 +1,205 @@
+//! Routes as games log them and spreadsheets save them.
+
+mod header;
+mod number;
+
+use std::path::Path;
+
+use csv::StringRecord;
+use glam::{DVec2, DVec3};
+
+use super::Sample;
+use crate::units::count;
+use crate::{Problem, files, limits};
+use header::{Field, Header};
+use number::Numbers;
+
+/// Reads a route's rows, in order. There is at least one. Either all have a time or none has,
+/// and times never decrease.
+pub fn read(path: &Path) -> Result<Vec<Sample>, Problem> {
+    let mut text = files::read_text(path, limits::ROUTE_BYTES)?;
+    if !text.contains('\n') {
+        text = text.replace('\r', "\n");
+    }
+    parse(&text).map_err(|problem| problem.in_file(path))
+}
+
+fn parse(text: &str) -> Result<Vec<Sample>, Problem> {
+    let header = Header::find(text)?;
+    let mut rows = Rows::read(text, &header, Numbers::default())?;
+    // Whether `1,234` is a thousand may only show further down the file.
+    let thousands = rows.numbers.thousands_mark(header.delimiter);
+    if let Some(mark) = thousands.map_err(|(problem, row)| at_row(problem, text, row))? {
+        rows = Rows::read(text, &header, Numbers::grouped_by(mark))?;
+    }
+    if rows.samples.is_empty() {
+        let problem =
+            Problem::error("the route has a header but no rows", "add a row for each frame");
+        return Err(at_row(problem, text, header.start));
+    }
+    rows.out_of_order.map_or(Ok(rows.samples), Err)
+}
+
+/// Points at the row that starts at this byte, or after the empty lines there.
+fn at_row(problem: Problem, text: &str, start: usize) -> Problem {
+    let start = text.len() - text[start..].trim_start_matches(['\r', '\n']).len();
+    problem.at_span(text, start..text.len())
+}
+
+fn records(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+}
+
+/// A cell without the spaces around it, or the quotes that those hid from the CSV reader.
+fn trimmed(cell: &str) -> &str {
+    cell.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '"' | '\u{feff}'))
+}
+
+/// One pass over the rows under the header.
+struct Rows {
+    samples: Vec<Sample>,
+    numbers: Numbers,
+    /// Held back until the numbers are known to have been read rightly.
+    out_of_order: Option<Problem>,
+}
+
+impl Rows {
+    fn read(text: &str, header: &Header, numbers: Numbers) -> Result<Self, Problem> {
+        let mut rows = Self { samples: Vec::new(), numbers, out_of_order: None };
+        let mut reader = records(&text[header.end..], header.delimiter);
+        let mut record = StringRecord::new();
+        loop {
+            let start = header.end + reader.position().byte() as usize;
+            let locate = |problem| at_row(problem, text, start);
+            let unreadable = |error: csv::Error| {
+                locate(Problem::error(error.to_string(), "save it again as CSV"))
+            };
+            if !reader.read_record(&mut record).map_err(unreadable)? {
+                return Ok(rows);
+            }
+            let written = &text[start..header.end + reader.position().byte() as usize];
+            if record.as_slice().contains('\n') && written.matches('"').count() % 2 == 1 {
+                let message = "a quote opens here and never closes, so it hides the rows after it";
+                return Err(locate(Problem::error(message, "close the quote, or remove it")));
+            }
+            let sample = match rows.sample(&record, header, start) {
+                Ok(sample) => sample,
+                Err(_) if is_filler(&record, header) => continue,
+                Err(problem) => return Err(locate(problem)),
+            };
+            if let (Some(before), Some(now)) =
+                (rows.samples.last().and_then(|last| last.time), sample.time)
+                && now < before
+                && rows.out_of_order.is_none()
+            {
+                let message = format!("`time` goes back from {before} to {now}");
+                rows.out_of_order = Some(locate(Problem::error(
+                    message,
+                    "sort the rows by time, and keep one recording a file",
+                )));
+            }
+            let (limit, what) = if sample.time.is_some() {
+                (limits::TIMED_ROUTE_ROWS, "timed rows")
+            } else {
+                (limits::ROUTE_FRAMES, "frames")
+            };
+            if rows.samples.len() == limit {
+                let message = format!("the route is past the limit of {} {what}", count(limit));
+                return Err(locate(Problem::error(message, "split it into shorter routes")));
+            }
+            rows.samples.push(sample);
+        }
+    }
+
+    fn sample(
+        &mut self,
+        record: &StringRecord,
+        header: &Header,
+        start: usize,
+    ) -> Result<Sample, Problem> {
+        if record.iter().skip(header.width).any(|cell| !trimmed(cell).is_empty()) {
+            let message = format!(
+                "the row has {} cells, but the header names {}",
+                record.len(),
+                header.width
+            );
+            let fix =
+                "name every column; decimal commas need semicolons between the cells, or quotes";
+            return Err(Problem::error(message, fix));
+        }
+        let cell = |field| {
+            header
+                .column(field)
+                .map(|column| (column, trimmed(record.get(column.index).unwrap_or(""))))
+        };
+        let mut number = |field: Field| {
+            let Some((column, text)) = cell(field).filter(|(_, text)| !text.is_empty()) else {
+                return Ok(None);
+            };
+            let Some(value) = self.numbers.parse(text, start) else {
+                let unit = if field == Field::Time { "seconds" } else { "metres" };
+                let message = format!(
+                    "`{field}` is `{}`, which is not a number",
+                    text.chars().take(40).collect::<String>()
+                );
+                return Err(Problem::error(
+                    message,
+                    format!("write it as a plain number of {unit}, or delete the row"),
+                ));
+            };
+            let value = value / column.per_unit;
+            if field != Field::Time && value.abs() > limits::COORDINATE_M {
+                let message =
+                    format!("`{field}` is {text}, past the limit of 10,000 km from the origin");
+                return Err(Problem::error(message, "check that the route is in metres"));
+            }
+            Ok(Some(value))
+        };
+        let missing = |field: Field| {
+            Problem::error(format!("the row has no `{field}`"), "fill it in, or delete the row")
+        };
+        let at = DVec2::new(
+            number(Field::X)?.ok_or_else(|| missing(Field::X))?,
+            number(Field::Z)?.ok_or_else(|| missing(Field::Z))?,
+        );
+        let (time, y) = (number(Field::Time)?, number(Field::Y)?);
+        if time.is_none() && header.column(Field::Time).is_some() {
+            return Err(missing(Field::Time));
+        }
+        let eye = match [number(Field::EyeX)?, number(Field::EyeY)?, number(Field::EyeZ)?] {
+            [Some(x), Some(y), Some(z)] => Some(DVec3::new(x, y, z)),
+            [None, None, None] => None,
+            [None, ..] => return Err(missing(Field::EyeX)),
+            [_, None, _] => return Err(missing(Field::EyeY)),
+            [.., None] => return Err(missing(Field::EyeZ)),
+        };
+        let loading = cell(Field::Loading).map_or(Ok(false), |(_, text)| flag(text))?;
+        Ok(Sample { time, at, y, eye, loading })
+    }
+}
+
+/// Whether a row is empty, a comment, or the header again, as where logs were joined.
+fn is_filler(record: &StringRecord, header: &Header) -> bool {
+    let first = record.iter().map(trimmed).find(|cell| !cell.is_empty());
+    first.is_none() || trimmed(&record[0]).starts_with('#') || header.is_repeated_by(record)
+}
+
+fn flag(text: &str) -> Result<bool, Problem> {
+    let is_any = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    if is_any(["", "false", "no"]) || is_any(["true", "yes", "y"]) || text.eq_ignore_ascii_case("n")
+    {
+        return Ok(is_any(["true", "yes", "y"]));
+    }
+    match text.replace(',', ".").parse() {
+        Ok(0.0) => Ok(false),
+        Ok(1.0) => Ok(true),
+        _ => Err(Problem::error(
+            format!("`loading` is `{text}`"),
+            "write 1 where a loading screen starts, and 0 elsewhere",
+        )),
+    }
+}
