@@ -4,18 +4,32 @@
 //! default features off. This crate knows no window, GPU or clock.
 #![warn(missing_docs)]
 
+#[cfg(feature = "replay")]
+pub mod bodies;
 pub mod files;
 #[cfg(feature = "replay")]
 pub mod heightmap;
 pub mod limits;
 #[cfg(feature = "replay")]
+pub mod measure;
+#[cfg(feature = "replay")]
 pub mod mesh;
 pub mod plan;
 pub mod preset;
 mod problem;
+#[cfg(feature = "replay")]
+pub mod replay;
+#[cfg(feature = "replay")]
+pub mod route;
+#[cfg(feature = "replay")]
+pub mod scene;
 pub mod settings;
 pub mod stream;
+#[cfg(feature = "replay")]
+pub mod terrain;
 pub mod units;
+#[cfg(feature = "replay")]
+pub mod world;
 
 pub use glam;
 pub use problem::{Checked, Excerpt, Problem, Problems, Severity};

@@ -9,7 +9,7 @@ const NONE: u32 = u32::MAX;
 const ROOTS: usize = 9;
 
 /// An edge of a node. North is -Z and east is +X.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "compass points")]
 pub enum Side {
     North,

@@ -1,0 +1,177 @@
+//! Scenes: the world that a preset is tried in, as its file describes it.
+
+mod tables;
+
+use std::path::{Path, PathBuf};
+
+use glam::DVec2;
+use rustc_hash::FxHashSet;
+pub use tables::{
+    Body, CameraRig, Material, Route, Scatter, ScatterMesh, Scene, Shape, Surface, TerrainSettings,
+    Waypoint,
+};
+
+use crate::settings::{self, Document, Table, Value};
+use crate::{Problem, Problems, files, limits};
+
+impl Document for Scene {
+    const NOUN: &'static str = "scene";
+    const BYTE_LIMIT: u64 = limits::SCENE_BYTES;
+    const TABLES: &'static [Table] = &[
+        Table::of::<Self>("", "Scene", Self::KEYS),
+        Table::of::<TerrainSettings>("terrain", "Terrain", TerrainSettings::KEYS),
+        Table::of::<CameraRig>("camera", "Game camera", CameraRig::KEYS),
+        Table::of::<Surface>("surface", "Surface", Surface::KEYS),
+        Table::of::<Body>("body", "Bodies", Body::KEYS).repeated(limits::BODIES),
+        Table::of::<Route>("route", "Routes", Route::KEYS).repeated(10_000),
+        Table::of::<Scatter>("scatter", "Scatter", Scatter::KEYS).repeated(limits::SCATTER_LAYERS),
+    ];
+
+    fn fill_in(&mut self, _: &Value, _: &str) {
+        fn number<'a>(noun: &str, names: impl Iterator<Item = &'a mut String>) {
+            for (index, name) in names.enumerate().filter(|(_, name)| name.is_empty()) {
+                *name = format!("{noun} {}", index + 1);
+            }
+        }
+        number("body", self.body.iter_mut().map(|body| &mut body.name));
+        number("route", self.route.iter_mut().map(|route| &mut route.name));
+        number("scatter", self.scatter.iter_mut().map(|layer| &mut layer.name));
+    }
+
+    fn conflicts(&self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        let mut refuse = |is_wrong: bool, key: &dyn Fn() -> String, complaint: &str, fix: &str| {
+            if is_wrong {
+                problems
+                    .push(Problem::error(format!("`{}` {complaint}", key()), fix).at_key(key()));
+            }
+        };
+        let mut ranges = vec![("terrain.height_range".to_owned(), self.terrain.height_range)];
+        for (index, layer) in self.scatter.iter().enumerate() {
+            ranges.push((format!("scatter.{index}.slope_range"), Some(layer.slope_range)));
+            ranges.push((format!("scatter.{index}.height_range"), layer.height_range));
+        }
+        for (key, range) in ranges {
+            let is_reversed = range.is_some_and(|[low, high]| low > high);
+            refuse(
+                is_reversed,
+                &|| key.clone(),
+                "runs from high to low",
+                "put the lower value first",
+            );
+        }
+        let has_heightmap = self.terrain.heightmap.is_some();
+        refuse(
+            self.surface.shader.is_some() && has_heightmap,
+            &|| "surface.shader".into(),
+            "and `terrain.heightmap` both give the heights",
+            "keep one of the two",
+        );
+        refuse(
+            self.surface.color_map.is_some() && !has_heightmap,
+            &|| "surface.color_map".into(),
+            "has no heightmap to cover",
+            "set `terrain.heightmap`, or remove it",
+        );
+        for (index, body) in self.body.iter().enumerate() {
+            let (is_mesh, key) = (body.shape == Shape::Mesh, || format!("body.{index}.mesh"));
+            refuse(is_mesh && body.mesh.is_none(), &key, "is missing", "name a glTF or GLB file");
+            refuse(!is_mesh && body.mesh.is_some(), &key, "is not used", "set `shape = \"mesh\"`");
+        }
+        let mut names = FxHashSet::default();
+        for (index, route) in self.route.iter().enumerate() {
+            let key = || format!("route.{index}.points");
+            let has_start = route.points.first().is_some_and(|point| point.at.is_some());
+            let (is_recorded, has_points) = (route.file.is_some(), !route.points.is_empty());
+            refuse(
+                is_recorded && has_points,
+                &key,
+                "and `file` both give the path",
+                "keep one of the two",
+            );
+            refuse(
+                !is_recorded && !has_start,
+                &key,
+                "has no place to start",
+                "begin with `[x, z]`, or name a `file`",
+            );
+            let is_repeat = !names.insert(&route.name);
+            refuse(
+                is_repeat,
+                &|| format!("route.{index}.name"),
+                "is another route's name too",
+                "rename one",
+            );
+        }
+        problems
+    }
+}
+
+impl Waypoint {
+    /// A plain point to travel to.
+    pub fn to(place: DVec2) -> Self {
+        Self { at: Some(place.to_array()), ..Self::default() }
+    }
+}
+
+impl CameraRig {
+    /// Pixels on the game's screen for each metre of error, one metre from the eye.
+    pub fn pixels_per_metre(&self) -> f64 {
+        f64::from(self.viewport[1]) / (2.0 * (self.fov_degrees.to_radians() / 2.0).tan())
+    }
+}
+
+/// A scene with the file that it came from, which its relative paths and line numbers need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SceneFile {
+    /// The settings. An editor may change them, and leave `text` as it was read.
+    pub scene: Scene,
+    /// The scene's file, or the bare heightmap that stands for one.
+    pub path: PathBuf,
+    /// The file's TOML; empty for a bare heightmap.
+    pub text: String,
+}
+
+impl SceneFile {
+    /// Opens a `.toml` scene. Any other file is a heightmap, in a scene of defaults.
+    pub fn open(path: &Path) -> Result<Self, Problems> {
+        if files::extension(path) == "toml" {
+            return Self::parse(&files::read_text(path, limits::SCENE_BYTES)?, path);
+        }
+        files::open(path)?;
+        let mut scene = Scene::default();
+        scene.terrain.heightmap = path.file_name().map(|name| name.to_string_lossy().into_owned());
+        Ok(Self { scene, path: path.to_owned(), text: String::new() })
+    }
+
+    /// Reads TOML as if it were the file at `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, Problems> {
+        Ok(Self {
+            scene: Scene::parse(text, path)?.value,
+            path: path.to_owned(),
+            text: text.to_owned(),
+        })
+    }
+
+    /// Where a path in the scene leads. Backslashes, as Windows users type them, work everywhere.
+    pub fn resolve(&self, relative: &str) -> PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(relative.replace('\\', "/"))
+    }
+
+    /// Every file that the scene names, whether or not it exists.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let Scene { terrain, surface, body, route, .. } = &self.scene;
+        let singles = [&terrain.heightmap, &surface.shader, &surface.color_map];
+        let listed =
+            body.iter().map(|body| &body.mesh).chain(route.iter().map(|route| &route.file));
+        let names: std::collections::BTreeSet<_> =
+            singles.into_iter().chain(listed).flatten().collect();
+        names.into_iter().map(|name| self.resolve(name)).collect()
+    }
+
+    /// Adds this file, and the line, to problems that name only a key.
+    pub fn locate(&self, problems: Vec<Problem>) -> Vec<Problem> {
+        settings::locate_all(problems, &self.text, &self.path)
+    }
+}

@@ -1,0 +1,192 @@
+//! Loads the files that a scene names, and keeps those that have not changed.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use rustc_hash::FxHashMap;
+
+use super::{ColorMap, Shader, World};
+use crate::bodies::{Bodies, MeshCollider, PlacedBody};
+use crate::heightmap::{Heightmap, ReadOptions};
+use crate::measure::Surveyor;
+use crate::mesh::Mesh;
+use crate::scene::{Body, Scene, SceneFile, TerrainSettings};
+use crate::terrain::Terrain;
+use crate::{Problem, Problems, files, limits};
+
+/// Reads a custom surface back as a heightmap in metres, centred on `terrain.center` and without
+/// `height_scale`. Only a GPU can, so the caller supplies it.
+pub type ReadSurface<'a> = &'a mut dyn FnMut(&Scene, &Shader) -> Result<Heightmap, Problem>;
+
+/// Tells one version of a file from the next.
+#[derive(Clone, Debug, PartialEq)]
+struct Stamp(PathBuf, Option<(SystemTime, u64)>);
+
+impl Stamp {
+    fn of(path: &Path) -> Self {
+        let version = path.metadata().and_then(|file| Ok((file.modified()?, file.len())));
+        Self(path.to_owned(), version.ok())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Heights {
+    Procedural,
+    File(Stamp, ReadOptions),
+    Shader(Arc<Shader>, Vec<f64>, TerrainSettings),
+}
+
+/// The last value that was made, and what it was made from.
+#[derive(Debug)]
+struct Memo<K, V>(Option<(K, V)>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<K: PartialEq, V: Clone> Memo<K, V> {
+    fn get(&mut self, key: K, make: impl FnOnce() -> Result<V, Problem>) -> Result<V, Problem> {
+        let value = match self.0.take().filter(|(known, _)| *known == key) {
+            Some((_, value)) => value,
+            None => make()?,
+        };
+        Ok(self.0.insert((key, value)).1.clone())
+    }
+}
+
+/// Makes [`World`]s. Keep one across edits: it reads a file again only when the file changes, and
+/// keeps measured errors for as long as the terrain is the same.
+#[derive(Debug, Default)]
+pub struct Loader {
+    heightmap: Memo<Heights, Option<Arc<Heightmap>>>,
+    surveyor: Memo<(Heights, TerrainSettings, f64), Arc<Surveyor>>,
+    color_map: Memo<Stamp, Arc<ColorMap>>,
+    meshes: FxHashMap<PathBuf, (Vec<Stamp>, Arc<MeshCollider>)>,
+}
+
+impl Loader {
+    /// Loads a scene, and reports every file that cannot be used.
+    pub fn load(
+        &mut self,
+        file: &SceneFile,
+        read_surface: ReadSurface<'_>,
+    ) -> Result<World, Problems> {
+        let (scene, mut problems) = (&file.scene, Vec::new());
+        // A missing file is the fault of the line that names it.
+        let blame = |key: &str, path: &Path, problem: Problem| match path.exists() {
+            true => problem,
+            false => {
+                let message = format!("`{key}` names {}, which does not exist", path.display());
+                Problem::error(message, "correct the path, which is relative to the scene")
+                    .at_key(key)
+            }
+        };
+        let mut named =
+            |key: &str,
+             name: &Option<String>,
+             load: &mut dyn FnMut(&Path) -> Result<(), Problem>| {
+                if let Some(path) = name.as_ref().map(|name| file.resolve(name))
+                    && let Err(problem) = load(&path)
+                {
+                    problems.push(blame(key, &path, problem));
+                }
+            };
+        let (mut heights, mut map, mut shader, mut color_map) =
+            (Heights::Procedural, None, None, None);
+        named("terrain.heightmap", &scene.terrain.heightmap, &mut |path| {
+            let options = read_options(&scene.terrain);
+            heights = Heights::File(Stamp::of(path), options);
+            let read = || Heightmap::load(path, &options).map(|map| Some(Arc::new(map)));
+            self.heightmap.get(heights.clone(), read).map(|read| map = read)
+        });
+        named("surface.shader", &scene.surface.shader, &mut |path| {
+            let text = files::read_text(path, limits::SHADER_BYTES)?;
+            let source = shader.insert(Arc::new(Shader { path: path.to_owned(), text }));
+            heights = Heights::Shader(
+                source.clone(),
+                scene.surface.params.clone(),
+                scene.terrain.clone(),
+            );
+            let read = || read_surface(scene, source).map(|map| Some(Arc::new(map)));
+            self.heightmap.get(heights.clone(), read).map(|read| map = read)
+        });
+        named("surface.color_map", &scene.surface.color_map, &mut |path| {
+            let read = || ColorMap::load(path).map(Arc::new);
+            self.color_map.get(Stamp::of(path), read).map(|read| color_map = Some(read))
+        });
+        let mut meshes = FxHashMap::default();
+        for (index, body) in scene.body.iter().enumerate().filter(|(_, body)| body.mesh.is_some()) {
+            if let std::collections::hash_map::Entry::Vacant(entry) = meshes.entry(&body.mesh) {
+                let loaded = entry.insert(None);
+                named(&format!("body.{index}.mesh"), &body.mesh, &mut |path| {
+                    self.mesh(path).map(|mesh| *loaded = Some(mesh))
+                });
+            }
+        }
+        if !problems.is_empty() {
+            return Err(Problems(file.locate(problems)));
+        }
+
+        let mut notes = map.as_ref().map(|map| map.notes.clone()).unwrap_or_default();
+        let mut placement = scene.terrain.clone();
+        if shader.is_some() {
+            (placement.height_range, placement.cell_size) = (None, None);
+        }
+        let height_scale = scene.surface.height_scale;
+        let survey =
+            || Ok(Arc::new(Surveyor::new(Arc::new(Terrain::new(&placement, height_scale, map)))));
+        let surveyor = self.surveyor.get((heights, placement.clone(), height_scale), survey)?;
+        let terrain = surveyor.terrain().clone();
+        let place = |(index, body): (usize, &Body)| {
+            let mesh = meshes.get(&body.mesh).cloned().flatten();
+            notes.extend(
+                mesh.as_ref().and_then(|collider| unknown_material(index, body, &collider.mesh)),
+            );
+            PlacedBody::new(body, mesh, &terrain)
+        };
+        let bodies = Arc::new(Bodies::new(scene.body.iter().enumerate().map(place).collect()));
+        let mut files = file.named_files();
+        self.meshes.retain(|path, _| files.contains(path));
+        files.extend(meshes.values().flatten().flat_map(|collider| collider.mesh.files.clone()));
+        let notes = file.locate(notes);
+        Ok(World { file: file.clone(), terrain, bodies, shader, color_map, notes, files, surveyor })
+    }
+
+    /// Loads a scene that has no custom surface.
+    pub fn load_without_gpu(&mut self, file: &SceneFile) -> Result<World, Problems> {
+        self.load(file, &mut |_, shader| {
+            Err(Problem::error("a custom surface needs a GPU", "remove `surface.shader`")
+                .in_file(&shader.path))
+        })
+    }
+
+    fn mesh(&mut self, path: &Path) -> Result<Arc<MeshCollider>, Problem> {
+        if let Some((stamps, collider)) = self.meshes.get(path)
+            && stamps.iter().all(|stamp| *stamp == Stamp::of(&stamp.0))
+        {
+            return Ok(collider.clone());
+        }
+        let mut stamps = vec![Stamp::of(path)];
+        let collider = Arc::new(MeshCollider::new(Mesh::load(path)?));
+        stamps.extend(collider.mesh.files.iter().map(|file| Stamp::of(file)));
+        self.meshes.insert(path.to_owned(), (stamps, collider.clone()));
+        Ok(collider)
+    }
+}
+
+fn read_options(settings: &TerrainSettings) -> ReadOptions {
+    let TerrainSettings { raw_size, byte_order, flip_z, nodata, encoding, .. } = *settings;
+    ReadOptions { raw_size, byte_order, flip_z, nodata, encoding }
+}
+
+fn unknown_material(index: usize, body: &Body, mesh: &Mesh) -> Option<Problem> {
+    let known: Vec<&str> =
+        mesh.surfaces.iter().filter_map(|surface| surface.material.as_deref()).collect();
+    let unknown = body.shader_materials.iter().find(|name| !known.contains(&name.as_str()))?;
+    let message = format!("the mesh of `{}` has no material named `{unknown}`", body.name);
+    let problem = Problem::warning(message, format!("choose from: {}", known.join(", ")));
+    Some(problem.at_key(format!("body.{index}.shader_materials")))
+}

@@ -1,0 +1,92 @@
+//! A scene with its files loaded: terrain, bodies and surface.
+
+mod color_map;
+mod loader;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use color_map::ColorMap;
+use glam::DVec3;
+pub use loader::{Loader, ReadSurface};
+
+use crate::Problem;
+use crate::bodies::{Bodies, Crossing, Obstacle};
+use crate::measure::Surveyor;
+use crate::scene::{Scene, SceneFile};
+use crate::terrain::Terrain;
+
+/// The WGSL of a custom surface.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shader {
+    /// Its file.
+    pub path: PathBuf,
+    /// Its source.
+    pub text: String,
+}
+
+/// Everything in a scene, ready to simulate and draw. A [`Loader`] makes one.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct World {
+    /// The scene and where it came from.
+    pub file: SceneFile,
+    /// The ground. It is the same `Arc` for as long as a loader sees the same heights.
+    pub terrain: Arc<Terrain>,
+    /// The bodies.
+    pub bodies: Arc<Bodies>,
+    /// The custom surface, if any. `terrain` then holds the heights that were read back from it.
+    pub shader: Option<Arc<Shader>>,
+    /// The picture draped over the heightmap, if any.
+    pub color_map: Option<Arc<ColorMap>>,
+    /// Warnings and notes from reading its files.
+    pub notes: Vec<Problem>,
+    /// Every file that it depends on, other than the scene's own.
+    pub files: Vec<PathBuf>,
+    pub(crate) surveyor: Arc<Surveyor>,
+}
+
+impl World {
+    /// The scene's settings.
+    pub fn scene(&self) -> &Scene {
+        &self.file.scene
+    }
+
+    /// What the user's files call an obstacle.
+    pub fn name_of(&self, obstacle: Obstacle) -> &str {
+        match obstacle {
+            Obstacle::Body(index) => &self.scene().body[index as usize].name,
+            Obstacle::Terrain => "terrain",
+        }
+    }
+
+    /// The collision layers of an obstacle.
+    pub fn layer_of(&self, obstacle: Obstacle) -> u32 {
+        match obstacle {
+            Obstacle::Body(index) => self.scene().body[index as usize].collision_layer,
+            Obstacle::Terrain => self.scene().terrain.collision_layer,
+        }
+    }
+
+    /// Whether an obstacle is in a group. The terrain is in none.
+    pub fn is_in_group(&self, obstacle: Obstacle, group: &str) -> bool {
+        let Obstacle::Body(index) = obstacle else { return false };
+        self.scene().body[index as usize].groups.iter().any(|name| name == group)
+    }
+
+    /// Everything that a segment enters, nearest first; equal hits go by file order.
+    pub fn crossings(&self, from: DVec3, to: DVec3) -> Vec<Crossing> {
+        let mut crossings = self.bodies.crossings(from, to);
+        let ground = |along| Crossing { obstacle: Obstacle::Terrain, along, through_shader: false };
+        crossings.extend(self.terrain.raycast(from, to).map(ground));
+        crossings.sort_by(|a, b| a.along.total_cmp(&b.along).then(a.obstacle.cmp(&b.obstacle)));
+        crossings
+    }
+
+    /// The first obstacle that contains a point.
+    pub fn containing(&self, point: DVec3) -> Option<Obstacle> {
+        let body = self.bodies.containing(point).map(Obstacle::Body);
+        body.or_else(|| self.terrain.buries(point).then_some(Obstacle::Terrain))
+    }
+}
