@@ -6,6 +6,8 @@
 
 #[cfg(feature = "replay")]
 pub mod bodies;
+#[cfg(feature = "replay")]
+pub mod explain;
 pub mod files;
 #[cfg(feature = "replay")]
 pub mod heightmap;
@@ -20,6 +22,8 @@ mod problem;
 #[cfg(feature = "replay")]
 pub mod replay;
 #[cfg(feature = "replay")]
+pub mod report;
+#[cfg(feature = "replay")]
 pub mod route;
 #[cfg(feature = "replay")]
 pub mod scene;
@@ -27,6 +31,8 @@ pub mod settings;
 pub mod stream;
 #[cfg(feature = "replay")]
 pub mod terrain;
+#[cfg(feature = "replay")]
+pub mod tune;
 pub mod units;
 #[cfg(feature = "replay")]
 pub mod world;

@@ -35,6 +35,12 @@ pub fn number(value: f64) -> String {
     ((value * scale).round() / scale + 0.0).to_string()
 }
 
+/// A measurement with its unit, if it has one: `10.4 m`, `1 frame`.
+pub fn amount(value: f64, unit: &str) -> String {
+    let unit = if value == 1.0 && unit == "frames" { "frame" } else { unit };
+    format!("{} {unit}", number(value)).trim_end().to_owned()
+}
+
 /// A size in memory or on disk: `18.9 MiB`.
 pub fn bytes(value: u64) -> String {
     let (unit, shift) = [("GiB", 30), ("MiB", 20), ("KiB", 10)]

@@ -58,6 +58,11 @@ impl Preset {
     pub fn slots_to_move(&self) -> u32 {
         slots::needed(self)
     }
+
+    /// [`slots_to_move`](Self::slots_to_move), if the pool has fewer.
+    pub(crate) fn slot_shortfall(&self) -> Option<u32> {
+        slots::shortfall(self)
+    }
 }
 
 impl QuadtreePolicy {

@@ -1,6 +1,6 @@
 //! Settings that can be simulated but should not ship.
 
-use super::{OcclusionPolicy, Preset, QuadtreePolicy, RingPolicy, slots};
+use super::{OcclusionPolicy, Preset, QuadtreePolicy, RingPolicy};
 use crate::{Problem, units};
 
 pub(super) fn of(preset: &Preset) -> Vec<Problem> {
@@ -8,7 +8,7 @@ pub(super) fn of(preset: &Preset) -> Vec<Problem> {
     warnings.quadtree(&preset.quadtree);
     warnings.rings(&preset.rings);
     warnings.occlusion(&preset.occlusion);
-    if let Some(needed) = slots::shortfall(preset) {
+    if let Some(needed) = preset.slot_shortfall() {
         let (slots, needed) = (preset.pool.slots, units::count(needed));
         warnings.add(
             "pool.slots",

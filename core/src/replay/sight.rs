@@ -53,6 +53,34 @@ impl Reason {
             Self::OffTheRay => "off the ray",
         }
     }
+
+    /// The same as a clause, with the names and numbers.
+    pub(crate) fn explain(
+        self,
+        obstacle: Obstacle,
+        policy: &OcclusionPolicy,
+        world: &World,
+    ) -> String {
+        match self {
+            Self::Terrain => "the terrain never fades".into(),
+            Self::PolicyOff => "the occlusion policy is off".into(),
+            Self::MaskedOut => format!(
+                "it is masked out, as its layer {} shares no bit with the mask {}",
+                world.layer_of(obstacle),
+                policy.occluder_collision_mask
+            ),
+            Self::Untagged => {
+                format!("it is untagged, not in the group `{}`", policy.occluder_group)
+            }
+            Self::PastCastDepth => {
+                format!("it lies past the cast depth of {}", policy.max_occluder_cast_depth)
+            }
+            Self::Shader => "a shader surface stays opaque".into(),
+            Self::TooOpaque => format!("it fades only to an alpha of {}", policy.fade_alpha),
+            Self::StillFading => format!("it has only begun its {} s fade", policy.fade_seconds),
+            Self::OffTheRay => "it is off the ray to the focus, so nothing fades it".into(),
+        }
+    }
 }
 
 /// Something opaque on a segment from the eye.

@@ -91,6 +91,9 @@ impl ChunkStream {
             }
             changed = true;
             self.tiles.set_cell(x, z, Cell { wanted, ..cell });
+            if let (None, Some(lod)) = (cell.wanted, cell.resident) {
+                books.events.push((Piece::Chunk { x, z, lod }, Change::Kept));
+            }
             match wanted {
                 _ if wanted == cell.resident => {}
                 None => self.removes.push((x, z)),

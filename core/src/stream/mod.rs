@@ -54,6 +54,8 @@ pub enum Change {
     Replaced,
     /// It is wanted again before a swap had released it.
     Reused,
+    /// Its chunk is wanted again, so it left the remove queue.
+    Kept,
 }
 
 /// A create that waits in the queue.

@@ -1,0 +1,194 @@
+//! Two presets on one route, side by side.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::{FindingKind, Report};
+use crate::measure::Quality;
+use crate::preset::{Preset, Scheme};
+use crate::replay::Replay;
+use crate::settings::{Document, show_value};
+use crate::units;
+
+/// One line of a comparison.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Row {
+    /// The setting, measure or kind of finding.
+    pub label: String,
+    /// Its value under the first preset.
+    pub a: String,
+    /// Its value under the second.
+    pub b: String,
+    /// The difference, such as `-12%`, or nothing.
+    pub change: String,
+    /// Whether the second is better; none if they are equal, or for a setting.
+    pub is_better: Option<bool>,
+}
+
+impl Row {
+    fn of_numbers(label: &str, unit: &str, [a, b]: [f64; 2]) -> Self {
+        let [shown_a, shown_b] = [a, b].map(|value| units::amount(value, unit));
+        let is_better = (shown_a != shown_b).then_some(b < a);
+        let sign = if b > a { "+" } else { "" };
+        let change = match is_better {
+            None => String::new(),
+            Some(_) if a == 0.0 => format!("{sign}{}", units::number(b)),
+            Some(_) => format!("{sign}{}%", units::number(((b - a) / a * 1000.0).round() / 10.0)),
+        };
+        Self { label: label.to_owned(), a: shown_a, b: shown_b, change, is_better }
+    }
+}
+
+/// What changes from one preset to another. It serialises as `compare --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The first preset's report, after the shared warm-up.
+    pub a: Report,
+    /// The second's.
+    pub b: Report,
+    /// Settings that differ.
+    pub settings: Vec<Row>,
+    /// Every measure.
+    #[serde(skip)]
+    pub measures: Vec<Row>,
+    /// Frames with each kind of finding that either has.
+    #[serde(skip)]
+    pub findings: Vec<Row>,
+    /// What to bear in mind when reading it.
+    pub notes: Vec<String>,
+}
+
+impl Comparison {
+    /// Compares two replays of one route. They share the longer of their warm-ups.
+    pub fn new(a: (&Replay, &Quality), b: (&Replay, &Quality)) -> Self {
+        let warmups = a.0.streaming.warmups.shared_with(&b.0.streaming.warmups);
+        let presets = [&a.0.preset, &b.0.preset];
+        let reports =
+            [a, b].map(|(replay, quality)| Report::after(replay, quality, warmups.clone()));
+        let [measures_a, measures_b] =
+            [(a.0, &reports[0]), (b.0, &reports[1])].map(|(replay, report)| {
+                // The table shows each preset's own warm-up, since that is a cost of the preset.
+                super::Summary {
+                    warmup_frames: replay.streaming.warmups.first(),
+                    ..report.summary.clone()
+                }
+                .measures()
+            });
+        let measures = measures_a
+            .iter()
+            .zip(&measures_b)
+            .map(|(a, b)| Row::of_numbers(a.label, a.unit, [a.value, b.value]));
+        let missed = reports.each_ref().map(|report| report.missed_targets.len() as f64);
+        let kinds: BTreeSet<FindingKind> = reports
+            .iter()
+            .flat_map(|report| &report.findings)
+            .map(|finding| finding.kind)
+            .collect();
+        let findings = kinds.into_iter().map(|kind| {
+            let frames = reports.each_ref().map(|report| {
+                report
+                    .findings
+                    .iter()
+                    .filter(|finding| finding.kind == kind)
+                    .map(|finding| finding.frames)
+                    .sum::<u32>()
+            });
+            Row::of_numbers(kind.word(), "frames", frames.map(f64::from))
+        });
+        let findings = findings.collect();
+
+        let mut notes = Vec::new();
+        let spacings = presets.map(Preset::finest_spacing);
+        if (spacings[0] / spacings[1] - 1.0).abs() > 1e-3 {
+            let [a, b] = spacings.map(units::number);
+            notes.push(format!(
+                "The finest spacing differs: {a} m against {b} m. Pixel error leaves the finest level out, so read it with the finest error."
+            ));
+        }
+        if a.0.streaming.warmups != b.0.streaming.warmups {
+            notes.push(format!(
+                "Both are measured after the longer warm-up, {}.",
+                units::counted(warmups.first(), "frame")
+            ));
+        }
+        let measures = measures.chain([Row::of_numbers("Missed targets", "", missed)]).collect();
+        let [a, b] = reports;
+        Self {
+            a,
+            b,
+            settings: Self::changed_settings(presets[0], presets[1]),
+            measures,
+            findings,
+            notes,
+        }
+    }
+
+    /// The settings that differ, leaving out names and a scheme that neither preset streams.
+    pub fn changed_settings(a: &Preset, b: &Preset) -> Vec<Row> {
+        let is_idle = |table: &str| {
+            table.parse::<Scheme>().is_ok_and(|scheme| scheme != a.scheme && scheme != b.scheme)
+        };
+        let tables = Preset::TABLES.iter().filter(|table| !is_idle(table.name));
+        let paths = tables
+            .flat_map(|table| table.keys.iter().map(|key| table.path(key)))
+            .filter(|path| path != "name");
+        let row = |label: String| {
+            let [a, b] = [a, b].map(|preset| show_value(&preset.get(&label)));
+            (a != b).then_some(Row { label, a, b, change: String::new(), is_better: None })
+        };
+        paths.filter_map(row).collect()
+    }
+
+    /// The tables as Markdown that is also easy to read as plain text.
+    pub fn markdown(&self) -> String {
+        let mut text = String::new();
+        for (title, rows) in
+            [("Setting", &self.settings), ("Measure", &self.measures), ("Finding", &self.findings)]
+        {
+            if rows.is_empty() {
+                continue;
+            }
+            let heading = [title, &self.a.preset, &self.b.preset, "Change"].map(escaped);
+            let cells = |row: &Row| {
+                [row.label.clone(), escaped(&row.a), escaped(&row.b), row.change.clone()]
+            };
+            let mut lines: Vec<[String; 4]> =
+                std::iter::once(heading).chain(rows.iter().map(cells)).collect();
+            let widths = [0, 1, 2, 3].map(|column| {
+                lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0).max(3)
+            });
+            lines.insert(
+                1,
+                [0, 1, 2, 3].map(|column| {
+                    "-".repeat(widths[column] - 1) + if column == 0 { "-" } else { ":" }
+                }),
+            );
+            let [first, second, third, fourth] = widths;
+            for [label, a, b, change] in lines {
+                let change = if title == "Setting" {
+                    String::new()
+                } else {
+                    format!(" {change:>fourth$} |")
+                };
+                text += &format!("| {label:first$} | {a:>second$} | {b:>third$} |{change}\n");
+            }
+            text.push('\n');
+        }
+        (text + &self.notes.join("\n\n")).trim_end().to_owned()
+    }
+}
+
+/// Keeps a user's text from acting as Markdown.
+fn escaped(text: &str) -> String {
+    let escape = |letter: char| match letter {
+        '\\' | '|' | '*' | '_' | '`' | '<' | '>' | '[' | ']' | '&' | '~' | '$' | '@' | '#' => {
+            format!("\\{letter}")
+        }
+        _ if letter.is_control() => " ".into(),
+        _ => letter.into(),
+    };
+    text.chars().map(escape).collect()
+}

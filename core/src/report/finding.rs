@@ -1,0 +1,191 @@
+//! One thing that went wrong on a route, with every time that it did.
+
+use glam::DVec3;
+use serde::Serialize;
+
+use super::{Cure, Summary, wording};
+use crate::bodies::Obstacle;
+use crate::plan::Piece;
+use crate::replay::{Reason, Replay};
+use crate::words;
+
+words! {
+    /// The kinds of finding, worst first.
+    #[non_exhaustive]
+    FindingKind {
+        /// A create waited for a slot.
+        PoolFull = "pool-full",
+        /// Ground was missing near the focus.
+        Hole = "hole",
+        /// A seam was wider than the skirt.
+        Crack = "crack",
+        /// The focus was hidden.
+        Hidden = "hidden",
+        /// The eye was inside a body or under the terrain.
+        CameraInside = "camera-inside",
+        /// A request waited too long.
+        Starvation = "starvation",
+        /// One piece was rebuilt three times within 5 s.
+        Thrash = "thrash",
+        /// One body faded three times within 1 s.
+        Flicker = "flicker",
+        /// Ground within the readability radius was hidden.
+        Unreadable = "unreadable",
+        /// A 32-bit float steps by more than 1 cm on the route.
+        Precision = "precision",
+        /// A quadtree swap turned back before it finished.
+        Reversal = "reversal",
+        /// The threshold of faded bodies was reached.
+        OccluderCount = "occluder-count",
+        /// Adjacent leaves were two or more levels apart.
+        DepthJump = "depth-jump",
+    }
+}
+
+impl FindingKind {
+    /// Whether it is only worth knowing: the default preset does this too.
+    pub fn is_note(self) -> bool {
+        self == Self::DepthJump
+    }
+}
+
+/// What holds ground back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Bottleneck {
+    Budget,
+    Pool,
+    ExclusiveTiles,
+}
+
+/// Episodes with the same cause form one finding. An obstacle is part of the cause when the cure
+/// is to change that obstacle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Cause {
+    PoolFull,
+    Hole(Bottleneck),
+    Crack,
+    Hidden(Reason, Option<Obstacle>),
+    CameraInside(Obstacle),
+    Starvation(Bottleneck),
+    Thrash,
+    Flicker,
+    Unreadable(Reason, Option<Obstacle>),
+    Precision,
+    Reversal,
+    OccluderCount,
+    DepthJump,
+}
+
+impl Cause {
+    pub(super) fn kind(self) -> FindingKind {
+        match self {
+            Self::PoolFull => FindingKind::PoolFull,
+            Self::Hole(_) => FindingKind::Hole,
+            Self::Crack => FindingKind::Crack,
+            Self::Hidden(..) => FindingKind::Hidden,
+            Self::CameraInside(_) => FindingKind::CameraInside,
+            Self::Starvation(_) => FindingKind::Starvation,
+            Self::Thrash => FindingKind::Thrash,
+            Self::Flicker => FindingKind::Flicker,
+            Self::Unreadable(..) => FindingKind::Unreadable,
+            Self::Precision => FindingKind::Precision,
+            Self::Reversal => FindingKind::Reversal,
+            Self::OccluderCount => FindingKind::OccluderCount,
+            Self::DepthJump => FindingKind::DepthJump,
+        }
+    }
+}
+
+/// An unbroken stretch of frames with a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Episode {
+    /// Its first frame.
+    pub first_frame: u32,
+    /// Its last frame.
+    pub last_frame: u32,
+    /// Its worst frame.
+    pub worst_frame: u32,
+    /// Where to look in the worst frame.
+    #[serde(serialize_with = "as_array")]
+    pub place: DVec3,
+    /// The piece at fault in the worst frame, if one is.
+    pub piece: Option<Piece>,
+    /// The body or terrain at fault in the worst frame, if one is.
+    #[serde(skip)]
+    pub obstacle: Option<Obstacle>,
+    /// How bad the worst frame is, in the unit that suits its kind.
+    #[serde(skip)]
+    pub(super) severity: f64,
+}
+
+fn as_array<S: serde::Serializer>(place: &DVec3, serializer: S) -> Result<S::Ok, S::Error> {
+    place.to_array().serialize(serializer)
+}
+
+/// Something that went wrong: when, where, why, and what to change.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What went wrong.
+    pub kind: FindingKind,
+    /// The first frame of the first episode.
+    pub first_frame: u32,
+    /// The last frame of the last episode.
+    pub last_frame: u32,
+    /// The worst frame of all.
+    pub worst_frame: u32,
+    /// Frames in all episodes together.
+    pub frames: u32,
+    /// Where to look in the worst frame.
+    #[serde(serialize_with = "as_array")]
+    pub place: DVec3,
+    /// What happened and why, with the numbers.
+    pub message: String,
+    /// The dotted path of the setting to change.
+    pub setting: String,
+    /// What to do, as a sentence.
+    pub advice: String,
+    /// A value that removes the finding, once one has been found.
+    pub cure: Option<Cure>,
+    /// Every time that it happened, in order.
+    pub episodes: Vec<Episode>,
+    /// The index of the episode with the worst frame.
+    #[serde(skip)]
+    pub worst_episode: usize,
+    #[serde(skip)]
+    pub(super) cause: Cause,
+}
+
+impl Finding {
+    pub(super) fn new(
+        cause: Cause,
+        episodes: Vec<Episode>,
+        replay: &Replay,
+        summary: &Summary,
+    ) -> Self {
+        let by_severity =
+            |a: &usize, b: &usize| episodes[*a].severity.total_cmp(&episodes[*b].severity);
+        let worst_episode = (0..episodes.len()).rev().max_by(by_severity).unwrap_or(0);
+        let worst = episodes[worst_episode];
+        let (setting, advice) = wording::advice(cause, &worst, replay);
+        Self {
+            kind: cause.kind(),
+            first_frame: episodes[0].first_frame,
+            last_frame: episodes[episodes.len() - 1].last_frame,
+            worst_frame: worst.worst_frame,
+            frames: episodes
+                .iter()
+                .map(|episode| episode.last_frame - episode.first_frame + 1)
+                .sum(),
+            place: worst.place,
+            message: wording::message(cause, &worst, replay, summary),
+            setting,
+            advice,
+            cure: None,
+            episodes,
+            worst_episode,
+            cause,
+        }
+    }
+}

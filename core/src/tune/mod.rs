@@ -1,0 +1,244 @@
+//! Looks for the preset with the fewest peak triangles that meets every target.
+
+mod bench;
+mod freed;
+mod headroom;
+mod radii;
+mod ratio;
+
+use std::sync::Arc;
+
+use bench::Bench;
+pub use headroom::Headroom;
+
+use crate::preset::{Preset, Scheme};
+use crate::replay::{Course, Progress, Stopped};
+use crate::report::{Summary, TargetResult};
+use crate::settings::Document;
+use crate::{Problem, units, words};
+
+words! {
+    /// Settings that describe the game and its hardware. The tuner moves them only when freed.
+    #[non_exhaustive]
+    Freedom {
+        /// Operations and tile builds a frame, which are raised if the targets need it.
+        Budget = "budget",
+        /// Pool slots, which are set to what the answer needs.
+        Slots = "slots",
+        /// The finest spacing, through the mesh resolutions.
+        Spacing = "spacing",
+    }
+}
+
+/// How far the tuner may go.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// What may move besides radii, ratio, hysteresis and skirt.
+    pub free: Vec<Freedom>,
+    /// The most presets to try in one search. A freed budget or spacing searches several times.
+    pub most_evaluations: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { free: Vec::new(), most_evaluations: 600 }
+    }
+}
+
+/// A preset that was tried. With several routes, each measure is that of the worst.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The settings.
+    pub preset: Preset,
+    /// Most triangles in a frame.
+    pub peak_triangles: u64,
+    /// Largest error on screen.
+    pub max_pixel_error: f64,
+    /// The targets that it misses. Too few slots for a moving focus miss `slots`.
+    pub missed: Vec<TargetResult>,
+    summaries: Vec<Summary>,
+    /// The level of the mesh with the largest pixel error.
+    worst_level: Option<u32>,
+}
+
+impl Candidate {
+    /// Whether it meets every target and fits the pool.
+    pub fn meets_targets(&self) -> bool {
+        self.missed.is_empty()
+    }
+
+    fn misses(&self, key: &str) -> bool {
+        self.missed.iter().any(|target| target.key == key)
+    }
+
+    /// Lower is better: first how far it is from its targets, then its cost.
+    fn score(&self) -> (f64, u64) {
+        let shortfall = |target: &TargetResult| ((target.actual + 1.0) / (target.limit + 1.0)).ln();
+        (self.missed.iter().fold(0.0, |sum, target| sum + shortfall(target)), self.peak_triangles)
+    }
+
+    /// Whether only the two targets on the axes of the trade-off can be missed.
+    fn is_sound(&self) -> bool {
+        self.missed.iter().all(|target| matches!(target.key, "max_triangles" | "max_pixel_error"))
+    }
+}
+
+/// What the tuner found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// Everything that was tried, in a fixed order.
+    pub candidates: Vec<Candidate>,
+    /// The answer if it [meets the targets](Candidate::meets_targets), else the nearest result.
+    pub best: Candidate,
+}
+
+impl Tuning {
+    /// Tunes a preset over one course or several. The result is the same at any thread count.
+    pub fn run(
+        preset: &Preset,
+        courses: &[Arc<Course>],
+        options: &Options,
+        progress: &Progress,
+    ) -> Result<Self, Stopped> {
+        check_tunable(preset, courses)?;
+        let (candidates, best) = freed::search(preset, courses, options, progress)?;
+        // The full run that confirms the answer takes it exactly as it will be saved.
+        let best = Bench::new(courses, options, progress).confirm(&best.preset)?;
+        Ok(Self { candidates, best })
+    }
+
+    /// Candidates that no other beats in both triangles and error, cheapest first. Those that miss
+    /// any other target are left out.
+    pub fn frontier(&self) -> Vec<&Candidate> {
+        let mut sound: Vec<&Candidate> =
+            self.candidates.iter().filter(|candidate| candidate.is_sound()).collect();
+        sound.sort_by(|a, b| {
+            a.peak_triangles
+                .cmp(&b.peak_triangles)
+                .then(a.max_pixel_error.total_cmp(&b.max_pixel_error))
+        });
+        let mut least_error = f64::INFINITY;
+        sound.retain(|candidate| {
+            let is_better = candidate.max_pixel_error < least_error;
+            least_error = least_error.min(candidate.max_pixel_error);
+            is_better
+        });
+        sound
+    }
+
+    /// Three points of the frontier around the answer, named Performance, Balanced and High, each
+    /// with triangle and error targets that it meets. None if the frontier has fewer than three.
+    pub fn tiers(&self) -> Option<[Preset; 3]> {
+        const COST_BETWEEN_TIERS: f64 = 1.6;
+        let frontier = self.frontier();
+        let nearest = |among: std::ops::Range<usize>, triangles: f64| {
+            let distance =
+                |index: &usize| (frontier[*index].peak_triangles as f64 / triangles).ln().abs();
+            among.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        };
+        let middle = nearest(1..frontier.len().checked_sub(1)?, self.best.peak_triangles as f64)?;
+        let cost = frontier[middle].peak_triangles as f64;
+        let low = nearest(0..middle, cost / COST_BETWEEN_TIERS)?;
+        let high = nearest(middle + 1..frontier.len(), cost * COST_BETWEEN_TIERS)?;
+        Some([("Performance", low), ("Balanced", middle), ("High", high)].map(|(name, index)| {
+            let (candidate, mut preset) = (frontier[index], frontier[index].preset.clone());
+            preset.name = name.into();
+            preset.targets.max_triangles = Some(candidate.peak_triangles.next_multiple_of(1000));
+            preset.targets.max_pixel_error = Some(candidate.max_pixel_error.ceil());
+            preset
+        }))
+    }
+
+    /// If nothing met the targets: which conflict, and how near the search came.
+    pub fn conflict(&self) -> Option<Problem> {
+        let first = self.best.missed.first()?;
+        let meeting: Vec<&Candidate> =
+            self.candidates.iter().filter(|candidate| !candidate.misses(first.key)).collect();
+        let nearest_meeting = meeting.iter().min_by(|a, b| a.score().0.total_cmp(&b.score().0));
+        let listed = |missed: &[TargetResult]| {
+            let amount = |value, target: &TargetResult| units::amount(value, target.unit);
+            let each = missed.iter().map(|t| {
+                format!("`{}` ({} against {})", t.key, amount(t.actual, t), amount(t.limit, t))
+            });
+            each.collect::<Vec<_>>().join(" and ")
+        };
+        let cause = match nearest_meeting {
+            Some(other) => {
+                format!("`{}` can be met only by missing {}", first.key, listed(&other.missed))
+            }
+            None => format!("nothing that the tuner may move meets `{}`", first.key),
+        };
+        let misses =
+            |key| self.best.misses(key) || nearest_meeting.is_some_and(|other| other.misses(key));
+        let freedom = match () {
+            () if misses("max_hidden_frames") => {
+                "cure the `hidden` findings, which no radius changes"
+            }
+            () if misses("slots") => "free the slots",
+            () if misses("max_wait_frames")
+                || misses("max_warmup_frames")
+                || misses("max_hole_frames") =>
+            {
+                "free the budget"
+            }
+            () => "free the spacing",
+        };
+        let message = format!(
+            "no preset meets the targets: {cause}. The nearest result misses {}",
+            listed(&self.best.missed)
+        );
+        Some(Problem::error(message, format!("relax one of these targets, or {freedom}")))
+    }
+}
+
+fn check_tunable(preset: &Preset, courses: &[Arc<Course>]) -> Result<(), Problem> {
+    if courses.is_empty() {
+        return Err(Problem::error("there is no route to tune on", "give at least one"));
+    }
+    if preset.targets.max_pixel_error.is_none() {
+        let message = "there is no quality to tune for: without `max_pixel_error`, the coarsest preset always wins";
+        let fix = "under `[targets]` set `max_pixel_error`, and any of `max_triangles`, `max_wait_frames`, `max_hole_frames` and `max_rebuilds`";
+        return Err(Problem::error(message, fix).at_key("targets"));
+    }
+    if preset.scheme == Scheme::Rings && (!preset.rings.enabled || preset.rings.tile_radius == 0) {
+        let fix = "set `rings.enabled = true`, with a `tile_radius` of at least 1";
+        return Err(Problem::error("these rings have no radii to tune", fix).at_key("rings"));
+    }
+    let is_tuned = |key: &str| match preset.scheme {
+        Scheme::Quadtree => matches!(key, "pool.slots" | "quadtree.unsplit_multiplier"),
+        Scheme::Rings => key == "pool.slots" || key.ends_with("_radius_chunks"),
+    };
+    match preset
+        .problems()
+        .into_iter()
+        .find(|problem| !problem.key.as_deref().is_some_and(is_tuned))
+    {
+        Some(problem) => {
+            let message = format!("tuning would leave a warning in place: {}", problem.message);
+            Err(Problem { message, severity: crate::Severity::Error, ..problem })
+        }
+        None => Ok(()),
+    }
+}
+
+/// Whether presets richer than `last` are of no use, either as an answer or as a High tier.
+fn is_past_the_frontier(last: &Candidate, bench: &Bench<'_>) -> bool {
+    const FRONTIER_REACH: u64 = 2;
+    let sharp_enough = bench.candidates().filter(|candidate| !candidate.misses("max_pixel_error"));
+    let answer = bench.best().filter(|best| best.meets_targets());
+    // While some other target is missed, richer presets get longer to meet it.
+    let reach = if answer.is_some() { FRONTIER_REACH } else { 4 * FRONTIER_REACH };
+    let cheapest = answer
+        .map(|best| best.peak_triangles)
+        .or(sharp_enough.map(|candidate| candidate.peak_triangles).min());
+    let is_far_over = |target: &TargetResult| match target.key {
+        "slots" => target.actual > 2.0 * target.limit,
+        "max_triangles" => target.actual > 8.0 * target.limit,
+        _ => false,
+    };
+    cheapest.is_some_and(|cheapest| last.peak_triangles > reach * cheapest)
+        || last.missed.iter().any(is_far_over)
+}
