@@ -19,7 +19,15 @@ macro_rules! embed {
 pub const DEFAULT_PRESET: File = embed!("balanced.toml");
 
 /// Every preset, in the order that menus list them.
-pub const PRESETS: &[File] = &[DEFAULT_PRESET];
+pub const PRESETS: &[File] = &[
+    embed!("performance.toml"),
+    DEFAULT_PRESET,
+    embed!("high.toml"),
+    embed!("rings-performance.toml"),
+    embed!("rings-balanced.toml"),
+    embed!("rings-high.toml"),
+    embed!("broken-on-purpose.toml"),
+];
 
 /// The scene that is used when none is named.
 pub const DEMO_SCENE: File = embed!("demo.toml");

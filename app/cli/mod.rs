@@ -1,10 +1,16 @@
 //! The command line. Each command is a file with its `Args` and a `run`.
 
 mod check;
+mod compare;
 mod completions;
+mod inputs;
 mod open;
 mod output;
+mod progress;
+mod simulate;
 mod terrain;
+mod tune;
+mod verdict;
 
 use std::process::ExitCode;
 
@@ -38,6 +44,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Simulate(simulate::Args),
+    Compare(compare::Args),
+    Tune(tune::Args),
     Terrain(terrain::Args),
     Completions(completions::Args),
 }
@@ -72,6 +81,9 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command {
         None => open::run(cli.editor),
         Some(Command::Check(args)) => check::run(args),
+        Some(Command::Simulate(args)) => simulate::run(args),
+        Some(Command::Compare(args)) => compare::run(args),
+        Some(Command::Tune(args)) => tune::run(args),
         Some(Command::Terrain(args)) => terrain::run(args),
         Some(Command::Completions(args)) => completions::run(args),
     };

@@ -1,5 +1,6 @@
 //! Routes: where the focus and the eye are in every frame.
 
+pub mod csv;
 mod stock;
 mod track;
 
@@ -75,7 +76,8 @@ impl RouteChoice {
     pub fn track(&self, world: &World, preset: &Preset) -> Result<Track, Problems> {
         let scene = world.scene();
         let from_file = |name: &str, path: &Path| {
-            Track::from_samples(name, &[], world).map_err(|problem| problem.in_file(path))
+            Track::from_samples(name, &csv::read(path)?, world)
+                .map_err(|problem| problem.in_file(path))
         };
         let track = match (self.index_in(scene), self) {
             (Some(index), _) => match &scene.route[index] {

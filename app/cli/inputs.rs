@@ -1,0 +1,68 @@
+//! The preset, scene and route that commands share.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use lodscope_core::preset::Preset;
+use lodscope_core::replay::{Course, Progress};
+use lodscope_core::route::RouteChoice;
+use lodscope_core::scene::SceneFile;
+use lodscope_core::world::{Loader, World};
+use lodscope_core::{Document, Problems};
+
+use super::{output, progress};
+use crate::builtin::DEMO_SCENE;
+
+/// `--scene` and `--route`.
+#[derive(clap::Args)]
+pub struct Place {
+    /// A scene file or a bare heightmap [default: the demo scene]
+    #[arg(long)]
+    scene: Option<PathBuf>,
+    /// A route's name, a CSV file, or a built-in route: across, sprint, teleport, jitter
+    /// [default: the scene's first route, else across]
+    #[arg(long)]
+    route: Option<String>,
+}
+
+impl Place {
+    /// The course of the chosen route.
+    pub fn course(&self, preset: &Preset) -> Result<Arc<Course>, Problems> {
+        Ok(self.courses(preset, false)?.remove(0))
+    }
+
+    /// The course of the chosen route, or of each of the scene's routes.
+    pub fn courses(&self, preset: &Preset, all_routes: bool) -> Result<Vec<Arc<Course>>, Problems> {
+        progress::shown(|progress| {
+            let world = world(self.scene.as_deref(), progress)?;
+            let routes = match &self.route {
+                Some(route) => vec![RouteChoice::parse(route, world.scene())],
+                None if all_routes => RouteChoice::all(world.scene()),
+                None => vec![RouteChoice::First],
+            };
+            let course = |route: &RouteChoice| {
+                Ok(Arc::new(Course::new(world.clone(), route.track(&world, preset)?, progress)?))
+            };
+            routes.iter().map(course).collect()
+        })
+    }
+}
+
+/// Reads a preset and shows its warnings.
+pub fn preset(file: &Path) -> Result<Preset, Problems> {
+    let read = Preset::load(file)?;
+    output::problems(&read.warnings);
+    Ok(read.value)
+}
+
+/// Loads a scene, or the demo, and shows its warnings.
+pub fn world(scene: Option<&Path>, progress: &Progress) -> Result<Arc<World>, Problems> {
+    progress.begin("Reading the scene", 0);
+    let file = match scene {
+        Some(path) => SceneFile::open(path)?,
+        None => SceneFile::parse(DEMO_SCENE.text, Path::new(DEMO_SCENE.name))?,
+    };
+    let world = Loader::default().load_without_gpu(&file)?;
+    output::problems(&world.notes);
+    Ok(Arc::new(world))
+}

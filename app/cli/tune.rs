@@ -1,0 +1,72 @@
+//! `lodscope tune`
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lodscope_core::preset::Preset;
+use lodscope_core::report::Comparison;
+use lodscope_core::tune::{Freedom, Options, Tuning};
+use lodscope_core::units::{count, counted, number};
+use lodscope_core::{Document, Problems, files};
+
+use super::inputs::Place;
+use super::{Outcome, output, progress};
+use crate::save;
+
+/// Find the settings with the fewest triangles that meet a preset's targets
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lodscope tune lod/balanced.toml -o lod/tuned.toml
+  lodscope tune lod/rings-high.toml --scene lod/demo.toml --all-routes --free slots,budget -o lod/rings-high.toml")]
+pub struct Args {
+    /// A preset with `max_pixel_error`, and any other targets
+    preset: PathBuf,
+    #[command(flatten)]
+    place: Place,
+    /// Meet the targets on every route of the scene
+    #[arg(long, conflicts_with = "route")]
+    all_routes: bool,
+    /// Also let these move; they describe the game and its hardware, so they stay by default
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(Freedom::WORDS).try_map(|word| word.parse::<Freedom>()))]
+    free: Vec<Freedom>,
+    /// The most presets to try in one search
+    #[arg(long, value_name = "N", default_value_t = Options::default().most_evaluations)]
+    max_evaluations: usize,
+    /// Where to write the tuned preset, with the input's comments; it may be the input
+    #[arg(short, long, value_name = "PRESET")]
+    output: PathBuf,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let text = files::read_text(&args.preset, Preset::BYTE_LIMIT)?;
+    let preset = Preset::parse(&text, &args.preset)?.value;
+    let courses = args.place.courses(&preset, args.all_routes)?;
+    let mut options = Options::default();
+    (options.free, options.most_evaluations) = (args.free, args.max_evaluations);
+    let tuning = progress::shown(|progress| Tuning::run(&preset, &courses, &options, progress));
+    let in_preset = |Problems(problems)| {
+        Problems(problems.into_iter().map(|problem| problem.in_file(&args.preset)).collect())
+    };
+    let tuning = tuning.map_err(|stopped| in_preset(stopped.into()))?;
+
+    let (best, conflict) = (&tuning.best, tuning.conflict());
+    if conflict.is_none() {
+        save::write_atomic(&args.output, best.preset.rewrite(&text, &args.preset)?)?;
+    }
+    output::print(format!(
+        "{} of {} tried: {} triangles at {} px",
+        if conflict.is_none() { "Best" } else { "Nearest" },
+        counted(tuning.candidates.len(), "preset"),
+        count(best.peak_triangles),
+        number(best.max_pixel_error)
+    ))?;
+    for row in Comparison::changed_settings(&preset, &best.preset) {
+        output::print(format!("  {}: {} -> {}", row.label, row.a, row.b))?;
+    }
+    match conflict {
+        Some(conflict) => Err(conflict.in_file(&args.preset).into()),
+        None => Ok(output::print(format!("Every target is met. Wrote {}", args.output.display()))?),
+    }
+}
