@@ -26,6 +26,18 @@ pub fn write_together(
     drafts.into_iter().try_for_each(Draft::commit)
 }
 
+/// Fails if writing `output` would destroy the file that it is made from.
+pub fn refuse_to_replace_input(input: &Path, output: &Path) -> Result<(), Problem> {
+    match (input.canonicalize(), output.canonicalize()) {
+        (Ok(source), Ok(target)) if source == target && source.is_file() => {
+            let problem =
+                Problem::error("the output would replace its own input", "choose another path");
+            Err(problem.in_file(output))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// A buffered file that takes its destination's place on [`Draft::commit`], and is thrown away if
 /// dropped. A symlink stays a symlink, and permissions are kept.
 pub struct Draft {

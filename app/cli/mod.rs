@@ -3,6 +3,8 @@
 mod check;
 mod compare;
 mod completions;
+mod export;
+mod import;
 mod inputs;
 mod open;
 mod output;
@@ -48,6 +50,8 @@ enum Command {
     Compare(compare::Args),
     Tune(tune::Args),
     Terrain(terrain::Args),
+    Export(export::Args),
+    Import(import::Args),
     Completions(completions::Args),
 }
 
@@ -85,6 +89,8 @@ pub fn main() -> ExitCode {
         Some(Command::Compare(args)) => compare::run(args),
         Some(Command::Tune(args)) => tune::run(args),
         Some(Command::Terrain(args)) => terrain::run(args),
+        Some(Command::Export(args)) => export::run(args),
+        Some(Command::Import(args)) => import::run(args),
         Some(Command::Completions(args)) => completions::run(args),
     };
     match outcome {

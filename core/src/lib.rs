@@ -8,9 +8,11 @@
 pub mod bodies;
 #[cfg(feature = "replay")]
 pub mod explain;
+pub mod export;
 pub mod files;
 #[cfg(feature = "replay")]
 pub mod heightmap;
+pub mod import;
 pub mod limits;
 #[cfg(feature = "replay")]
 pub mod measure;

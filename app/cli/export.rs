@@ -1,0 +1,121 @@
+//! `lodscope export`
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lodscope_core::export::{self, Format, Options, Plan, State};
+use lodscope_core::preset::Preset;
+use lodscope_core::{Document, Problem, Problems};
+
+use super::{Failure, Outcome, output};
+use crate::save;
+
+/// Validate a preset and write it for a game
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lodscope export high.toml --format godot4 -o game/lod --runtime
+  lodscope export high.toml --format godot3 -o game/lod --occlusion-script res://camera/fade.gd
+  lodscope export high.toml --format typescript -o src/lod.ts
+  lodscope export high.toml --format json -o assets/lod.json --check")]
+pub struct Args {
+    /// The preset to export
+    preset: PathBuf,
+    /// What to write it as
+    #[arg(long, value_parser = PossibleValuesParser::new(Format::WORDS).try_map(|word| word.parse::<Format>()))]
+    format: Format,
+    /// A folder for the Godot formats; a file for the others, or - for standard output
+    #[arg(short, long, value_name = "PATH")]
+    output: PathBuf,
+    /// Write nothing, and fail if PATH is out of date
+    #[arg(long)]
+    check: bool,
+    /// Export a preset that has warnings
+    #[arg(long)]
+    allow_warnings: bool,
+    /// Add a Godot node that reloads the policies and records routes, or a TypeScript recorder
+    #[arg(long)]
+    runtime: bool,
+    /// Point occlusion_policy.tres at the game's own script: a res:// path, or relative to PATH
+    #[arg(long, value_name = "SCRIPT")]
+    occlusion_script: Option<String>,
+    /// Point terrain_lod_policy.tres at the game's own script
+    #[arg(long, value_name = "SCRIPT")]
+    terrain_script: Option<String>,
+}
+
+pub fn run(args: Args) -> Outcome {
+    if let Some(misuse) = args.misuse() {
+        return Err(Failure::Usage(misuse));
+    }
+    let preset = Preset::load(&args.preset)?;
+    output::problems(&preset.warnings);
+    if preset.warnings.iter().any(|warning| warning.fails(args.allow_warnings)) {
+        let message = "nothing was exported, because the preset has warnings";
+        Err(Problem::error(message, "fix them, or pass --allow-warnings"))?;
+    }
+    save::refuse_to_replace_input(&args.preset, &args.output)?;
+
+    let mut options = Options::default();
+    options.allow_warnings = args.allow_warnings;
+    options.runtime = args.runtime;
+    options.occlusion_script = args.occlusion_script;
+    options.terrain_script = args.terrain_script;
+    let plan = export::plan(&preset.value, args.format, &args.output, &options);
+    output::problems(&plan.notes);
+    if !plan.blockers.is_empty() {
+        return Err(Problems(plan.blockers).into());
+    }
+    if args.output == Path::new(output::STDOUT) {
+        return Ok(output::stream(&args.output, |out| {
+            out.write_all(plan.files[0].text.as_bytes())
+        })?);
+    }
+    if args.check { check(&plan) } else { write(&plan) }
+}
+
+impl Args {
+    fn misuse(&self) -> Option<Problem> {
+        let format = self.format;
+        let has_script = self.occlusion_script.is_some() || self.terrain_script.is_some();
+        let to_stdout = self.output == Path::new(output::STDOUT);
+        let (message, fix) = if has_script && !format.is_folder() {
+            (
+                format!("a {format} export has no scripts"),
+                "choose a Godot format, or name no script",
+            )
+        } else if self.runtime && !format.has_runtime() {
+            (format!("a {format} export has no runtime"), "leave out --runtime")
+        } else if to_stdout && format.is_folder() {
+            (format!("a {format} export is several files"), "name a folder after -o")
+        } else if to_stdout && self.check {
+            ("--check needs a file to compare".to_owned(), "name the exported file after -o")
+        } else {
+            return None;
+        };
+        Some(Problem::error(message, fix))
+    }
+}
+
+fn check(plan: &Plan) -> Outcome {
+    let stale = plan.outdated().map(|file| {
+        let verdict = if file.state == State::New { "missing" } else { "out of date" };
+        let fix = "run the same command without --check";
+        Problem::error(format!("the export is {verdict}"), fix).in_file(&file.path)
+    });
+    let stale: Vec<Problem> = stale.collect();
+    if stale.is_empty() { list(plan) } else { Err(Problems(stale).into()) }
+}
+
+fn write(plan: &Plan) -> Outcome {
+    save::write_together(plan.outdated().map(|file| (&file.path, &file.text)))?;
+    list(plan)
+}
+
+fn list(plan: &Plan) -> Outcome {
+    for file in &plan.files {
+        let verdict = if file.state == State::Current { "up to date" } else { "written" };
+        output::print(format_args!("{}: {verdict}", file.path.display()))?;
+    }
+    Ok(())
+}
