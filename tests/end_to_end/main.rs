@@ -2,4 +2,5 @@
 
 mod check;
 mod sandbox;
+mod simulate;
 mod terrain;

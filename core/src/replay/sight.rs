@@ -62,7 +62,7 @@ impl Reason {
         world: &World,
     ) -> String {
         match self {
-            Self::Terrain => "the terrain never fades".into(),
+            Self::Terrain => "it never fades".into(),
             Self::PolicyOff => "the occlusion policy is off".into(),
             Self::MaskedOut => format!(
                 "it is masked out, as its layer {} shares no bit with the mask {}",

@@ -229,7 +229,8 @@ impl Faults {
             blocked(&sight.blockers, Cause::Hidden);
             blocked(&sight.unreadable, Cause::Unreadable);
             if let Some(obstacle) = sightline.inside {
-                self.add(Cause::CameraInside(obstacle), at_obstacle(0.0, eye, obstacle));
+                let depth = course.world.terrain.height(eye.xz()) - eye.y;
+                self.add(Cause::CameraInside(obstacle), at_obstacle(depth, eye, obstacle));
             }
             for fade in sight.fades.iter().filter(|fade| fade.is_new) {
                 if let Some((first_frame, times)) = faded.add(fade.body, frame) {

@@ -80,8 +80,7 @@ pub(super) fn message(cause: Cause, worst: &Episode, replay: &Replay, summary: &
             why_opaque(reason, worst, replay)
         ),
         Cause::CameraInside(Obstacle::Terrain) => {
-            let depth = replay.world().terrain.height(worst.place.xz()) - worst.place.y;
-            format!("The eye goes under the terrain, by {} m at first.", number(depth))
+            format!("The eye goes up to {severity} m under the terrain.")
         }
         Cause::CameraInside(_) => format!(
             "The eye is inside {obstacle}. A cast that starts in a body does not hit it, so it never fades."

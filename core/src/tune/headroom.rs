@@ -94,11 +94,11 @@ impl Headroom {
         let (own, limits) = (number(self.speed), self.limited_by.join(", "));
         let speed = match self.max_speed.map(number) {
             None if self.speed == 0.0 => "the route does not move".into(),
-            None => format!("none: {limits} is missed at any speed"),
+            None => format!("none: it misses {limits} at any speed"),
             Some(most) if limits.is_empty() => {
                 format!("at least {most} m/s (the route runs at {own})")
             }
-            Some(most) => format!("{most} m/s, then {limits} is missed (the route runs at {own})"),
+            Some(most) => format!("{most} m/s, then it misses {limits} (the route runs at {own})"),
         };
         let beside = |least: Option<u32>, now: u32| match least {
             Some(least) => format!("{} (the preset has {})", count(least), count(now)),

@@ -1,0 +1,188 @@
+use super::*;
+use lodscope_core::replay::Stopped;
+use lodscope_core::tune::{Freedom, Headroom, Options, Tuning};
+use rayon::prelude::*;
+
+const NODES: &str = "queue.ops_per_frame = 40\nquadtree = { min_size = 16, max_depth = 3, resolution = 5, skirt_drop = 0.01 }\n";
+const CHUNKS: &str = "scheme = 'rings'\nqueue = { ops_per_frame = 40, tile_ops_per_frame = 9 }
+rings = { chunk_size = 16, lod_resolutions = [9, 5, 3], chunks_per_tile = 7, tile_radius = 1, tile_resolution = 5, skirt_drop = 0.01 }\n";
+
+fn hills(route: &str) -> Arc<Course> {
+    let height = |x: f64, z: f64| {
+        9.0 * (x / 19.0).sin() * (z / 27.0).cos() + 1.5 * (x / 5.0 + z / 7.0).sin()
+    };
+    let scene =
+        format!("fps = 20\ncamera = {{ distance = 12, pitch_degrees = 60 }}\n[[route]]\n{route}");
+    Stage::new(&scene).shaped(height).course(&preset(""))
+}
+
+fn stroll() -> Arc<Course> {
+    hills("speed = 25\npoints = [[-30, 10], [25, -15]]")
+}
+
+fn tune(preset: &Preset, course: &Arc<Course>, free: &[Freedom]) -> Tuning {
+    let mut options = Options::default();
+    options.free = free.to_vec();
+    Tuning::run(preset, std::slice::from_ref(course), &options, &Progress::default()).unwrap()
+}
+
+#[track_caller]
+fn assert_ships(preset: &Preset, course: &Arc<Course>) {
+    let report = report(preset, course);
+    assert_eq!(
+        (report.missed_targets, report.summary.crack_frames, preset.problems()),
+        (vec![], 0, vec![])
+    );
+}
+
+/// Tunes for each error, and holds the answers against the cheapest of a grid of presets.
+fn check_against(grid: Vec<Preset>, errors: &[f64]) {
+    let course = stroll();
+    let summaries: Vec<_> = grid.par_iter().map(|preset| report(preset, &course).summary).collect();
+    for &error in errors {
+        let mut start = grid[grid.len() / 2].clone();
+        start.targets.max_pixel_error = Some(error);
+        let best = tune(&start, &course, &[]).best;
+        assert_ships(&best.preset, &course);
+        let sharp = summaries.iter().filter(|summary| summary.max_pixel_error <= error);
+        let cheapest = sharp.map(|summary| summary.peak_triangles).min().unwrap();
+        assert!(
+            best.peak_triangles as f64 <= cheapest as f64 * 1.02,
+            "at {error} px: {} against {cheapest}",
+            best.peak_triangles
+        );
+    }
+}
+
+#[test]
+fn the_quadtree_answer_is_within_two_percent_of_a_fine_grid() {
+    let at_ratio = |hundredths: u32| {
+        preset(NODES).with("quadtree.split_ratio", (f64::from(hundredths) / 100.0).into()).unwrap()
+    };
+    check_against((10..=400).map(at_ratio).collect(), &[200.0, 120.0, 80.0, 60.0]);
+}
+
+#[test]
+fn the_rings_answer_is_within_two_percent_of_a_fine_grid() {
+    let (mut grid, start) = (Vec::new(), preset(CHUNKS));
+    for outer in 3..=28 {
+        for (inner, middle) in
+            (2..outer).flat_map(|middle| (1..middle).map(move |inner| (inner, middle)))
+        {
+            let mut preset = start.clone();
+            preset
+                .rings
+                .set_radii([inner, middle, outer].map(|quarters| f64::from(quarters) / 4.0));
+            grid.push(preset);
+        }
+    }
+    check_against(grid, &[200.0, 120.0, 90.0]);
+}
+
+#[test]
+fn the_answer_is_the_same_at_any_thread_count() {
+    for scheme in [NODES, CHUNKS] {
+        let start = preset(&format!("{scheme}targets.max_pixel_error = 150"));
+        let [one, many] =
+            [1, 4].map(|threads| on_threads(threads, || tune(&start, &stroll(), &[])));
+        assert_eq!(one, many);
+    }
+}
+
+#[test]
+fn hysteresis_is_raised_only_when_rebuilds_need_it() {
+    let course = hills(&format!("speed = 60\npoints = [{}]", "[-22, 3], [22, 3], ".repeat(4)));
+    let multiplier = |targets: &str| {
+        let best = tune(&preset(&format!("{NODES}targets = {{ {targets} }}")), &course, &[]).best;
+        assert_ships(&best.preset, &course);
+        best.preset.quadtree.unsplit_multiplier
+    };
+    assert_eq!(multiplier("max_pixel_error = 120"), 1.2);
+    assert!(multiplier("max_pixel_error = 120, max_rebuilds = 0") > 1.2);
+}
+
+#[test]
+fn impossible_targets_are_named_with_the_nearest_result() {
+    let start =
+        preset(&format!("{NODES}targets = {{ max_pixel_error = 60, max_triangles = 4000 }}"));
+    let message = tune(&start, &stroll(), &[]).conflict().unwrap().message;
+    assert!(
+        ["`max_pixel_error`", "`max_triangles`", "nearest result"]
+            .iter()
+            .all(|part| message.contains(part)),
+        "{message}"
+    );
+}
+
+#[test]
+fn slots_budget_and_spacing_move_only_when_freed() {
+    let course = stroll();
+    let cases = [
+        (Freedom::Slots, "pool.slots", 30, "max_pixel_error = 80"),
+        (Freedom::Budget, "queue.ops_per_frame", 1, "max_pixel_error = 80, max_warmup_frames = 10"),
+        (
+            Freedom::Spacing,
+            "quadtree.resolution",
+            5,
+            "max_pixel_error = 80, max_finest_error = 0.2",
+        ),
+    ];
+    for (freedom, key, value, targets) in cases {
+        let start =
+            preset(&format!("{NODES}targets = {{ {targets} }}")).with(key, value.into()).unwrap();
+        let fixed = tune(&start, &course, &[]).best;
+        assert_eq!((fixed.meets_targets(), fixed.preset.get(key)), (false, value.into()), "{key}");
+        let freed = tune(&start, &course, &[freedom]).best;
+        assert_ships(&freed.preset, &course);
+        assert_ne!(freed.preset.get(key), value);
+    }
+}
+
+#[test]
+fn three_tiers_rise_in_cost_and_meet_their_own_targets() {
+    let course = stroll();
+    let tiers = tune(&preset(&format!("{NODES}targets.max_pixel_error = 100")), &course, &[])
+        .tiers()
+        .unwrap();
+    tiers.iter().for_each(|tier| assert_ships(tier, &course));
+    let summaries = tiers.map(|tier| report(&tier, &course).summary);
+    assert!(summaries.is_sorted_by(
+        |a, b| a.peak_triangles < b.peak_triangles && a.max_pixel_error > b.max_pixel_error
+    ));
+}
+
+#[test]
+fn tuning_needs_a_target_and_can_be_cancelled() {
+    let (progress, courses) = (Progress::default(), [stroll()]);
+    let run = |text: &str| {
+        Tuning::run(&preset(text), &courses, &Options::default(), &progress).unwrap_err()
+    };
+    assert!(run("").to_string().contains("set `max_pixel_error`"));
+    progress.cancel();
+    assert_eq!(run("targets.max_pixel_error = 50"), Stopped::Cancelled);
+}
+
+#[test]
+fn headroom_gives_limits_that_hold_and_are_tight() {
+    let course = |speed: f64| {
+        Stage::new(&format!(
+            "{FLAT}[[route]]\nspeed = {speed}\npoints = [{{ at = [0, 0], wait = 8 }}, [900, 300]]"
+        ))
+        .course(&preset(""))
+    };
+    let start = preset("scheme = 'rings'\ntargets.max_wait_frames = 10");
+    let headroom = Headroom::find(&start, &course(60.0), &Progress::default()).unwrap();
+    let holds =
+        |preset: &Preset, speed: f64| report(preset, &course(speed)).missed_targets.is_empty();
+    let fastest = headroom.max_speed.unwrap();
+    assert_eq!(headroom.limited_by, ["max_wait_frames"]);
+    assert!(holds(&start, fastest * 0.9) && !holds(&start, fastest * 1.1), "{headroom:?}");
+    for (key, least) in [
+        ("pool.slots", headroom.min_slots.unwrap()),
+        ("queue.ops_per_frame", headroom.min_ops_per_frame.unwrap()),
+    ] {
+        let holds_with =
+            |value: u32| start.with(key, value.into()).is_ok_and(|preset| holds(&preset, 60.0));
+        assert!(holds_with(least) && !holds_with(least - 1), "{key} = {least}");
+    }
+}
