@@ -2,4 +2,5 @@
 
 pub mod builtin;
 pub mod cli;
+pub mod editor;
 pub mod save;

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::CommandFactory;
 use lodscope_core::Problem;
 
-use super::{Cli, Failure, Outcome, output};
+use super::{Failure, Outcome};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,5 +27,5 @@ pub fn run(args: Args) -> Outcome {
             return Err(Failure::Usage(Problem::error(message, "see `lodscope --help`")));
         }
     }
-    Ok(output::print(Cli::command().render_help())?)
+    Ok(crate::editor::run(args.preset.as_deref(), args.scene.as_deref(), args.route.as_deref())?)
 }

@@ -134,6 +134,11 @@ pub struct SceneFile {
 }
 
 impl SceneFile {
+    /// Settings that stand for the file at `path`, whose `text` gives problems their lines.
+    pub fn new(scene: Scene, path: &Path, text: &str) -> Self {
+        Self { scene, path: path.to_owned(), text: text.to_owned() }
+    }
+
     /// Opens a `.toml` scene. Any other file is a heightmap, in a scene of defaults.
     pub fn open(path: &Path) -> Result<Self, Problems> {
         if files::extension(path) == "toml" {

@@ -11,6 +11,7 @@ use crate::bodies::{Bodies, MeshCollider, PlacedBody};
 use crate::heightmap::{Heightmap, ReadOptions};
 use crate::measure::Surveyor;
 use crate::mesh::Mesh;
+use crate::replay::Progress;
 use crate::scene::{Body, Scene, SceneFile, TerrainSettings};
 use crate::terrain::Terrain;
 use crate::{Problem, Problems, files, limits};
@@ -61,6 +62,8 @@ impl<K: PartialEq, V: Clone> Memo<K, V> {
 /// keeps measured errors for as long as the terrain is the same.
 #[derive(Debug, Default)]
 pub struct Loader {
+    /// Shows how much of a heightmap has been read. Loading cannot be cancelled.
+    pub progress: Progress,
     heightmap: Memo<Heights, Option<Arc<Heightmap>>>,
     surveyor: Memo<(Heights, TerrainSettings, f64), Arc<Surveyor>>,
     color_map: Memo<Stamp, Arc<ColorMap>>,
@@ -99,7 +102,12 @@ impl Loader {
         named("terrain.heightmap", &scene.terrain.heightmap, &mut |path| {
             let options = read_options(&scene.terrain);
             heights = Heights::File(Stamp::of(path), options);
-            let read = || Heightmap::load(path, &options).map(|map| Some(Arc::new(map)));
+            let read = || {
+                const STEPS: f64 = 1000.0;
+                self.progress.begin("Reading the heightmap", STEPS as usize);
+                let show = |done: f64| self.progress.set_done((done * STEPS) as usize);
+                Heightmap::load_with_progress(path, &options, &show).map(|map| Some(Arc::new(map)))
+            };
             self.heightmap.get(heights.clone(), read).map(|read| map = read)
         });
         named("surface.shader", &scene.surface.shader, &mut |path| {

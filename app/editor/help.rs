@@ -1,0 +1,31 @@
+//! The list of keys and mouse gestures.
+
+use eframe::egui::{self, KeyboardShortcut};
+
+use super::command::SHORTCUTS;
+use super::{dialog, theme};
+
+const GESTURES: [(&str, &str); 1] = [("Space", "Play or pause")];
+
+/// Answers when it is closed.
+pub fn ui(ctx: &egui::Context) -> Option<()> {
+    dialog::modal(ctx, "Keys and mouse", 480.0, (), |ui| {
+        let shortcuts = SHORTCUTS.into_iter().rev().map(|(modifiers, key, _, what)| {
+            (ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key)), what)
+        });
+        let rows = GESTURES.into_iter().map(|(how, what)| (how.to_owned(), what)).chain(shortcuts);
+        egui::ScrollArea::vertical().max_height(ctx.content_rect().height() - 160.0).show(
+            ui,
+            |ui| {
+                egui::Grid::new("keys").spacing([20.0, 0.0]).show(ui, |ui| {
+                    for (how, what) in rows {
+                        ui.colored_label(theme::ACCENT, how);
+                        ui.label(what);
+                        ui.end_row();
+                    }
+                });
+            },
+        );
+        dialog::buttons_ui(ui, |ui| ui.button("Close").clicked().then_some(()))
+    })
+}

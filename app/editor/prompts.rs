@@ -1,0 +1,165 @@
+//! The dialogs that wait for an answer, and what each answer does.
+
+use std::path::PathBuf;
+
+use lodscope_core::preset::Preset;
+
+use super::app::Editor;
+use super::command::{Command, Part};
+use super::dialog::question;
+use super::document::file_name;
+use super::export_dialog::{ExportDialog, Outcome};
+use super::picker::{Answer, Picker};
+use super::recovery::{Drafts, Locker};
+use super::state::Action;
+use super::workspace::on_part;
+use super::{help, scene_files};
+
+/// What is left of a save: more documents, then the command that was waiting for it.
+#[derive(Default)]
+pub struct Rest {
+    pub parts: Vec<Part>,
+    pub then: Option<Command>,
+}
+
+/// What a path is being asked for.
+pub enum Purpose {
+    Open,
+    SaveAs(Part, Rest),
+    SavePresets(Vec<(String, Preset)>),
+    /// The scene setting at this dotted path.
+    SceneFile(String),
+    /// The export dialog beneath.
+    Export,
+}
+
+pub enum Prompt {
+    Unsaved(Vec<Part>, Command),
+    Overwrite(Part, Rest),
+    ReplacePresets(Vec<(PathBuf, Preset)>),
+    Recover(Locker, Box<Drafts>),
+    Pick(Picker, Purpose),
+    Export(Box<ExportDialog>),
+    Help,
+}
+
+#[derive(Clone, Copy)]
+enum Reply {
+    Yes,
+    No,
+    Cancel,
+}
+
+impl Editor {
+    /// Shows the newest prompt, which stays until it is answered.
+    pub(super) fn prompt_ui(&mut self) {
+        let Some(mut prompt) = self.prompts.pop() else { return };
+        let ctx = &self.ctx.clone();
+        let reply = match &mut prompt {
+            Prompt::Unsaved(parts, _) => {
+                let names = parts.iter().map(|&part| on_part!(self.workspace, part, name()));
+                let text = format!("Save your edits to {}?", Vec::from_iter(names).join(" and "));
+                let replies =
+                    [("Save", Reply::Yes), ("Discard", Reply::No), ("Cancel", Reply::Cancel)];
+                question(ctx, "Unsaved edits", &text, &replies)
+            }
+            Prompt::Overwrite(part, _) => {
+                let name = on_part!(self.workspace, *part, name());
+                let text = format!("Another program changed {name}. Saving replaces that work.");
+                let replies = [("Overwrite", Reply::Yes), ("Cancel", Reply::Cancel)];
+                question(ctx, "The file has changed", &text, &replies)
+            }
+            Prompt::ReplacePresets(presets) => {
+                let existing = presets.iter().filter(|(path, _)| path.exists());
+                let names = Vec::from_iter(existing.map(|(path, _)| file_name(path))).join(", ");
+                let replies = [("Replace", Reply::Yes), ("Cancel", Reply::Cancel)];
+                question(ctx, "Replace presets", &format!("The folder has {names}."), &replies)
+            }
+            Prompt::Recover(_, drafts) => {
+                let [preset, scene] =
+                    [&drafts.preset.path, &drafts.scene.path].map(|p| file_name(p));
+                let text =
+                    format!("The editor last stopped with unsaved edits ({preset}, {scene}).");
+                let replies =
+                    [("Restore", Reply::Yes), ("Discard", Reply::No), ("Later", Reply::Cancel)];
+                question(ctx, "Restore unsaved edits", &text, &replies)
+            }
+            Prompt::Pick(picker, _) => match (picker.ui(ctx), prompt) {
+                (Some(Answer::Chosen(path)), Prompt::Pick(_, why)) => {
+                    return self.picked(path, why);
+                }
+                (None, prompt) => return self.prompts.push(prompt),
+                _ => return,
+            },
+            Prompt::Export(dialog) => {
+                match dialog.ui(ctx, &self.workspace.preset, &mut self.memory) {
+                    Some(Outcome::Browse(want, start)) => {
+                        self.prompts.push(prompt);
+                        return self.pick("Export to", want, &start, &[], Purpose::Export);
+                    }
+                    Some(Outcome::Exported(path)) => {
+                        return self.say(format!("Exported to {}", file_name(&path)));
+                    }
+                    closed => closed.map(|_| Reply::Cancel),
+                }
+            }
+            Prompt::Help => help::ui(ctx).map(|()| Reply::Cancel),
+        };
+        match reply {
+            Some(reply) => self.answered(prompt, reply),
+            None => self.prompts.push(prompt),
+        }
+    }
+
+    fn answered(&mut self, prompt: Prompt, reply: Reply) {
+        match (prompt, reply) {
+            (Prompt::Unsaved(parts, then), Reply::Yes) => {
+                self.save(Rest { parts, then: Some(then) });
+            }
+            (Prompt::Unsaved(_, command), Reply::No) => self.perform(command),
+            (Prompt::Overwrite(part, rest), Reply::Yes) => {
+                let path = on_part!(self.workspace, part, path()).to_owned();
+                self.save_as(part, &path, rest);
+            }
+            (Prompt::ReplacePresets(presets), Reply::Yes) => {
+                let saved = self.save_presets(&presets);
+                self.report(saved);
+            }
+            (Prompt::Recover(locker, drafts), Reply::Yes) => {
+                let restored = self.workspace.restore_drafts(*drafts);
+                if restored.is_ok() {
+                    self.locker = Some(locker);
+                }
+                if self.workspace.preset.file().is_some() {
+                    self.library.show_folder(&self.folder_at_hand());
+                }
+                self.report(restored);
+            }
+            (Prompt::Recover(mut locker, _), Reply::No) => locker.clear(),
+            _ => {}
+        }
+    }
+
+    fn picked(&mut self, path: PathBuf, purpose: Purpose) {
+        match purpose {
+            Purpose::Open => self.request(Command::Open(vec![path])),
+            Purpose::SaveAs(part, rest) => self.save_as(part, &path, rest),
+            Purpose::SavePresets(presets) => {
+                let placed = presets.into_iter().map(|(name, preset)| (path.join(name), preset));
+                let presets = Vec::from_iter(placed);
+                let replaces = presets.iter().any(|(path, _)| path.exists());
+                let prompt = Prompt::ReplacePresets(presets);
+                if replaces { self.prompts.push(prompt) } else { self.answered(prompt, Reply::Yes) }
+            }
+            Purpose::SceneFile(key) => {
+                let name = scene_files::name_from(self.workspace.scene.path(), &path);
+                self.apply(Action::SetSceneKey(key, name.into(), None));
+            }
+            Purpose::Export => {
+                if let Some(Prompt::Export(dialog)) = self.prompts.last_mut() {
+                    dialog.set_destination(&path);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Changes one key of a scene, along with any other that could not be valid without changing too.
+
+use lodscope_core::scene::{Scene, Shape, Waypoint};
+use lodscope_core::settings::Value;
+use lodscope_core::{Document, Problems};
+
+pub fn with_key(scene: &Scene, path: &str, value: Value) -> Result<Scene, Problems> {
+    let value = if value == "" && names_a_file(path) { Value::Null } else { value };
+    let (is_set, mut scene) = (!value.is_null(), scene.clone());
+    let (table, rest) = path.split_once('.').unwrap_or_default();
+    let (row, key) = rest.split_once('.').unwrap_or(("", rest));
+    let row = row.parse().unwrap_or(usize::MAX);
+    match (table, key, scene.body.get_mut(row), scene.route.get_mut(row)) {
+        ("terrain", "heightmap", ..) if is_set => scene.surface.shader = None,
+        ("terrain", "heightmap", ..) => scene.surface.color_map = None,
+        ("body", "mesh", Some(body), _) => {
+            body.shape = if is_set { Shape::Mesh } else { Shape::Box }
+        }
+        ("body", "shape", Some(body), _) if value != Shape::Mesh.word() => body.mesh = None,
+        ("route", "file", _, Some(route)) if is_set => route.points.clear(),
+        ("route", "file", _, Some(route)) if route.points.is_empty() => {
+            route.points.push(Waypoint::to(scene.terrain.center.into()));
+        }
+        _ => {}
+    }
+    scene.with(path, value)
+}
+
+fn names_a_file(path: &str) -> bool {
+    let (table, key) = (path.split('.').next(), path.rsplit('.').next());
+    let tables = Scene::TABLES.iter().filter(|it| Some(it.name) == table);
+    let mut keys = tables.flat_map(|table| table.keys).filter(|it| Some(it.name) == key);
+    keys.any(|key| matches!(key.kind, lodscope_core::settings::Kind::File))
+}

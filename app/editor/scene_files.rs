@@ -1,0 +1,81 @@
+//! Opening a scene, and the paths by which it names other files.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use lodscope_core::scene::{Scene, SceneFile};
+use lodscope_core::{Document, Problems, files};
+
+use super::document::{Open, absolute, folder_of};
+use crate::builtin::DEMO_SCENE;
+
+/// Tells one version of a file from the next.
+#[derive(Clone, PartialEq)]
+pub struct Stamp {
+    pub path: PathBuf,
+    version: Option<(SystemTime, u64)>,
+}
+
+impl Stamp {
+    pub fn of(path: PathBuf) -> Self {
+        let version = path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+        Self { path, version }
+    }
+}
+
+/// Opens a scene, a bare heightmap, or else the demo.
+pub fn open(path: Option<&Path>) -> Result<Open<Scene>, Problems> {
+    match path {
+        None => Open::without_file(DEMO_SCENE.text.into(), &absolute(DEMO_SCENE.name.as_ref())),
+        Some(path) if files::extension(path) == "toml" => Open::load(path),
+        Some(heightmap) => {
+            let path = absolute(heightmap).with_extension("toml");
+            Open::without_file(SceneFile::open(heightmap)?.scene.rewrite("", &path)?, &path)
+        }
+    }
+}
+
+/// The scene as edited, in the form that core loads.
+pub fn as_file(open: &Open<Scene>) -> SceneFile {
+    // Line numbers mean nothing for text that the user cannot open.
+    let text = if open.file().is_some() { open.saved_text() } else { "" };
+    SceneFile::new(Scene::clone(open.value()), open.path(), text)
+}
+
+/// The scene for the file `to`, naming the same files as it did from the file `from`.
+pub fn moved(scene: &Arc<Scene>, from: &Path, to: &Path) -> Arc<Scene> {
+    if folder_of(from) == folder_of(to) {
+        return scene.clone();
+    }
+    let file = SceneFile::new(Scene::default(), from, "");
+    let mut moved = Scene::clone(scene);
+    let Scene { terrain, surface, body, route, .. } = &mut moved;
+    let singles = [&mut terrain.heightmap, &mut surface.shader, &mut surface.color_map];
+    let meshes = body.iter_mut().map(|body| &mut body.mesh);
+    let recordings = route.iter_mut().map(|route| &mut route.file);
+    for name in singles.into_iter().chain(meshes).chain(recordings).flatten() {
+        if Path::new(name).is_relative() {
+            *name = name_from(to, &file.resolve(name));
+        }
+    }
+    Arc::new(moved)
+}
+
+/// How the scene at `scene` names `target`: relatively, so that a project can be moved.
+pub fn name_from(scene: &Path, target: &Path) -> String {
+    // A folder that does not exist yet is resolved as far as it does.
+    let real = |folder: &Path| {
+        let resolve = |at: &Path| Some(at.canonicalize().ok()?.join(folder.strip_prefix(at).ok()?));
+        folder.ancestors().find_map(resolve).unwrap_or_else(|| absolute(folder))
+    };
+    let from = real(folder_of(scene));
+    let target = real(folder_of(target)).join(target.file_name().unwrap_or_default());
+    let shared = from.components().zip(target.components()).take_while(|(a, b)| a == b).count();
+    if !from.components().take(shared).any(|part| matches!(part, Component::Normal(_))) {
+        return target.display().to_string();
+    }
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    let parts = up.chain(target.components().skip(shared));
+    Vec::from_iter(parts.map(|part| part.as_os_str().to_string_lossy())).join("/")
+}

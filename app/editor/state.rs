@@ -1,0 +1,192 @@
+//! What panels see, what they may change, and what they ask for.
+//!
+//! A panel reads a [`Model`], changes the [`ViewState`] freely, and pushes [`Action`]s for
+//! everything else. One place applies those, which is where undo lives.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::DVec3;
+use lodscope_core::measure::Quality;
+use lodscope_core::plan::Piece;
+use lodscope_core::preset::Preset;
+use lodscope_core::replay::{Course, Frame, Replay};
+use lodscope_core::report::Report;
+use lodscope_core::scene::Scene;
+use lodscope_core::world::World;
+use lodscope_core::{Problem, settings::Value};
+
+/// One preset on one route. The replay comes first; its measures and findings catch up.
+#[derive(Clone)]
+pub struct Run {
+    /// The preset that was replayed, which lags the edited one during a drag.
+    pub preset: Arc<Preset>,
+    /// The terrain and bodies that it was replayed in. A new `Arc` means a new world.
+    pub world: Arc<World>,
+    /// The route through that world.
+    pub course: Arc<Course>,
+    pub replay: Arc<Replay>,
+    pub quality: Option<Arc<Quality>>,
+    /// Arrives without cures, then again with them.
+    pub report: Option<Arc<Report>>,
+}
+
+/// A run, and its state at the playhead.
+#[derive(Clone, Copy)]
+pub struct Shown<'a> {
+    pub run: &'a Run,
+    pub frame: &'a Frame,
+}
+
+/// Work in the background.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Activity {
+    /// What is being done, such as "Measuring quality".
+    pub label: &'static str,
+    /// How much of it is done, from 0 to 1.
+    pub fraction: f32,
+}
+
+/// Where a preset comes from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PresetSource {
+    /// Embedded in the program, under this file name.
+    BuiltIn(&'static str),
+    File(PathBuf),
+}
+
+/// A preset in the list.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PresetEntry {
+    /// Its file name.
+    pub label: String,
+    pub source: PresetSource,
+}
+
+/// Everything that a panel may read.
+#[derive(Clone, Copy)]
+pub struct Model<'a> {
+    /// The preset as edited. Base edits on this, not on the run's.
+    pub preset: &'a Preset,
+    /// The preset as its file has it.
+    pub saved_preset: &'a Preset,
+    /// The scene as edited.
+    pub scene: &'a Scene,
+    /// The chosen route's name.
+    pub route: &'a str,
+    /// Every route that can be chosen.
+    pub routes: &'a [String],
+    /// The presets beside the open one, then the built-in ones.
+    pub presets: &'a [PresetEntry],
+    /// The last good run. There is none until the first world has loaded.
+    pub current: Option<Shown<'a>>,
+    /// The pinned preset's run on the same route.
+    pub baseline: Option<Shown<'a>>,
+    /// What the pinned preset is called, as soon as it is pinned.
+    pub baseline_label: Option<&'a str>,
+    pub activity: Option<Activity>,
+}
+
+/// Something in the world that can be inspected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    Piece(Piece),
+    /// An index into the scene's bodies.
+    Body(usize),
+}
+
+/// A request that the viewport's camera go and look at something. The viewport takes it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FlyTo {
+    pub target: DVec3,
+    /// The size of what should fill the view.
+    pub radius_m: f64,
+}
+
+/// The pages of the right-hand panel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Tab {
+    #[default]
+    Queue,
+    Inspect,
+    Findings,
+    Pool,
+    Compare,
+    Tune,
+}
+
+/// What a click or drag on the terrain does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tool {
+    /// Selects pieces and bodies, and drags rings.
+    #[default]
+    Select,
+    /// Adds and moves the chosen route's waypoints.
+    Route,
+    /// Places and moves bodies.
+    Body,
+    /// Moves the focus by hand, recording a route.
+    Walk,
+}
+
+/// Where the user is looking. None of it is saved in a preset or scene, and none of it is undone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ViewState {
+    /// The frame shown. The editor seeks to it, within the route, before the panels are drawn.
+    pub playhead: usize,
+    pub playing: bool,
+    /// 1 is real time.
+    pub speed: f64,
+    pub selection: Option<Selection>,
+    /// The piece under the pointer, in the viewport or in a table.
+    pub hovered: Option<Piece>,
+    pub fly_to: Option<FlyTo>,
+    pub tab: Tab,
+    pub tool: Tool,
+}
+
+impl Default for ViewState {
+    fn default() -> Self {
+        Self {
+            playhead: 0,
+            playing: true,
+            speed: 1.0,
+            selection: None,
+            hovered: None,
+            fly_to: None,
+            tab: Tab::default(),
+            tool: Tool::default(),
+        }
+    }
+}
+
+/// Edits in a row with the same key are one undo step, until the pointer is next pressed.
+/// `None` is always a step of its own.
+pub type Merge = Option<eframe::egui::Id>;
+
+/// What a panel asks the editor to do.
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// Replaces the preset. One with errors is refused, and they are shown.
+    SetPreset(Box<Preset>, Merge),
+    /// Changes the preset's value at a dotted path.
+    SetPresetKey(String, Value, Merge),
+    /// Replaces the scene. One with errors is refused, and they are shown.
+    SetScene(Box<Scene>, Merge),
+    /// Changes the scene's value at a dotted path.
+    SetSceneKey(String, Value, Merge),
+    /// Replays this preset in place of the edited one, for as long as it is sent on every frame.
+    Preview(Box<Preset>),
+    /// Chooses one of the routes by name.
+    ChooseRoute(String),
+    /// Pins a preset, with its label, as the baseline.
+    PinBaseline(String, Box<Preset>),
+    /// Pins one of [`Model::presets`] as the baseline.
+    PinBaselineFrom(PresetSource),
+    UnpinBaseline,
+    /// Asks for a folder and writes each preset there under its file name, with the open
+    /// preset's comments.
+    SavePresets(Vec<(String, Preset)>),
+    /// Shows a problem until it is dismissed.
+    Report(Problem),
+}
