@@ -50,6 +50,8 @@ pub(super) fn read(source: Source) -> Result<Grid, Problem> {
     }
     let is_colour = matches!(colour_type, ColorType::RGB(_) | ColorType::RGBA(_));
     let encoding = source.options.encoding.filter(|_| is_colour && bits == 8);
+    let nodata = decoder.get_tag_ascii_string(Tag::GdalNodata).ok();
+    grid.nodata = nodata.and_then(|text| text.trim().parse().ok());
     let kind = read_samples(&mut decoder, &mut grid, is_colour, encoding)?;
 
     let is_placed = place(&mut decoder, &mut grid);
@@ -64,8 +66,6 @@ pub(super) fn read(source: Source) -> Result<Grid, Problem> {
         grid.format += &format!(", {encoding}");
         grid.notes.extend(colour::wrong_encoding(&grid.samples, encoding));
     }
-    let nodata = decoder.get_tag_ascii_string(Tag::GdalNodata).ok();
-    grid.nodata = nodata.and_then(|text| text.trim().parse().ok());
     Ok(grid)
 }
 
@@ -79,26 +79,41 @@ fn read_samples(
     let (chunk_width, chunk_height) = decoder.chunk_dimensions();
     let (chunk_width, chunk_height) = (chunk_width.max(1) as usize, chunk_height.max(1) as usize);
     let across = grid.width.div_ceil(chunk_width);
+    // Rows are read with their padding, in one go: tiff 0.11 fails on sound LZW tiles at the
+    // right edge when it reads them a row at a time.
+    let first_row =
+        decoder.image_chunk_buffer_layout(0).map_err(refused)?.row_stride.map_or(0, usize::from);
+    let row_bytes = first_row / chunk_width.min(grid.width) * chunk_width;
+    let lengths = decoder
+        .get_tag_u64_vec(Tag::TileByteCounts)
+        .or_else(|_| decoder.get_tag_u64_vec(Tag::StripByteCounts))
+        .map_err(refused)?;
     grid.allocate()?;
-    let mut kind = "";
+    let (mut kind, mut values) = ("float", DecodingResult::U8(Vec::new()));
     for index in 0..across * grid.height.div_ceil(chunk_height) {
         let (left, top) = (index % across * chunk_width, index / across * chunk_height);
         let (columns, rows) =
             (chunk_width.min(grid.width - left), chunk_height.min(grid.height - top));
         let into = grid.samples[top * grid.width + left..].chunks_mut(grid.width).take(rows);
-        let chunk = Chunk { into, columns, rows, is_colour, encoding };
-        kind = match decoder.read_chunk(index as u32).map_err(refused)? {
-            DecodingResult::U8(values) => chunk.copy(&values, f32::from).and(Ok("unsigned")),
-            DecodingResult::U16(values) => chunk.copy(&values, f32::from).and(Ok("unsigned")),
-            DecodingResult::U32(values) => chunk.copy(&values, |v| v as f32).and(Ok("unsigned")),
-            DecodingResult::U64(values) => chunk.copy(&values, |v| v as f32).and(Ok("unsigned")),
-            DecodingResult::I8(values) => chunk.copy(&values, f32::from).and(Ok("signed")),
-            DecodingResult::I16(values) => chunk.copy(&values, f32::from).and(Ok("signed")),
-            DecodingResult::I32(values) => chunk.copy(&values, |v| v as f32).and(Ok("signed")),
-            DecodingResult::I64(values) => chunk.copy(&values, |v| v as f32).and(Ok("signed")),
-            DecodingResult::F16(values) => chunk.copy(&values, f32::from).and(Ok("float")),
-            DecodingResult::F32(values) => chunk.copy(&values, f32::from).and(Ok("float")),
-            DecodingResult::F64(values) => chunk.copy(&values, |v| v as f32).and(Ok("float")),
+        // A sparse file leaves out the chunks that hold no data.
+        if lengths.get(index) == Some(&0) {
+            into.for_each(|row| row[..columns].fill(grid.nodata.unwrap_or(0.0) as f32));
+            continue;
+        }
+        decoder.read_chunk_to_buffer(&mut values, index as u32, row_bytes).map_err(refused)?;
+        let chunk = Chunk { into, columns, stored_columns: chunk_width, rows, is_colour, encoding };
+        kind = match &values {
+            DecodingResult::U8(values) => chunk.copy(values, f32::from).and(Ok("unsigned")),
+            DecodingResult::U16(values) => chunk.copy(values, f32::from).and(Ok("unsigned")),
+            DecodingResult::U32(values) => chunk.copy(values, |v| v as f32).and(Ok("unsigned")),
+            DecodingResult::U64(values) => chunk.copy(values, |v| v as f32).and(Ok("unsigned")),
+            DecodingResult::I8(values) => chunk.copy(values, f32::from).and(Ok("signed")),
+            DecodingResult::I16(values) => chunk.copy(values, f32::from).and(Ok("signed")),
+            DecodingResult::I32(values) => chunk.copy(values, |v| v as f32).and(Ok("signed")),
+            DecodingResult::I64(values) => chunk.copy(values, |v| v as f32).and(Ok("signed")),
+            DecodingResult::F16(values) => chunk.copy(values, f32::from).and(Ok("float")),
+            DecodingResult::F32(values) => chunk.copy(values, f32::from).and(Ok("float")),
+            DecodingResult::F64(values) => chunk.copy(values, |v| v as f32).and(Ok("float")),
         }?;
     }
     Ok(kind)
@@ -108,6 +123,8 @@ fn read_samples(
 struct Chunk<Rows> {
     into: Rows,
     columns: usize,
+    /// With the padding of a tile at the right edge.
+    stored_columns: usize,
     rows: usize,
     is_colour: bool,
     encoding: Option<Encoding>,
@@ -115,7 +132,7 @@ struct Chunk<Rows> {
 
 impl<'a, Rows: Iterator<Item = &'a mut [f32]>> Chunk<Rows> {
     fn copy<T: Copy>(self, values: &[T], to_f32: impl Fn(T) -> f32) -> Result<(), Problem> {
-        let bands = values.len() / (self.columns * self.rows);
+        let bands = values.len() / (self.stored_columns * self.rows);
         if bands == 0 {
             return Err(damaged("TIFF", "a strip or tile is too short"));
         }
@@ -126,8 +143,8 @@ impl<'a, Rows: Iterator<Item = &'a mut [f32]>> Chunk<Rows> {
                 fix,
             ));
         }
-        for (into, row) in self.into.zip(values.chunks_exact(bands * self.columns)) {
-            for (sample, pixel) in into.iter_mut().zip(row.chunks_exact(bands)) {
+        for (into, row) in self.into.zip(values.chunks_exact(bands * self.stored_columns)) {
+            for (sample, pixel) in into[..self.columns].iter_mut().zip(row.chunks_exact(bands)) {
                 *sample = match *pixel {
                     [red, green, blue, ..] if self.is_colour => {
                         colour::height([red, green, blue].map(&to_f32), self.encoding)?
