@@ -62,7 +62,9 @@ pub fn world(scene: Option<&Path>, progress: &Progress) -> Result<Arc<World>, Pr
         Some(path) => SceneFile::open(path)?,
         None => SceneFile::parse(DEMO_SCENE.text, Path::new(DEMO_SCENE.name))?,
     };
-    let world = Loader::default().load_without_gpu(&file)?;
+    let mut loader = Loader::default();
+    loader.progress = progress.clone();
+    let world = loader.load_without_gpu(&file)?;
     output::problems(&world.notes);
     Ok(Arc::new(world))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lodscope_core::heightmap::{ByteOrder, Encoding, Heightmap, ReadOptions, Scale};
 
-use super::{Outcome, output};
+use super::{Outcome, output, progress};
 
 /// Say how a heightmap is read
 ///
@@ -50,11 +50,8 @@ fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
 pub fn run(args: Args) -> Outcome {
     let Args { heightmap, json, raw_size, byte_order, flip_z, nodata, encoding } = args;
     let options = ReadOptions { raw_size, byte_order, flip_z, nodata, encoding };
-    let bar = indicatif::ProgressBar::new(100);
-    let progress = |done: f64| bar.set_position((100.0 * done) as u64);
-    let map = Heightmap::load_with_progress(&heightmap, &options, &progress);
-    bar.finish_and_clear();
-    let map = map?;
+    let map =
+        progress::shown(|progress| Heightmap::load_with_progress(&heightmap, &options, progress))?;
 
     output::problems(&map.notes);
     if json {

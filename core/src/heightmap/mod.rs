@@ -10,6 +10,7 @@ mod voids;
 
 use std::path::Path;
 
+use crate::replay::Progress;
 use crate::{Problem, files, words};
 
 /// The extensions of the files that [`Heightmap::load`] reads, in lower case.
@@ -99,14 +100,14 @@ pub struct Heightmap {
 impl Heightmap {
     /// Reads a file, in the format that its extension names.
     pub fn load(path: &Path, options: &ReadOptions) -> Result<Self, Problem> {
-        Self::load_with_progress(path, options, &|_| {})
+        Self::load_with_progress(path, options, &Progress::default())
     }
 
-    /// As [`Self::load`], and tells `progress` the fraction that is done as it goes.
+    /// As [`Self::load`], and moves `progress` as it goes. A cancelled load is an error.
     pub fn load_with_progress(
         path: &Path,
         options: &ReadOptions,
-        progress: &(dyn Fn(f64) + Sync),
+        progress: &Progress,
     ) -> Result<Self, Problem> {
         read(path, options, progress).map_err(|problem| problem.in_file(path))
     }
@@ -155,6 +156,6 @@ fn range_of(samples: &[f32]) -> [f64; 2] {
 use formats::read;
 
 #[cfg(not(feature = "importers"))]
-fn read(_: &Path, _: &ReadOptions, _: &(dyn Fn(f64) + Sync)) -> Result<Heightmap, Problem> {
+fn read(_: &Path, _: &ReadOptions, _: &Progress) -> Result<Heightmap, Problem> {
     Err(Problem::error("this build reads no heightmaps", "turn on the `importers` feature"))
 }

@@ -5,10 +5,8 @@ use std::sync::{Arc, OnceLock};
 use glam::DVec2;
 
 use super::Extent;
-use crate::heightmap::Heightmap;
+use crate::heightmap::{DEFAULT_SPAN_M, Heightmap};
 use crate::scene::TerrainSettings;
-
-const DEFAULT_SPAN_M: f64 = 4096.0;
 
 #[derive(Debug)]
 pub(super) struct Field {

@@ -9,12 +9,11 @@ use field::Field;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 pub use procedural::Procedural;
 
-use crate::heightmap::{Heightmap, Scale};
+use crate::heightmap::{DEFAULT_HEIGHT_RANGE, Heightmap, Scale};
 use crate::plan::Square;
 use crate::scene::TerrainSettings;
 use crate::stream::Ground;
 
-const DEFAULT_HEIGHT_RANGE_M: [f64; 2] = [0.0, 512.0];
 /// A point this little below the ground only touches it.
 const TOUCH_M: f64 = 1e-6;
 
@@ -50,11 +49,8 @@ impl Terrain {
             Some(map) => [map.min, map.max],
         };
         let is_metres = map.as_ref().is_some_and(|map| matches!(map.scale, Scale::Metres));
-        let [low, high] = settings.height_range.unwrap_or(if is_metres {
-            stored
-        } else {
-            DEFAULT_HEIGHT_RANGE_M
-        });
+        let [low, high] =
+            settings.height_range.unwrap_or(if is_metres { stored } else { DEFAULT_HEIGHT_RANGE });
         let gain = if stored[1] > stored[0] { (high - low) / (stored[1] - stored[0]) } else { 0.0 };
         let source = match map {
             Some(map) => Source::Field(Field::new(map, settings)),

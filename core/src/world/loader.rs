@@ -62,7 +62,7 @@ impl<K: PartialEq, V: Clone> Memo<K, V> {
 /// keeps measured errors for as long as the terrain is the same.
 #[derive(Debug, Default)]
 pub struct Loader {
-    /// Shows how much of a heightmap has been read. Loading cannot be cancelled.
+    /// Moves while a heightmap is read, and can cancel that.
     pub progress: Progress,
     heightmap: Memo<Heights, Option<Arc<Heightmap>>>,
     surveyor: Memo<(Heights, TerrainSettings, f64), Arc<Surveyor>>,
@@ -103,10 +103,8 @@ impl Loader {
             let options = read_options(&scene.terrain);
             heights = Heights::File(Stamp::of(path), options);
             let read = || {
-                const STEPS: f64 = 1000.0;
-                self.progress.begin("Reading the heightmap", STEPS as usize);
-                let show = |done: f64| self.progress.set_done((done * STEPS) as usize);
-                Heightmap::load_with_progress(path, &options, &show).map(|map| Some(Arc::new(map)))
+                Heightmap::load_with_progress(path, &options, &self.progress)
+                    .map(|map| Some(Arc::new(map)))
             };
             self.heightmap.get(heights.clone(), read).map(|read| map = read)
         });
@@ -138,7 +136,8 @@ impl Loader {
             return Err(Problems(file.locate(problems)));
         }
 
-        let mut notes = map.as_ref().map(|map| map.notes.clone()).unwrap_or_default();
+        let mut notes =
+            map.as_ref().map(|map| map.notes_for(scene.terrain.height_range)).unwrap_or_default();
         let mut placement = scene.terrain.clone();
         if shader.is_some() {
             (placement.height_range, placement.cell_size) = (None, None);

@@ -14,24 +14,19 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use super::{EXTENSIONS, Heightmap, ReadOptions};
+use crate::replay::Progress;
 use crate::{Problem, files};
-
-/// The share of a load that reading the file takes.
-const READING_SHARE: f64 = 0.9;
 
 /// A file that reports how much of it has been read.
 struct Watched<'a> {
     file: File,
-    length: u64,
-    bytes_read: u64,
-    progress: &'a (dyn Fn(f64) + Sync),
+    progress: &'a Progress,
 }
 
 impl Read for Watched<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.file.read(buffer)?;
-        self.bytes_read += count as u64;
-        (self.progress)(READING_SHARE * (self.bytes_read as f64 / self.length as f64).min(1.0));
+        self.progress.advance(count).map_err(io::Error::other)?;
         Ok(count)
     }
 }
@@ -53,14 +48,14 @@ struct Source<'a> {
 pub(super) fn read(
     path: &Path,
     options: &ReadOptions,
-    progress: &(dyn Fn(f64) + Sync),
+    progress: &Progress,
 ) -> Result<Heightmap, Problem> {
     let (file, length) = files::open(path)?;
     if length == 0 {
         return Err(Problem::error("the file is empty", "export the heightmap again"));
     }
-    let bytes =
-        BufReader::with_capacity(1 << 16, Watched { file, length, bytes_read: 0, progress });
+    progress.begin("Reading the heightmap", length as usize);
+    let bytes = BufReader::with_capacity(1 << 16, Watched { file, progress });
     let source = Source { path, length, bytes, options };
     let grid = match files::extension(path).as_str() {
         "png" => png::read(source),
@@ -76,7 +71,6 @@ pub(super) fn read(
     }?;
     let mut map = grid.finish(options)?;
     map.notes = map.notes.into_iter().map(|note| note.in_file(path)).collect();
-    progress(1.0);
     Ok(map)
 }
 
