@@ -1,0 +1,29 @@
+//! Heightmaps, meshes and routes, read from files that the tests write.
+
+mod damage;
+mod heightmaps;
+mod make;
+mod meshes;
+mod routes;
+
+use std::path::Path;
+
+use lodscope_core::Problem;
+
+/// Writes a file into an empty folder and reads it.
+fn read_as<T>(name: &str, contents: impl AsRef<[u8]>, read: impl FnOnce(&Path) -> T) -> T {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, contents).unwrap();
+    read(&path)
+}
+
+/// Asserts that reading failed, with the file's name, a fix, and each of `words`.
+#[track_caller]
+fn refused<T>(result: Result<T, Problem>, words: &[&str]) {
+    let Err(problem) = result else { panic!("accepted, but should say {words:?}") };
+    assert!(problem.is_error() && problem.file.is_some() && !problem.fix.is_empty(), "{problem:?}");
+    for word in words {
+        assert!(problem.to_string().contains(word), "no {word:?} in: {problem}");
+    }
+}
