@@ -103,7 +103,7 @@ impl Heightmap {
         Self::load_with_progress(path, options, &Progress::default())
     }
 
-    /// As [`Self::load`], and moves `progress` as it goes. A cancelled load is an error.
+    /// As [`Self::load`], and moves `progress` as it goes. It cannot be cancelled.
     pub fn load_with_progress(
         path: &Path,
         options: &ReadOptions,

@@ -75,11 +75,6 @@ impl Progress {
         if self.is_cancelled() { Err(Stopped::Cancelled) } else { Ok(()) }
     }
 
-    /// For work that knows how far it is, rather than how far it has just come.
-    pub(crate) fn set_done(&self, steps: usize) {
-        self.meter.done.store(steps, Relaxed);
-    }
-
     /// Counts frames in batches, since threads contend for the counter.
     pub(crate) fn reach(&self, frame: u32) -> Result<(), Stopped> {
         const BATCH: u32 = 16;

@@ -184,22 +184,23 @@ impl Rows {
 
 /// Whether a row is empty, a comment, or the header again, as where logs were joined.
 fn is_filler(record: &StringRecord, header: &Header) -> bool {
-    let first = record.iter().map(trimmed).find(|cell| !cell.is_empty());
-    first.is_none() || trimmed(&record[0]).starts_with('#') || header.is_repeated_by(record)
+    // Without the space it may be a spreadsheet's error, such as `#N/A`.
+    let is_comment = record.get(0).is_some_and(|cell| cell.split_whitespace().next() == Some("#"));
+    is_comment
+        || record.iter().all(|cell| trimmed(cell).is_empty())
+        || header.is_repeated_by(record)
 }
 
 fn flag(text: &str) -> Result<bool, Problem> {
-    let is_any = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-    if is_any(["", "false", "no"]) || is_any(["true", "yes", "y"]) || text.eq_ignore_ascii_case("n")
-    {
-        return Ok(is_any(["true", "yes", "y"]));
-    }
-    match text.replace(',', ".").parse() {
-        Ok(0.0) => Ok(false),
-        Ok(1.0) => Ok(true),
-        _ => Err(Problem::error(
-            format!("`loading` is `{text}`"),
-            "write 1 where a loading screen starts, and 0 elsewhere",
-        )),
+    match text.to_lowercase().replace(',', ".").as_str() {
+        "" | "0" | "false" | "no" | "n" => Ok(false),
+        "1" | "true" | "yes" | "y" => Ok(true),
+        number => match number.parse() {
+            Ok(value @ (0.0 | 1.0)) => Ok(value == 1.0),
+            _ => Err(Problem::error(
+                format!("`loading` is `{text}`"),
+                "write 1 where a loading screen starts, and 0 elsewhere",
+            )),
+        },
     }
 }

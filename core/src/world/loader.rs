@@ -62,7 +62,7 @@ impl<K: PartialEq, V: Clone> Memo<K, V> {
 /// keeps measured errors for as long as the terrain is the same.
 #[derive(Debug, Default)]
 pub struct Loader {
-    /// Moves while a heightmap is read, and can cancel that.
+    /// Shows how much of a heightmap has been read. Loading cannot be cancelled.
     pub progress: Progress,
     heightmap: Memo<Heights, Option<Arc<Heightmap>>>,
     surveyor: Memo<(Heights, TerrainSettings, f64), Arc<Surveyor>>,

@@ -26,7 +26,8 @@ struct Watched<'a> {
 impl Read for Watched<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.file.read(buffer)?;
-        self.progress.advance(count).map_err(io::Error::other)?;
+        // A cancelled load still finishes: the job that replaces it mostly needs the same map.
+        let _ = self.progress.advance(count);
         Ok(count)
     }
 }

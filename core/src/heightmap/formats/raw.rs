@@ -14,6 +14,8 @@ const SIDE: u64 = limits::HEIGHTMAP_SIDE as u64;
 const PROBE_BYTES: u64 = 1 << 20;
 /// How many times smoother another reading must be before it is suggested.
 const CLEARLY_SMOOTHER: f64 = 4.0;
+/// A mean step between 16-bit neighbours that no terrain has.
+const WILD_STEP: f64 = 8_000.0;
 
 /// How one sample is stored.
 #[derive(Clone, Copy)]
@@ -45,8 +47,16 @@ impl Layout {
         self.decode(probe, &mut samples);
         let steps = samples.iter().zip(samples.iter().skip(stride as usize));
         let count = steps.len().max(1) as f64;
-        // The cap also stands in for NaN, which swapped bytes make of some floats.
+        // The cap keeps voids and NaN from swamping the mean.
         steps.map(|(a, b)| f64::from((a - b).abs().min(65_535.0))).sum::<f64>() / count
+    }
+
+    /// The share of floats that no terrain has, which is what the wrong bytes mostly make.
+    fn strangeness(self, probe: &[u8]) -> f64 {
+        let mut samples = Vec::new();
+        Self { bytes: 4, ..self }.decode(probe, &mut samples);
+        let is_strange = |sample: &&f32| **sample != 0.0 && !(1e-12..1e6).contains(&sample.abs());
+        samples.iter().filter(is_strange).count() as f64 / samples.len().max(1) as f64
     }
 
     fn name(self) -> String {
@@ -57,14 +67,19 @@ impl Layout {
 pub(super) fn read(mut source: Source) -> Result<Grid, Problem> {
     let (path, length, order) = (source.path, source.length, source.options.byte_order);
     let unreadable = |error: io::Error| files::unreadable(path, &error);
+    let probe = read_probe(&mut source).map_err(unreadable)?;
+    // The halves of a float make a wild 16-bit map.
+    let halves = Layout { bytes: 2, order };
+    let looks_like_floats =
+        || halves.strangeness(&probe) == 0.0 && halves.roughness(&probe, 1) > WILD_STEP;
     let depths: &[u64] = match files::extension(path).as_str() {
         "r16" => &[2],
         "r32" => &[4],
         // An odd length rules out all but one byte a sample.
         _ if length % 2 == 1 && length.isqrt().pow(2) == length => &[1],
+        _ if 4 * (length / 4).isqrt().pow(2) == length && looks_like_floats() => &[4, 2, 1],
         _ => &[2, 1, 4],
     };
-    let probe = read_probe(&mut source).map_err(unreadable)?;
     let usual = Layout { bytes: depths[0], order };
     let side = (length / usual.bytes).isqrt().max(2);
     let [width, height] = source.options.raw_size.map_or([side; 2], |size| size.map(u64::from));
@@ -113,16 +128,22 @@ fn read_probe(source: &mut Source) -> io::Result<Vec<u8>> {
 
 fn wrong_order(layout: Layout, probe: &[u8]) -> Option<Problem> {
     let order = if layout.order == ByteOrder::Big { ByteOrder::Little } else { ByteOrder::Big };
-    let (given, swapped) =
-        (layout.roughness(probe, 1), Layout { order, ..layout }.roughness(probe, 1));
-    // Swapping round numbers such as 0x4000 gives tiny ones, which are smooth but not the terrain.
-    let unit_bytes = layout.bytes as usize;
-    let varied = |byte: usize| {
-        probe.iter().skip(byte).step_by(unit_bytes).any(|&value| value != probe[byte])
+    let swapped = Layout { order, ..layout };
+    let varies =
+        |byte: usize| probe.iter().skip(byte).step_by(2).any(|&value| value != probe[byte]);
+    let is_wrong = match layout.bytes {
+        // Swapping round numbers such as 0x4000 gives tiny ones, which are smooth but not the terrain.
+        2 => {
+            varies(0)
+                && varies(1)
+                && layout.roughness(probe, 1) > CLEARLY_SMOOTHER * swapped.roughness(probe, 1)
+        }
+        4 => layout.strangeness(probe) > swapped.strangeness(probe) + 0.1,
+        _ => false,
     };
-    (varied(0) && varied(unit_bytes - 1) && given > CLEARLY_SMOOTHER * swapped).then(|| {
+    is_wrong.then(|| {
         Problem::warning(
-            format!("the byte order looks wrong: as {}-endian there are huge steps between neighbouring samples, and as {order}-endian the ground is smooth", layout.order),
+            format!("the byte order looks wrong: as {}-endian there are huge steps between neighbours or impossible values, and as {order}-endian the ground is smooth", layout.order),
             format!("set `byte_order = \"{order}\"`"),
         )
     })

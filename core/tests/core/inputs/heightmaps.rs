@@ -113,6 +113,7 @@ fn a_wrong_byte_order_is_named() {
     let big = ReadOptions { byte_order: ByteOrder::Big, ..Default::default() };
     for (name, file, expected) in [
         ("mac.raw", bytes(&samples, u16::to_be_bytes), floats(&samples)),
+        ("whole.r32", bytes(&floats(&samples), f32::to_be_bytes), floats(&samples)),
         ("mac.r32", bytes(&metres, f32::to_be_bytes), metres.clone()),
     ] {
         assert_notes(&load(name, &file).unwrap().notes, "byte_order = \"big\"");
@@ -136,6 +137,14 @@ fn a_raw_file_that_is_not_square_lists_the_sizes_that_fit() {
     );
     let square_by_chance = bytes(&hills(128, 32), u16::to_le_bytes);
     assert_notes(&load("map.r16", square_by_chance).unwrap().notes, "raw_size = [128, 32]");
+}
+
+#[test]
+fn a_square_of_floats_is_told_from_16_bit_samples_of_the_same_length() {
+    let metres: Vec<_> = hills(32, 32).iter().map(|&sample| f32::from(sample) / 70.0).collect();
+    assert_eq!(load("map.raw", bytes(&metres, f32::to_le_bytes)).unwrap().samples, metres);
+    let low: Vec<_> = hills(64, 32).iter().map(|sample| 14_000 + sample / 20).collect();
+    refused(load("map.raw", bytes(&low, u16::to_le_bytes)), &["raw_size = [64, 32]"]);
 }
 
 #[test]
@@ -323,13 +332,10 @@ fn other_files_are_refused_by_cause() {
 }
 
 #[test]
-fn a_load_shows_progress_and_can_be_cancelled() {
+fn a_load_moves_its_progress_to_the_end() {
     read_as("map.r16", bytes(&hills(300, 300), u16::to_le_bytes), |path| {
         let progress = lodscope_core::replay::Progress::default();
-        let load = || Heightmap::load_with_progress(path, &ReadOptions::default(), &progress);
-        assert!(load().is_ok() && progress.fraction() == 1.0);
-        progress.cancel();
-        refused(load(), &["cancelled"]);
-        assert!(progress.fraction() < 0.5);
+        Heightmap::load_with_progress(path, &ReadOptions::default(), &progress).unwrap();
+        assert_eq!((progress.stage(), progress.fraction()), ("Reading the heightmap", 1.0));
     });
 }

@@ -75,6 +75,7 @@ fn mistakes_name_their_line_and_cause() {
         ("time (ticks),x,z\n0,1,2\n", 1, "`time (ticks)`"),
         ("x,z\r\n1,2\r\n\r\n\r\n3,east\r\n", 5, "`z` is `east`"),
         ("x,z\n1,2\nNaN,2\n", 3, "`x` is `NaN`"),
+        ("x,z\n1,2\n#N/A,2\n", 3, "`x` is `#N/A`"),
         ("x,z\n1,1e999\n", 2, "not a number"),
         ("x,z\n--1,2\n", 2, "not a number"),
         ("x,z\n1,2\n3", 3, "no `z`"),
