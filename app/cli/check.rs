@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use lodscope_core::preset::Preset;
-use lodscope_core::{Document, Problem, Severity, units};
+use lodscope_core::route::RouteChoice;
+use lodscope_core::scene::{Scene, SceneFile};
+use lodscope_core::world::Loader;
+use lodscope_core::{Document, Problem, Problems, Severity, files, units};
 use serde::Serialize;
 
 use super::{Failure, Outcome, output};
@@ -54,7 +57,33 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn examine(file: &Path) -> (&'static str, Vec<Problem>) {
-    (Preset::NOUN, Preset::load(file).map_or_else(|problems| problems.0, |read| read.warnings))
+    let (kind, checked) = match files::read_text(file, Scene::BYTE_LIMIT) {
+        Err(problem) => ("file", Err(problem.into())),
+        Ok(text) if signs_of::<Scene>(&text) > signs_of::<Preset>(&text) => {
+            (Scene::NOUN, examine_scene(&text, file))
+        }
+        Ok(text) => (Preset::NOUN, Preset::parse(&text, file).map(|read| read.warnings)),
+    };
+    (kind, checked.unwrap_or_else(|problems| problems.0))
+}
+
+/// Lines that only this kind of file has. The text need not be valid TOML.
+fn signs_of<T: Document>(text: &str) -> usize {
+    let keys = T::TABLES[0].keys.iter().map(|key| key.name).filter(|&name| name != "name");
+    let names: Vec<&str> = keys.chain(T::TABLES[1..].iter().map(|table| table.name)).collect();
+    let is_sign = |line: &&str| {
+        let mut words = line.split([' ', '\t', '[', ']', '.', '=']);
+        words.find(|word| !word.is_empty()).is_some_and(|word| names.contains(&word))
+    };
+    text.lines().filter(is_sign).count()
+}
+
+/// A scene is valid only if the files that it names can be read and its routes laid.
+fn examine_scene(text: &str, file: &Path) -> Result<Vec<Problem>, Problems> {
+    let world = Loader::default().load_without_gpu(&SceneFile::parse(text, file)?)?;
+    let routes = RouteChoice::all(world.scene());
+    let faults = routes.iter().filter_map(|route| route.track(&world, &Preset::default()).err());
+    Ok(world.notes.iter().cloned().chain(faults.flat_map(|problems| problems.0)).collect())
 }
 
 impl Verdict {

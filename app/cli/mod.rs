@@ -5,6 +5,7 @@ mod compare;
 mod completions;
 mod export;
 mod import;
+mod init;
 mod inputs;
 mod open;
 mod output;
@@ -45,6 +46,7 @@ struct Cli {
 // Each command's help is the doc comment of its `Args`.
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
     Check(check::Args),
     Simulate(simulate::Args),
     Compare(compare::Args),
@@ -84,6 +86,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
         None => open::run(cli.editor),
+        Some(Command::Init(args)) => init::run(args),
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Simulate(args)) => simulate::run(args),
         Some(Command::Compare(args)) => compare::run(args),

@@ -26,12 +26,17 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
         // Pipes and devices report no length.
         file.take(limit + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
     }
-    if length.max(bytes.len() as u64) > limit {
+    check_size(path, length.max(bytes.len() as u64), limit)?;
+    Ok(bytes)
+}
+
+pub(crate) fn check_size(path: &Path, bytes: u64, limit: u64) -> Result<(), Problem> {
+    if bytes > limit {
         let message = format!("the file is larger than the limit of {}", units::bytes(limit));
         let fix = "check that this is the right file, or make it smaller";
         return Err(Problem::error(message, fix).in_file(path));
     }
-    Ok(bytes)
+    Ok(())
 }
 
 /// The open file and its length.

@@ -37,3 +37,35 @@ fn wrong_usage_exits_with_2() {
 fn completions_know_the_options() {
     Sandbox::new().run("completions bash").succeeds().prints("--allow-warnings");
 }
+
+#[test]
+fn a_scene_is_told_from_a_preset_and_its_files_are_read() {
+    let sandbox = Sandbox::new();
+    sandbox.write("town.toml", "[[body]]\nname = 'wall'\n[[route]]\nfile = 'walk.csv'\n");
+    sandbox.write("walk.csv", "x,z\n0,0\n1,north\n");
+    sandbox.run("check town.toml").exits(1).says("walk.csv:3");
+    sandbox.write("walk.csv", "x,z\n0,0\n1,1\n");
+    sandbox.run("check town.toml").succeeds().prints("ok (scene)");
+    sandbox.write("alps.toml", "[terrain]\nheightmap = 'alps.png'\n");
+    sandbox.run("check alps.toml").exits(1).says("alps.toml:2").says("does not exist");
+}
+
+#[test]
+fn the_reference_page_is_current() {
+    use lodscope_core::settings::markdown_reference;
+    let page = format!(
+        "# Preset and scene reference\n\n\
+        Every key is optional. This page is made from the keys' definitions: after changing one, run\n\
+        `UPDATE_DOCS=1 cargo test --workspace reference_page`.\n\n\
+        ## Preset\n\nThe policy that ships with the game.\n{}\n\
+        ## Scene\n\nThe world that a preset is tried in. Paths are relative to the scene's file.\n{}",
+        markdown_reference::<lodscope_core::preset::Preset>(),
+        markdown_reference::<lodscope_core::scene::Scene>(),
+    );
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference.md");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, &page).unwrap();
+    }
+    let is_current = std::fs::read_to_string(path).unwrap().lines().eq(page.lines());
+    assert!(is_current, "run `UPDATE_DOCS=1 cargo test --workspace reference_page`");
+}

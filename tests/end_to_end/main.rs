@@ -3,7 +3,13 @@
 mod check;
 mod editor;
 mod editor_faults;
+mod engines;
+mod export;
+mod init;
+mod limits;
 mod sandbox;
+#[cfg(unix)]
+mod save_faults;
 mod simulate;
 mod terrain;
 mod window;

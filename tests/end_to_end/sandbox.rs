@@ -38,6 +38,27 @@ impl Sandbox {
         command
     }
 
+    /// Runs another program in this folder: the copy that `scripts/test` installed, if there is one.
+    pub fn run_tool(&self, name: &str, arguments: &str) -> Run {
+        let tools = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("target/tools");
+        let copies = ["python/bin", "node/node_modules/.bin"].map(|bin| tools.join(bin).join(name));
+        let mut command =
+            Command::new(copies.into_iter().find(|copy| copy.exists()).unwrap_or(name.into()));
+        // Godot would otherwise keep its logs in the home folder.
+        command
+            .env("XDG_DATA_HOME", self.path(".data"))
+            .env("XDG_CONFIG_HOME", self.path(".config"));
+        Run::of(command.args(arguments.split_whitespace()).current_dir(self.0.path()))
+    }
+
+    /// Runs a shell line in this folder, with the program as `$LODSCOPE`.
+    #[cfg(unix)]
+    pub fn run_shell(&self, line: &str) -> Run {
+        let mut command = Command::new("sh");
+        command.env("LODSCOPE", env!("CARGO_BIN_EXE_lodscope")).env("NO_COLOR", "1");
+        Run::of(command.args(["-c", line]).current_dir(self.0.path()))
+    }
+
     pub fn run(&self, arguments: &str) -> Run {
         Run::of(&mut self.command(arguments))
     }

@@ -10,6 +10,7 @@ use super::{Document, check, join};
 use crate::{Checked, Problem, Problems, files};
 
 pub(super) fn parse<T: Document>(text: &str, file: &Path) -> Result<Checked<T>, Problems> {
+    files::check_size(file, text.len() as u64, T::BYTE_LIMIT)?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let toml =
         toml_edit::Document::parse(text).map_err(|error| syntax(text, &error).in_file(file))?;

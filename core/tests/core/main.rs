@@ -2,6 +2,7 @@
 
 #[cfg(feature = "importers")]
 mod debugger;
+mod exchange;
 #[cfg(feature = "importers")]
 mod inputs;
 mod plain;

@@ -95,7 +95,7 @@ func _reload(policy: Resource) -> bool:
 	if fresh == null:
 		return false
 	for property in fresh.get_property_list():
-		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE:
+		if property.usage & PROPERTY_USAGE_STORAGE and property.name != "script":
 			policy.set(property.name, fresh.get(property.name))
 	policy.emit_signal("changed")
 	return true
@@ -118,6 +118,7 @@ func _record_row(delta: float) -> void:
 		var eye: Vector3 = camera.global_transform.origin
 		row += ",%.3f,%.3f,%.3f,%.3f" % [at.y + focus_height, eye.x, eye.y, eye.z]
 	_route.store_line(row)
-	# A game that is stopped from the editor never closes its files.
-	_route.flush()
+	# A game that is stopped from the editor never closes its files. Seeking flushes, and Godot 3.2
+	# has no flush().
+	_route.seek_end()
 	_is_loading = false

@@ -94,7 +94,7 @@ func _reload(policy: Resource) -> bool:
 	if fresh == null:
 		return false
 	for property in fresh.get_property_list():
-		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE:
+		if property.usage & PROPERTY_USAGE_STORAGE and property.name != "script":
 			policy.set(property.name, fresh.get(property.name))
 	policy.emit_changed()
 	return true

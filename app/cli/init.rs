@@ -1,0 +1,51 @@
+//! `lodscope init`
+
+use std::path::PathBuf;
+
+use lodscope_core::preset::Preset;
+use lodscope_core::scene::Scene;
+use lodscope_core::{Document, settings};
+
+use super::{Outcome, output};
+use crate::{builtin, save};
+
+/// Write the built-in presets, the demo scene and JSON Schemas, ready to edit
+///
+/// Files that exist already are kept.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lodscope init lod
+  lodscope lod --scene lod/demo.toml")]
+pub struct Args {
+    /// The folder to write into; it is made if need be
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let mut files = with_schema::<Preset>(builtin::PRESETS);
+    files.extend(with_schema::<Scene>(&[builtin::DEMO_SCENE]));
+    let (kept, new): (Vec<_>, Vec<_>) = (files.into_iter())
+        .map(|(name, text)| (args.folder.join(name), text))
+        .partition(|(path, _)| path.symlink_metadata().is_ok());
+    save::write_together(new.iter().map(|(path, text)| (path, text)))?;
+    for (files, verdict) in [(new, "written"), (kept, "kept as it was")] {
+        for (path, _) in files {
+            output::print(format_args!("{}: {verdict}", path.display()))?;
+        }
+    }
+    let [preset, scene] =
+        [builtin::DEFAULT_PRESET, builtin::DEMO_SCENE].map(|file| args.folder.join(file.name));
+    output::say(format_args!("\nNext: lodscope {} --scene {}", preset.display(), scene.display()));
+    Ok(())
+}
+
+/// Files of one kind and their schema. TOML language servers follow a `#:schema` on the first line.
+fn with_schema<T: Document>(files: &[builtin::File]) -> Vec<(String, String)> {
+    let schema = format!("{}.schema.json", T::NOUN);
+    let linked = files
+        .iter()
+        .map(|file| (file.name.to_owned(), format!("#:schema ./{schema}\n{}", file.text)));
+    linked.chain([(schema.clone(), format!("{:#}\n", settings::json_schema::<T>()))]).collect()
+}

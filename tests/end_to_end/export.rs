@@ -1,0 +1,143 @@
+//! `lodscope export` and `lodscope import`
+
+use crate::sandbox::Sandbox;
+
+fn with_preset(text: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", text);
+    sandbox
+}
+
+#[test]
+fn json_has_every_default_and_does_not_depend_on_how_the_preset_is_spelled() {
+    let sandbox = with_preset("pool.slots = 512.0\n[quadtree]\nmin_size = 50 # fine\n");
+    sandbox.write("b.toml", "name = 'a'\r\n[quadtree]\r\nmin_size = 50.0\r\n[pool]\r\nslots = 512");
+    let [a, b] = ["a", "b"]
+        .map(|stem| sandbox.run(&format!("export {stem}.toml --format json -o -")).succeeds());
+    assert_eq!(a.stdout, b.stdout);
+    assert_eq!(a.json()["quadtree"]["min_size"], 50.0);
+    assert_eq!(a.json()["rings"]["lod_resolutions"], serde_json::json!([17, 9, 5]));
+}
+
+#[test]
+fn a_preset_that_fails_its_check_leaves_the_last_export_alone() {
+    let sandbox = with_preset("[quadtree]\nmax_depth = 99\n");
+    sandbox.write("out.json", "old");
+    sandbox
+        .run("export a.toml --format json -o out.json --allow-warnings")
+        .exits(1)
+        .says("a.toml:2");
+    sandbox.write("a.toml", "[quadtree]\nunsplit_multiplier = 1\n");
+    sandbox.run("export a.toml --format json -o out.json").exits(1).says("--allow-warnings");
+    assert_eq!(sandbox.read("out.json"), "old");
+    sandbox
+        .run("export a.toml --format json -o out.json --allow-warnings")
+        .succeeds()
+        .says("warning");
+    assert!(sandbox.read("out.json").contains("\"unsplit_multiplier\": 1.0"));
+}
+
+#[test]
+fn check_writes_nothing_and_fails_until_the_export_is_current() {
+    for format in ["json", "toml", "typescript", "godot3", "godot4"] {
+        let sandbox = with_preset("");
+        let export = format!("export a.toml --format {format} -o game/out");
+        let check = || sandbox.run(&format!("{export} --check"));
+        check().exits(1).says("missing");
+        assert!(!sandbox.path("game").exists());
+        sandbox.run(&export).succeeds();
+        check().succeeds();
+        sandbox.write("a.toml", "occlusion.fade_alpha = 0.5");
+        check().exits(1).says("out of date");
+        check().exits(1);
+    }
+}
+
+#[test]
+fn a_checkout_with_crlf_is_current_and_keeps_godots_uid() {
+    let sandbox = with_preset("");
+    sandbox.run("export a.toml --format godot4 -o .").succeeds();
+    let (resource, script) = ("occlusion_policy.tres", "occlusion_policy.gd");
+    assert!(!sandbox.read(resource).contains("uid"));
+    sandbox
+        .write(resource, sandbox.read(resource).replace("format=3", "format=3 uid=\"uid://b4\""));
+    for name in [resource, script] {
+        sandbox.write(name, sandbox.read(name).replace('\n', "\r\n"));
+    }
+    assert_eq!(sandbox.run("export a.toml --format godot4 -o . --check").succeeds().stderr, "");
+    sandbox.write("a.toml", "occlusion.fade_alpha = 0.5");
+    sandbox.run("export a.toml --format godot4 -o .").succeeds();
+    assert!(sandbox.read(resource).contains("uid=\"uid://b4\""));
+}
+
+const GAMES_SCRIPT: &str = "extends Resource\n@export_range(0, 1) var fade_alpha: float = 0.25\n\
+    # @export var fade_seconds: float\nfunc f() -> void:\n\tvar restore_delay_frames: int\n";
+const TUNED: &str = "[occlusion]\nfade_alpha = 0.5\nfade_seconds = 0.2\nrestore_delay_frames = 3\n";
+
+#[test]
+fn the_games_script_is_kept_and_what_it_would_drop_is_named() {
+    let sandbox = with_preset(TUNED);
+    sandbox.write("out/occlusion_policy.gd", GAMES_SCRIPT);
+    let run = sandbox.run("export a.toml --format godot4 -o out").succeeds();
+    run.says("lacks them: `occlusion.restore_delay_frames`, `occlusion.fade_seconds`\n");
+    assert_eq!(sandbox.read("out/occlusion_policy.gd"), GAMES_SCRIPT);
+}
+
+#[test]
+fn only_untouched_scripts_are_replaced() {
+    let sandbox = with_preset("");
+    sandbox.run("export a.toml --format godot3 -o .").succeeds();
+    let edited = sandbox.read("occlusion_policy.gd") + "\nvar mine: int\n";
+    sandbox.write("occlusion_policy.gd", &edited);
+    sandbox.run("export a.toml --format godot4 -o .").succeeds().says("this script is kept");
+    assert_eq!(sandbox.read("occlusion_policy.gd"), edited);
+    assert!(sandbox.read("terrain_lod_policy.gd").contains("@export var"));
+}
+
+#[test]
+fn a_resource_can_point_at_the_games_script() {
+    let sandbox = with_preset(TUNED);
+    sandbox.write("game/camera/fade.gd", GAMES_SCRIPT);
+    let export = |script: &str| {
+        sandbox
+            .run(&format!("export a.toml --format godot4 -o game/lod --occlusion-script {script}"))
+    };
+    export("../camera/typo.gd").exits(1).says("there is no script");
+    export("../camera/fade.gd").succeeds().says("lacks them");
+    export("res://camera/fade.gd").succeeds().says("could not check: `occlusion.fade_alpha`");
+    sandbox.write("game/project.godot", "");
+    export("res://camera/fade.gd").succeeds().says("lacks them: `occlusion.restore_delay_frames`");
+    assert!(
+        sandbox.read("game/lod/occlusion_policy.tres").contains("path=\"res://camera/fade.gd\"")
+    );
+    assert!(!sandbox.path("game/lod/occlusion_policy.gd").exists());
+}
+
+#[test]
+fn destinations_and_options_that_cannot_work_are_refused() {
+    let sandbox = with_preset("# mine\n");
+    sandbox.run("export a.toml --format toml -o ./a.toml").exits(1).says("its own input");
+    sandbox.run("export a.toml --format json -o .").exits(1).says("is one file");
+    sandbox.run("export a.toml --format godot4 -o policy.tres").exits(1).says("is a folder");
+    for misuse in ["unity -o x", "json -o x --runtime", "godot3 -o -", "json -o - --check"] {
+        sandbox.run(&format!("export a.toml --format {misuse}")).exits(2);
+    }
+    assert_eq!(sandbox.read("a.toml"), "# mine\n");
+}
+
+#[test]
+fn import_merges_files_and_names_what_it_did_not_know() {
+    let sandbox = Sandbox::new();
+    sandbox.write("tree.json", r#"{ "minSize": 50, "maxDepth": 5, "seaLevel": 3 }"#);
+    sandbox.write("fade.tres", "[gd_resource format=3]\n[resource]\nfade_alpha = 0.4\n");
+    sandbox.run("import tree.json fade.tres -o shipped.toml").succeeds().says("`seaLevel`");
+    let preset = sandbox.run("export shipped.toml --format json -o -").succeeds().json();
+    assert_eq!(preset["name"], "shipped");
+    assert_eq!(preset["quadtree"]["max_depth"], 5);
+    assert_eq!(preset["occlusion"]["fade_alpha"], 0.4);
+
+    let before = sandbox.read("shipped.toml");
+    sandbox.write("tree.json", "{\n\"maxDepth\": 50\n}");
+    sandbox.run("import tree.json -o shipped.toml").exits(1).says("tree.json:2");
+    assert_eq!(sandbox.read("shipped.toml"), before);
+}

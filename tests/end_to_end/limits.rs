@@ -1,0 +1,189 @@
+//! Each limit is refused by name, and a value just inside it works.
+
+use std::fs::File;
+
+use serde_json::json;
+
+use crate::sandbox::{Run, Sandbox};
+
+const MIB: u64 = 1 << 20;
+const STANDING: &str = "terrain.height_range = [0, 0]\n[[route]]\npoints = [[0, 0], [0.4, 0]]\n";
+
+/// Asserts a refusal that names `limit` and, where that can be enforced, takes under 2 GiB.
+#[track_caller]
+fn refused(sandbox: &Sandbox, arguments: &str, limit: &str) -> Run {
+    #[cfg(target_os = "linux")]
+    let run = sandbox.run_shell(&format!("ulimit -d 2097152; exec \"$LODSCOPE\" {arguments}"));
+    #[cfg(not(target_os = "linux"))]
+    let run = sandbox.run(arguments);
+    run.exits(1).says(&format!("limit of {limit}"))
+}
+
+fn write_zeros(sandbox: &Sandbox, name: &str, length: u64) {
+    File::create(sandbox.path(name)).unwrap().set_len(length).unwrap();
+}
+
+#[test]
+fn preset_settings() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", STANDING);
+    for (key, inside, outside, limit) in [
+        ("quadtree.max_depth", "16", "17", "16"),
+        ("quadtree.split_ratio", "16", "16.01", "16"),
+        ("quadtree.unsplit_multiplier", "4", "4.01", "4"),
+        ("quadtree.resolution", "2", "1", "2"),
+        ("quadtree.resolution", "257", "258", "257"),
+        ("quadtree.min_size", "0.01", "0.009", "0.01"),
+        ("quadtree.min_size", "100000", "100001", "100,000"),
+        ("rings.chunk_size", "0.01", "0.009", "0.01"),
+        ("rings.chunk_size", "100000", "100001", "100,000"),
+        ("rings.lod_resolutions", "[257, 9, 2]", "[258, 9, 2]", "257"),
+        ("rings.tile_resolution", "257", "258", "257"),
+        ("rings.lod2_radius_chunks", "256", "256.5", "256"),
+        ("rings.chunks_per_tile", "64", "65", "64"),
+        ("rings.tile_radius", "16", "17", "16"),
+        ("pool.detail_texels", "2", "1", "2"),
+        ("pool.detail_texels", "512", "513", "512"),
+        ("pool.slots", "65536", "65537", "65,536"),
+        ("queue.ops_per_frame", "65536", "65537", "65,536"),
+        ("queue.tile_ops_per_frame", "65536", "65537", "65,536"),
+        ("occlusion.max_occluder_cast_depth", "64", "65", "64"),
+    ] {
+        let scheme = if key.starts_with("rings") { "rings" } else { "quadtree" };
+        sandbox.write("a.toml", format!("scheme = '{scheme}'\n{key} = {outside}"));
+        refused(&sandbox, "check a.toml", limit).says(key);
+        sandbox.write("a.toml", format!("scheme = '{scheme}'\n{key} = {inside}"));
+        sandbox.run("simulate a.toml --scene scene.toml").succeeds();
+    }
+}
+
+#[test]
+fn scene_settings() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "");
+    write_zeros(&sandbox, "map.r16", 2 * 9 * 9);
+    for (key, inside, outside, limit) in [
+        ("fps", "1", "0.9", "1"),
+        ("fps", "1000", "1001", "1,000"),
+        ("terrain.cell_size", "0.01", "0.009", "0.01"),
+        ("terrain.cell_size", "100000", "100001", "100,000"),
+        ("terrain.center", "[1e7, -1e7]", "[10000001, 0]", "10,000,000"),
+    ] {
+        let scene = |value| format!("{key} = {value}\nterrain.heightmap = 'map.r16'\n{STANDING}");
+        sandbox.write("scene.toml", scene(outside));
+        refused(&sandbox, "check scene.toml", limit).says(key);
+        sandbox.write("scene.toml", scene(inside));
+        sandbox.run("simulate a.toml --scene scene.toml").succeeds();
+    }
+}
+
+#[test]
+fn file_sizes() {
+    let sandbox = Sandbox::new();
+    for (file, start, mebibytes, command) in [
+        ("a.toml", "scheme = 'rings'\n#", 1, "check a.toml"),
+        ("scene.toml", "fps = 30\n#", 32, "check scene.toml"),
+        ("a.tres", "[gd_resource]\n[resource]\nfade_alpha = 0.5\n;", 1, "import a.tres -o b.toml"),
+    ] {
+        let text = start.to_owned() + &" ".repeat((mebibytes * MIB) as usize - start.len());
+        sandbox.write(file, text.clone() + " ");
+        refused(&sandbox, command, &format!("{mebibytes} MiB"));
+        sandbox.write(file, text);
+        sandbox.run(command).succeeds();
+    }
+    write_zeros(&sandbox, "route.csv", 512 * MIB + 1);
+    refused(&sandbox, "simulate a.toml --route route.csv", "512 MiB");
+}
+
+#[test]
+fn nesting_in_a_resource() {
+    let sandbox = Sandbox::new();
+    let nested = |depth| {
+        let value = "[".repeat(depth) + &"]".repeat(depth);
+        sandbox.write("a.tres", format!("[gd_resource]\n[resource]\nenabled = true\nx = {value}"));
+    };
+    for depth in [65, 400_000] {
+        nested(depth);
+        refused(&sandbox, "import a.tres -o a.toml", "64");
+    }
+    nested(64);
+    sandbox.run("import a.tres -o a.toml").succeeds();
+}
+
+#[test]
+fn heightmap_sides() {
+    let sandbox = Sandbox::new();
+    let strip = |width: usize| {
+        let header = format!("ncols {width}\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n");
+        sandbox.write("strip.asc", header + &("5 ".repeat(width) + "\n").repeat(2));
+    };
+    strip(16_386);
+    refused(&sandbox, "terrain strip.asc", "16,385");
+    strip(16_385);
+    assert_eq!(sandbox.run("terrain strip.asc --json").succeeds().json()["width"], 16_385);
+    write_zeros(&sandbox, "square.r16", 2 * 16_386 * 16_386);
+    refused(&sandbox, "terrain square.r16", "16,385");
+}
+
+#[test]
+fn route_frames_and_coordinates() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "");
+    sandbox.write("scene.toml", "terrain.height_range = [0, 0]\n[[route]]\nfile = 'route.csv'");
+    sandbox.write("route.csv", "x,z\n10000001,0\n");
+    refused(&sandbox, "check scene.toml", "10,000 km");
+    sandbox.write("route.csv", "x,z\n10000000,-10000000\n");
+    sandbox.run("simulate a.toml --scene scene.toml").succeeds();
+
+    let rows = |count| sandbox.write("route.csv", "x,z\n".to_owned() + &"0,0\n".repeat(count));
+    rows(2_000_001);
+    refused(&sandbox, "check scene.toml", "2,000,000");
+    sandbox.write("route.csv", "time,x,z\n0,0,0\n1e9,1,0\n");
+    refused(&sandbox, "check scene.toml", "2,000,000");
+    rows(2_000_000);
+    sandbox.run("check scene.toml").succeeds();
+}
+
+#[test]
+fn bodies() {
+    let sandbox = Sandbox::new();
+    let town = |count: u32| {
+        let body = |index| format!("[[body]]\nposition = [{}, 0, {}]\n", index % 300, index / 300);
+        sandbox.write("town.toml", (0..count).map(body).collect::<String>());
+    };
+    town(100_001);
+    refused(&sandbox, "check town.toml", "100,000");
+    town(100_000);
+    sandbox.run("check town.toml").succeeds();
+}
+
+#[test]
+fn mesh_triangles() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", "[[body]]\nshape = 'mesh'\nmesh = 'strip.gltf'");
+    let vertices: u64 = 5_000_001 + 2;
+    write_zeros(&sandbox, "strip.bin", 12 * vertices);
+    let strip = json!({
+        "asset": { "version": "2.0" },
+        "buffers": [{ "uri": "strip.bin", "byteLength": 12 * vertices }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 12 * vertices }],
+        "accessors": [{
+            "bufferView": 0, "componentType": 5126, "count": vertices, "type": "VEC3",
+            "min": [0, 0, 0], "max": [0, 0, 0],
+        }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 5 }] }],
+    });
+    let path = sandbox.write("strip.gltf", strip.to_string());
+    refused(&sandbox, "check scene.toml", "5,000,000");
+    sandbox.write("strip.gltf", strip.to_string().replace("5000003", "5000002"));
+    assert_eq!(lodscope_core::mesh::Mesh::load(&path).unwrap().triangles.len(), 5_000_000);
+}
+
+#[test]
+fn limits_that_multiply_past_the_memory_limit() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "[quadtree]\nmin_size = 1\nmax_depth = 12\nsplit_ratio = 16\n");
+    let route = "[[route]]\nspeed = 5000\npoints = [[-9e6, 0], [9e6, 0]]";
+    sandbox.write("scene.toml", format!("terrain.height_range = [0, 0]\n{route}"));
+    refused(&sandbox, "simulate a.toml --scene scene.toml", "4 GiB");
+}
