@@ -26,13 +26,16 @@ pub struct Gauge<'a> {
     world: &'a World,
     layout: Layout,
     tile_revision: u64,
-    pieces: FxHashMap<Piece, Patch>,
+    /// Each drawn piece's index in `coarse` or `finest`.
+    places: FxHashMap<Piece, usize>,
     tiles: FxHashMap<Piece, TileMesh>,
     seams: FxHashMap<EdgeKey, Seam>,
     /// The parts of a reading that do not depend on the eye.
     settled: Reading,
     /// The pieces that pixel error looks at, side by side for a fast scan.
     coarse: Vec<(Piece, Patch)>,
+    /// The rest.
+    finest: Vec<(Piece, Patch)>,
 }
 
 impl<'a> Gauge<'a> {
@@ -42,11 +45,12 @@ impl<'a> Gauge<'a> {
             world,
             layout: *streamer.layout(),
             tile_revision: 0,
-            pieces: FxHashMap::default(),
+            places: FxHashMap::default(),
             tiles: FxHashMap::default(),
             seams: FxHashMap::default(),
             settled: Reading::default(),
             coarse: Vec::new(),
+            finest: Vec::new(),
         };
         gauge.start_over(streamer);
         gauge.settle();
@@ -77,8 +81,9 @@ impl<'a> Gauge<'a> {
 
     fn start_over(&mut self, streamer: &Streamer) {
         self.tile_revision = streamer.tile_revision();
-        self.pieces.clear();
+        self.places.clear();
         self.coarse.clear();
+        self.finest.clear();
         self.seams.clear();
         let chunks = self.layout.rings.chunks_per_tile;
         let mesh = |tile: Piece| {
@@ -103,18 +108,21 @@ impl<'a> Gauge<'a> {
                 self.tiles.entry(tile).and_modify(|mesh| mesh.is_covered[at] = is_drawn);
             }
         }
+        let list = if self.layout.level(piece) == 0 { &mut self.finest } else { &mut self.coarse };
         if is_drawn {
             let patch = self.world.surveyor.piece(Grid::of(&self.layout, piece));
-            self.pieces.insert(piece, patch);
-            if self.layout.level(piece) > 0 && patch.error_m > 0.0 {
-                self.coarse.push((piece, patch));
-            }
-        } else {
-            self.pieces.remove(&piece);
-            if let Some(at) = self.coarse.iter().position(|(other, _)| *other == piece) {
-                self.coarse.swap_remove(at);
+            self.places.insert(piece, list.len());
+            list.push((piece, patch));
+        } else if let Some(at) = self.places.remove(&piece) {
+            list.swap_remove(at);
+            if let Some((moved, _)) = list.get(at) {
+                self.places.insert(*moved, at);
             }
         }
+    }
+
+    fn patches(&self) -> impl Iterator<Item = &Patch> {
+        self.finest.iter().chain(&self.coarse).map(|(_, patch)| patch)
     }
 
     /// Meshes of one level share their vertices, so only a coarser neighbour makes a seam.
@@ -122,7 +130,7 @@ impl<'a> Gauge<'a> {
         let Piece::Node { depth, x, z } = piece else { return };
         for side in Side::ALL {
             let across = Piece::Node { depth, x: x + side.step().0, z: z + side.step().1 };
-            if let Some(coarser) = across.ancestors().find(|above| self.pieces.contains_key(above))
+            if let Some(coarser) = across.ancestors().find(|above| self.places.contains_key(above))
             {
                 self.survey_edge((piece, side), [piece, coarser]);
             }
@@ -156,8 +164,8 @@ impl<'a> Gauge<'a> {
     }
 
     fn settle(&mut self) {
-        let finest = self.pieces.iter().filter(|(piece, _)| self.layout.level(**piece) == 0);
-        self.settled.finest_error_m = finest.map(|(_, patch)| patch.error_m).fold(0.0, f64::max);
+        self.settled.finest_error_m =
+            self.finest.iter().map(|(_, patch)| patch.error_m).fold(0.0, f64::max);
         let rank = |seam: &Seam| (seam.gap_m, seam.top.z, seam.top.x);
         let widest = self.seams.values().reduce(|a, b| if rank(b) > rank(a) { b } else { a });
         (self.settled.seam_gap_m, self.settled.seam_top) =
@@ -189,7 +197,9 @@ impl<'a> Gauge<'a> {
             worst.offer_tile(piece, mesh, eye);
             return Some((mesh.patches.whole.error_m, self.pixels(worst.severity)));
         }
-        self.pieces.get(&piece).map(|patch| (patch.error_m, self.pixels(patch.severity(eye))))
+        let list = if self.layout.level(piece) == 0 { &self.finest } else { &self.coarse };
+        let (_, patch) = &list[*self.places.get(&piece)?];
+        Some((patch.error_m, self.pixels(patch.severity(eye))))
     }
 
     /// Every seam with a gap, widest first.
@@ -203,8 +213,7 @@ impl<'a> Gauge<'a> {
     /// Drawn meshes in the game camera's frustum: a simple runtime's draw calls.
     pub fn visible_pieces(&self, eye: DVec3, focus: DVec3) -> usize {
         let frustum = Frustum::new(&self.world.scene().camera, eye, focus);
-        let patches =
-            self.pieces.values().chain(self.tiles.values().map(|mesh| &mesh.patches.whole));
+        let patches = self.patches().chain(self.tiles.values().map(|mesh| &mesh.patches.whole));
         patches.filter(|patch| frustum.sees_box(patch.min, patch.max)).count()
     }
 }
@@ -228,6 +237,10 @@ struct Worst {
 
 impl Worst {
     fn offer(&mut self, piece: Piece, patch: &Patch, eye: DVec3) {
+        // Nearly every patch loses, and this test for it needs no division.
+        if patch.error_m * patch.error_m * 1.001 <= self.severity * patch.distance_squared(eye) {
+            return;
+        }
         let severity = patch.severity(eye);
         let wins_tie =
             || severity == self.severity && self.found.is_some_and(|(other, _)| piece < other);
