@@ -219,6 +219,8 @@ settings! {
         mesh: ScatterMesh = ScatterMesh::Tree, "Mesh", "", Choice(ScatterMesh::WORDS);
         /// Instances a square metre, where slope and height allow any.
         density: f64 = 0.002, "Density", "per m²", Number(positive(100.0).usually(0.0001, 0.02));
+        /// Gathers instances into groves by leaving clearings: 0 leaves none, 0.5 about half the ground.
+        clumping: f64 = 0.0, "Clumping", "", Number(within(0.0, 1.0).usually(0.0, 1.0));
         /// Picks the arrangement.
         seed: u32 = 1, "Seed", "", Whole(within(0.0, u32::MAX as f64).usually(1.0, 100.0));
         /// Multiplies the mesh's size.

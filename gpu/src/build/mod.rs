@@ -1,0 +1,249 @@
+//! The realize, bake and place passes, which fill slots.
+
+mod batch;
+mod custom;
+mod patch;
+pub(crate) mod scatter;
+
+use batch::Batch;
+use bytemuck::{Pod, Zeroable};
+pub use custom::read_surface;
+use glam::DVec2;
+use lodscope_core::plan::{Layout, Piece, Square};
+use lodscope_core::scene::Surface;
+use lodscope_core::world::World;
+use lodscope_core::{Problem, limits};
+pub use patch::Patch;
+pub(crate) use patch::grid;
+use rayon::prelude::*;
+use scatter::{Layer, LayerRules};
+use wgpu::{BufferUsages, ShaderStages};
+
+use crate::resources::{READ, UNIFORM};
+use crate::timer::{Pass, Timer};
+use crate::{Gpu, Pool, pool};
+
+const WORKGROUP: u32 = 64;
+const SHARED_SOURCES: [&str; 4] = [
+    include_str!("../shaders/page.wgsl"),
+    include_str!("../shaders/noise.wgsl"),
+    include_str!("../shaders/landscape.wgsl"),
+    include_str!("../shaders/build.wgsl"),
+];
+
+/// One piece to build into one slot.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Job {
+    /// Where it goes.
+    pub slot: u32,
+    /// The ground that it covers.
+    pub square: Square,
+    /// Vertices along its side.
+    pub resolution: u32,
+    /// How far its skirt hangs, in metres.
+    pub skirt_drop: f64,
+    /// How coarse it is, which decides the scatter layers that it shows.
+    pub level: u32,
+    /// What to build it from, in place of the builder's surface.
+    pub patch: Option<Patch>,
+}
+
+impl Job {
+    /// A piece of the finest level, with no skirt.
+    pub fn new(slot: u32, square: Square, resolution: u32) -> Self {
+        Self { slot, square, resolution, skirt_drop: 0.0, level: 0, patch: None }
+    }
+
+    /// A piece as a preset lays it out.
+    pub fn of(slot: u32, layout: &Layout, piece: Piece) -> Self {
+        let job = Self::new(slot, layout.square(piece), layout.resolution(piece));
+        Self { skirt_drop: layout.skirt_drop(piece).min(limits::COORDINATE_M), level: layout.level(piece), ..job }
+    }
+}
+
+/// The live settings of a surface. `LsKnobs` in `build.wgsl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct Knobs {
+    key: u32,
+    height_bounds: [f32; 2],
+    height_scale: f32,
+    water_height: f32,
+    has_water: u32,
+    padding: [u32; 2],
+    extent: [[f32; 2]; 2],
+    params: [f32; 16],
+    layers: [LayerRules; limits::SCATTER_LAYERS],
+}
+
+impl Knobs {
+    /// For a surface with no edge, before `height_scale`.
+    fn unscaled(surface: &Surface) -> Self {
+        Self {
+            height_scale: 1.0,
+            water_height: surface.water_height as f32,
+            extent: [[f32::MIN; 2], [f32::MAX; 2]],
+            params: std::array::from_fn(|index| surface.params.get(index).map_or(0.0, |&value| value as f32)),
+            ..Self::default()
+        }
+    }
+
+    fn of(world: &World, layers: &[Layer]) -> Self {
+        let (surface, terrain) = (&world.scene().surface, &world.terrain);
+        let unscaled = Self::unscaled(surface);
+        Self {
+            key: terrain.procedural().map_or(0, |noise| noise.key()),
+            height_bounds: terrain.height_bounds().map(|height| height as f32),
+            height_scale: surface.height_scale as f32,
+            has_water: water_height(world).is_some().into(),
+            extent: terrain.extent().map_or(unscaled.extent, |extent| [extent.min, extent.max].map(|corner: DVec2| corner.as_vec2().into())),
+            layers: std::array::from_fn(|index| layers.get(index).map(|layer| layer.rules).unwrap_or_default()),
+            ..unscaled
+        }
+    }
+}
+
+/// The water level, unless it would drown the whole terrain.
+fn water_height(world: &World) -> Option<f64> {
+    Some(world.scene().surface.water_height).filter(|&water| water < world.terrain.height_bounds()[1])
+}
+
+/// The three pipelines of one surface.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Passes([wgpu::ComputePipeline; 3]);
+
+impl Passes {
+    fn new(gpu: &Gpu, surface: &[&str]) -> Self {
+        let module = gpu.shader("build", &[surface, &SHARED_SOURCES].concat());
+        let groups = [&inputs_layout(gpu), &pool::building_layout(gpu)];
+        Self(["ls_realize", "ls_bake", "ls_place"].map(|entry| gpu.compute_pipeline(&module, entry, &groups)))
+    }
+}
+
+fn inputs_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    gpu.layout("build inputs", ShaderStages::COMPUTE, &[UNIFORM, READ, READ])
+}
+
+/// Fills slots from one world's surface. Its buffers have a fixed size, whatever it is given.
+pub struct Builder {
+    gpu: Gpu,
+    passes: Passes,
+    /// Compiled once, and kept while a custom surface is in use.
+    built_in: Option<Passes>,
+    knobs: Knobs,
+    /// The world whose heightmap and colour map supply patches, if it has them.
+    supplier: Option<World>,
+    pub(crate) layers: Vec<Layer>,
+    /// Knobs, jobs and patches.
+    buffers: [wgpu::Buffer; 3],
+    inputs: wgpu::BindGroup,
+    pub(crate) timer: Timer,
+}
+
+impl Builder {
+    /// A builder for a world, whose scatter sites are laid out for a preset's pieces.
+    pub fn new(gpu: &Gpu, world: &World, layout: &Layout) -> Result<Self, Problem> {
+        let mut built_in = None;
+        let passes = passes_for(gpu, world, &mut built_in)?;
+        let mut builder = Self { built_in, ..Self::with(gpu, passes, &Knobs::default()) };
+        builder.set_world(world, layout)?;
+        Ok(builder)
+    }
+
+    fn with(gpu: &Gpu, passes: Passes, knobs: &Knobs) -> Self {
+        let buffers = [
+            gpu.buffer_of("surface knobs", &[*knobs], BufferUsages::UNIFORM),
+            gpu.buffer("build jobs", batch::JOB_BYTES, BufferUsages::STORAGE),
+            gpu.buffer("supplied patches", batch::PATCH_BYTES, BufferUsages::STORAGE),
+        ];
+        let inputs = gpu.bind("build inputs", &inputs_layout(gpu), buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
+        let (timer, layers) = (Timer::new(gpu), Vec::new());
+        Self { gpu: gpu.clone(), passes, built_in: None, knobs: *knobs, supplier: None, layers, buffers, inputs, timer }
+    }
+
+    /// Follows a change of scene. Returns whether slots that were built before are out of date.
+    pub fn set_world(&mut self, world: &World, layout: &Layout) -> Result<bool, Problem> {
+        let passes = passes_for(&self.gpu, world, &mut self.built_in)?;
+        let layers = Layer::all(&world.scene().scatter, layout, water_height(world));
+        let knobs = Knobs::of(world, &layers);
+        let supplier = Some(world).filter(|world| world.terrain.heightmap().is_some() && world.shader.is_none());
+        let sources = |world: &World| (std::sync::Arc::as_ptr(&world.terrain), world.color_map.as_ref().map(std::sync::Arc::as_ptr));
+        let is_same_supplier = supplier.map(sources) == self.supplier.as_ref().map(sources);
+        if is_same_supplier && (&passes, &knobs, &layers) == (&self.passes, &self.knobs, &self.layers) {
+            return Ok(false);
+        }
+        self.gpu.write(&self.buffers[0], &[knobs]);
+        (self.passes, self.knobs, self.layers, self.supplier) = (passes, knobs, layers, supplier.cloned());
+        Ok(true)
+    }
+
+    /// Scatter sites that a slot needs, to show pieces of this level and coarser.
+    pub fn slot_sites(&self, finest_level: u32) -> u32 {
+        let last_shown = self.layers.iter().rfind(|layer| layer.settings.coarsest_level >= finest_level);
+        last_shown.map_or(0, |layer| layer.rules.first_site + layer.slot_sites())
+    }
+
+    /// Builds any number of jobs, in as many batches as they need, and returns how many it built.
+    /// It ignores a job whose slot has no memory, or whose grid or patch does not fit the slot.
+    pub fn build(&self, pool: &Pool, jobs: &[Job]) -> usize {
+        /// Patches are sampled this many at a time, on all cores.
+        const SAMPLED_TOGETHER: usize = 32;
+        let shape = pool.shape();
+        let fits = |job: &&Job| {
+            (2..=shape.resolution).contains(&job.resolution)
+                && job.patch.as_ref().is_none_or(|patch| patch.fits(job.resolution, shape.texels) && Batch::can_ever_hold(patch))
+        };
+        let mut located: Vec<_> = jobs.iter().filter(fits).filter_map(|job| Some((pool.locate(job.slot)?, job))).collect();
+        located.sort_by_key(|&(place, _)| place);
+        let (supplier, layers) = (self.supplier.as_ref(), &self.layers);
+        let sample = |job: &Job| Some(Patch::of_world(supplier.filter(|_| job.patch.is_none())?, job, shape.texels, layers));
+        for same_page in located.chunk_by(|(a, _), (b, _)| a.0 == b.0) {
+            let (page, mut batch) = (same_page[0].0.0, Batch::default());
+            for group in same_page.chunks(SAMPLED_TOGETHER) {
+                let sampled: Vec<_> = group.par_iter().map(|(_, job)| sample(job)).collect();
+                for (&((_, index), job), sampled) in group.iter().zip(&sampled) {
+                    let patch = job.patch.as_ref().or(sampled.as_ref());
+                    if !batch.has_room(patch, shape) {
+                        self.run(pool, page, std::mem::take(&mut batch));
+                    }
+                    batch.push(job, index, patch, layers);
+                }
+            }
+            self.run(pool, page, batch);
+        }
+        located.len()
+    }
+
+    fn run(&self, pool: &Pool, page: usize, batch: Batch) {
+        self.gpu.write(&self.buffers[1], &batch.jobs);
+        self.gpu.write(&self.buffers[2], &batch.patches);
+        let shape = pool.shape();
+        let dispatches = [
+            (Pass::Realize, shape.vertices(), 1),
+            (Pass::Bake, shape.texels * shape.texels, 1),
+            (Pass::Place, batch.most_sites, self.layers.len() as u32),
+        ];
+        let mut encoder = self.gpu.encoder();
+        for (pipeline, (name, threads, layers)) in self.passes.0.iter().zip(dispatches).filter(|(_, dispatch)| dispatch.1 > 0) {
+            let mut pass = self.timer.compute_pass(&mut encoder, name);
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &self.inputs, &[]);
+            pass.set_bind_group(1, &pool.pages[page].for_building, &[]);
+            pass.dispatch_workgroups(threads.div_ceil(WORKGROUP), batch.jobs.len() as u32, layers);
+        }
+        self.gpu.queue.submit([encoder.finish()]);
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.buffers.iter().map(wgpu::Buffer::size).sum()
+    }
+}
+
+fn passes_for(gpu: &Gpu, world: &World, built_in: &mut Option<Passes>) -> Result<Passes, Problem> {
+    gpu.check()?;
+    match &world.shader {
+        Some(shader) => custom::passes(gpu, shader),
+        None => Ok(built_in.get_or_insert_with(|| Passes::new(gpu, &[include_str!("../shaders/builtin_surface.wgsl")])).clone()),
+    }
+}

@@ -1,0 +1,139 @@
+//! The camera, haze and cut masks that every draw of a picture shares.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use lodscope_core::preset::Scheme;
+use lodscope_core::terrain::Procedural;
+use lodscope_core::{Problem, limits};
+use wgpu::{BindingResource, BufferUsages, ShaderStages};
+
+use super::{Targets, View, ground};
+use crate::resources::{FrameBuffer, READ, SAMPLER, TEXTURE, UNIFORM};
+use crate::{Camera, Gpu, Subject};
+
+/// As in `terrain.wgsl`.
+const GRAIN_PERIOD_M: f64 = 16.0;
+const GRAIN_TEXELS: u32 = 128;
+
+/// `Globals` in `common.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Uniforms {
+    clip_from_eye: Mat4,
+    screen_axes: [Vec4; 3],
+    frustum: [Vec4; 4],
+    extent: [Vec2; 2],
+    focus: Vec3,
+    planet_radius: f32,
+    size_px: Vec2,
+    grain_origin: Vec2,
+    haze_per_m: f32,
+    pixels_per_point: f32,
+    chunks_per_tile: u32,
+    cut_segments: u32,
+    cut_drop: f32,
+    pixels_per_radian: f32,
+    padding: [u32; 2],
+}
+
+pub(super) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    gpu.layout("globals", ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE, &[UNIFORM, READ, SAMPLER, TEXTURE])
+}
+
+pub(super) struct Globals {
+    uniforms: wgpu::Buffer,
+    cut_masks: FrameBuffer,
+    sampler: wgpu::Sampler,
+    grain: wgpu::TextureView,
+    group: Option<wgpu::BindGroup>,
+}
+
+impl Globals {
+    pub fn new(gpu: &Gpu) -> Self {
+        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            label: Some("repeating"),
+            address_mode_u: wgpu::AddressMode::Repeat,
+            address_mode_v: wgpu::AddressMode::Repeat,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        });
+        let uniforms = gpu.buffer("globals", size_of::<Uniforms>() as u64, BufferUsages::UNIFORM);
+        Self { uniforms, cut_masks: FrameBuffer::new(gpu, "tile cut masks", BufferUsages::STORAGE), sampler, grain: grain(gpu), group: None }
+    }
+
+    /// Uploads one picture's values and returns their bind group.
+    pub fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        targets: &Targets,
+        subject: Subject<'_>,
+        camera: &Camera,
+        view: View,
+        cut_masks: &[u32],
+    ) -> Result<wgpu::BindGroup, Problem> {
+        let (size_px, rings) = (targets.size_px(), &subject.preset.rings);
+        let widen = |vector: DVec3| vector.as_vec3().extend(0.0);
+        // A little slack keeps rounding from dimming the map's own rim.
+        let extent = subject.world.terrain.extent().map_or([DVec2::splat(-1e30), DVec2::splat(1e30)], |extent| [extent.min - 0.01, extent.max + 0.01]);
+        let uniforms = Uniforms {
+            clip_from_eye: camera.clip_from_eye(size_px).as_mat4(),
+            screen_axes: camera.screen_axes(size_px).map(widen),
+            frustum: camera.frustum(size_px).inward.map(widen),
+            extent: extent.map(|corner| (corner - camera.eye.xz()).as_vec2()),
+            focus: (camera.planet.focus - camera.eye).as_vec3(),
+            planet_radius: camera.planet.radius as f32,
+            size_px: size_px.as_vec2(),
+            grain_origin: camera.eye.xz().rem_euclid(DVec2::splat(GRAIN_PERIOD_M)).as_vec2(),
+            haze_per_m: haze_distance(subject, camera, view).recip() as f32,
+            pixels_per_point: targets.pixels_per_point,
+            chunks_per_tile: rings.chunks_per_tile,
+            cut_segments: ground::cut_segments(rings),
+            cut_drop: rings.skirt_drop.min(limits::COORDINATE_M) as f32,
+            pixels_per_radian: (size_px.y / (2.0 * camera.half_height())) as f32,
+            padding: [0; 2],
+        };
+        gpu.write(&self.uniforms, &[uniforms]);
+        if self.cut_masks.fill(gpu, cut_masks)? {
+            self.group = None;
+        }
+        let group = self.group.get_or_insert_with(|| {
+            let [uniforms, masks] = [&self.uniforms, &self.cut_masks.buffer].map(wgpu::Buffer::as_entire_binding);
+            gpu.bind("globals", &layout(gpu), [uniforms, masks, BindingResource::Sampler(&self.sampler), BindingResource::TextureView(&self.grain)])
+        });
+        Ok(group.clone())
+    }
+}
+
+/// The distance at which haze takes about half of the colour. It follows the streamed world's size
+/// and the camera's distance, so that it gives depth at any scale and never hides the subject.
+fn haze_distance(subject: Subject<'_>, camera: &Camera, view: View) -> f64 {
+    let preset = subject.preset;
+    let reach = match preset.scheme {
+        Scheme::Quadtree => preset.quadtree.root_size() * 1.5,
+        Scheme::Rings => preset.rings.tile_size() * (f64::from(preset.rings.tile_radius) + 0.5),
+    };
+    let height_above = (camera.eye.y - camera.target.y).abs();
+    let distance = reach * 1.2 + camera.eye.distance(camera.target) * 1.2 + height_above * 2.5;
+    if view == View::Shaded { distance } else { distance * 4.0 }
+}
+
+/// Tiling speckle, which gives the ground texture nearer than baked texels can.
+fn grain(gpu: &Gpu) -> wgpu::TextureView {
+    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+    let view = gpu.texture("grain", [GRAIN_TEXELS; 2], wgpu::TextureFormat::R8Unorm, 1, usage);
+    let texel = |index: u32| {
+        let at = IVec2::new((index % GRAIN_TEXELS) as i32, (index / GRAIN_TEXELS) as i32);
+        let octave = |period: i32| {
+            let t = (at % period).as_vec2() / period as f32;
+            let corner = |x, z| (Procedural::hash((at / period + IVec2::new(x, z)) % (GRAIN_TEXELS as i32 / period), period as u32) >> 24) as f32;
+            let row = |z| corner(0, z) * (1.0 - t.x) + corner(1, z) * t.x;
+            row(0) * (1.0 - t.y) + row(1) * t.y
+        };
+        (0.4 * octave(1) + 0.25 * octave(2) + 0.2 * octave(4) + 0.15 * octave(16)) as u8
+    };
+    let texels: Vec<u8> = (0..GRAIN_TEXELS * GRAIN_TEXELS).map(texel).collect();
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(GRAIN_TEXELS), ..Default::default() };
+    gpu.queue.write_texture(view.texture().as_image_copy(), &texels, layout, view.texture().size());
+    view
+}

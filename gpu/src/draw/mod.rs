@@ -1,0 +1,103 @@
+//! Pictures of a frame.
+
+mod bodies;
+mod globals;
+mod ground;
+mod marks;
+mod pipelines;
+mod scatter;
+mod shapes;
+mod stats;
+mod targets;
+mod tint;
+
+use bodies::BodyPass;
+use globals::Globals;
+use ground::GroundPass;
+use lodscope_core::Problem;
+use marks::MarkPass;
+use pipelines::{Kind, Pipelines};
+use scatter::ScatterPass;
+pub use stats::{LayerStats, Stats};
+pub use targets::Targets;
+pub use tint::View;
+
+use crate::{Camera, Gpu, Sketch, Store, Subject};
+
+/// Draws frames. It keeps one subject's pieces on the GPU, so use one for each replay that is on
+/// screen; more cameras on the same subject build nothing again.
+pub struct Renderer {
+    gpu: Gpu,
+    store: Option<Store>,
+    pipelines: Pipelines,
+    compact: Option<[wgpu::ComputePipeline; 2]>,
+    globals: Globals,
+    ground: GroundPass,
+    scatter: ScatterPass,
+    bodies: BodyPass,
+    marks: MarkPass,
+    visible_pieces: usize,
+}
+
+impl Renderer {
+    /// A renderer that holds no pieces yet.
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            store: None,
+            pipelines: Pipelines::new(gpu),
+            compact: None,
+            globals: Globals::new(gpu),
+            ground: GroundPass::new(gpu),
+            scatter: ScatterPass::new(gpu, &[]),
+            bodies: BodyPass::new(gpu),
+            marks: MarkPass::new(gpu),
+            visible_pieces: 0,
+        }
+    }
+
+    /// Builds what is new in the subject and submits one picture of it. After an error the picture
+    /// is as it was, and unless [`Gpu::fault`] is set a later call can succeed.
+    pub fn draw(&mut self, targets: &Targets, subject: Subject<'_>, camera: &Camera, view: View, sketch: &Sketch) -> Result<(), Problem> {
+        let (gpu, world) = (&self.gpu, subject.world);
+        gpu.check()?;
+        let store = match &mut self.store {
+            Some(store) => store,
+            empty => empty.insert(Store::new(gpu, world, subject.preset)?),
+        };
+        store.follow(world, subject.preset, &subject.frame.streamer)?;
+        let layers = &world.scene().scatter;
+        if !self.scatter.is_made_for(layers) {
+            self.scatter = ScatterPass::new(gpu, layers);
+        }
+
+        let frustum = camera.frustum(targets.size_px());
+        let visible = self.ground.prepare(gpu, store, subject, &frustum, view, self.scatter.headroom_m())?;
+        self.visible_pieces = visible.len();
+        self.bodies.prepare(gpu, subject, &frustum)?;
+        self.marks.prepare(gpu, sketch, &self.bodies.shadows, camera.eye)?;
+        let globals = self.globals.prepare(gpu, targets, subject, camera, view, &self.ground.cut_masks)?;
+        if !layers.is_empty() {
+            // Scatter would only hide the colours of the other views.
+            let shown = if view == View::Shaded { &visible[..] } else { &[] };
+            self.scatter.compact(gpu, self.compact.get_or_insert_with(|| scatter::compile(gpu)), &globals, store, shown)?;
+        }
+
+        let (mut encoder, pipelines) = (gpu.encoder(), &mut self.pipelines);
+        pipelines.samples = targets.samples();
+        let mut pass = targets.begin(&mut encoder, store.builder.timer.draw_stamps());
+        pass.set_bind_group(0, &globals, &[]);
+        self.ground.draw(&mut pass, pipelines, store, subject, view);
+        self.scatter.draw(&mut pass, pipelines, Kind::ScatterShadow);
+        pipelines.set(&mut pass, Kind::Sky);
+        pass.draw(0..3, 0..1);
+        self.marks.draw_fills(&mut pass, pipelines);
+        self.scatter.draw(&mut pass, pipelines, Kind::Scatter);
+        self.bodies.draw(&mut pass, pipelines, Kind::Body);
+        self.bodies.draw(&mut pass, pipelines, Kind::FadedBody);
+        self.marks.draw_lines(&mut pass, pipelines);
+        drop(pass);
+        gpu.queue.submit([encoder.finish()]);
+        gpu.check()
+    }
+}

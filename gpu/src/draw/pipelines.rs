@@ -1,0 +1,137 @@
+//! Render pipelines, each compiled when it is first used.
+
+use rustc_hash::FxHashMap;
+use wgpu::VertexStepMode::{Instance, Vertex};
+use wgpu::{VertexAttribute, VertexStepMode, vertex_attr_array};
+
+use super::targets::DEPTH;
+use super::{View, globals};
+use crate::resources::RGBA;
+use crate::{Gpu, pool};
+
+/// What every shader of a picture starts with.
+pub(super) const COMMON: [&str; 3] =
+    [include_str!("../shaders/page.wgsl"), include_str!("../shaders/planet.wgsl"), include_str!("../shaders/common.wgsl")];
+
+const PIECE: &[VertexAttribute] = &vertex_attr_array![0 => Float32x4, 1 => Uint32x3, 2 => Unorm8x4, 3 => Float32x4];
+const PROP: &[VertexAttribute] = &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3];
+const SITE: &[VertexAttribute] = &vertex_attr_array![3 => Float32x3, 4 => Uint32];
+const POINT: &[VertexAttribute] = &vertex_attr_array![0 => Float32x3];
+const BODY: &[VertexAttribute] = &vertex_attr_array![1 => Float32x3, 2 => Float32x3, 3 => Float32x3, 4 => Float32x3, 5 => Unorm8x4];
+const LINE: &[VertexAttribute] = &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32, 4 => Uint32, 5 => Unorm8x4];
+const FILL: &[VertexAttribute] = &vertex_attr_array![0 => Float32x3, 1 => Unorm8x4];
+
+/// The part of the ground that a draw covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Part {
+    Piece,
+    Tile,
+    /// A tile mesh with chunks cut out of it.
+    CutTile,
+    /// The skirt along such a cut.
+    CutSkirt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Ground { part: Part, view: View, bump: bool },
+    Scatter,
+    ScatterShadow,
+    Body,
+    FadedBody,
+    Sky,
+    Line,
+    Fill,
+}
+
+pub(super) struct Pipelines {
+    gpu: Gpu,
+    module: wgpu::ShaderModule,
+    compiled: FxHashMap<(Kind, u32), wgpu::RenderPipeline>,
+    /// Samples a pixel in the picture being drawn.
+    pub samples: u32,
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Gpu) -> Self {
+        let sources = [
+            include_str!("../shaders/terrain.wgsl"),
+            include_str!("../shaders/props.wgsl"),
+            include_str!("../shaders/sky.wgsl"),
+            include_str!("../shaders/sketch.wgsl"),
+        ];
+        let module = gpu.shader("draw", &[&COMMON[..], &sources].concat());
+        Self { gpu: gpu.clone(), module, compiled: FxHashMap::default(), samples: 1 }
+    }
+
+    pub fn set(&mut self, pass: &mut wgpu::RenderPass<'_>, mut kind: Kind) {
+        // Views that differ only in their tints share a pipeline.
+        if let Kind::Ground { view: view @ (View::Queue | View::Error), .. } = &mut kind {
+            *view = View::Lod;
+        }
+        let pipeline = self.compiled.entry((kind, self.samples));
+        pass.set_pipeline(pipeline.or_insert_with(|| compile(&self.gpu, &self.module, kind, self.samples)));
+    }
+}
+
+fn compile(gpu: &Gpu, module: &wgpu::ShaderModule, kind: Kind, samples: u32) -> wgpu::RenderPipeline {
+    let (vertex, fragment, inputs): (_, _, &[(VertexStepMode, &[VertexAttribute])]) = match kind {
+        Kind::Ground { part: Part::CutSkirt, .. } => ("cut_vertex", "ground_fragment", &[(Instance, PIECE)]),
+        Kind::Ground { .. } => ("piece_vertex", "ground_fragment", &[(Instance, PIECE)]),
+        Kind::Scatter => ("scatter_vertex", "scatter_fragment", &[(Vertex, PROP), (Instance, SITE)]),
+        Kind::ScatterShadow => ("shadow_vertex", "shadow_fragment", &[(Vertex, PROP), (Instance, SITE)]),
+        Kind::Body | Kind::FadedBody => ("body_vertex", "body_fragment", &[(Vertex, POINT), (Instance, BODY)]),
+        Kind::Sky => ("sky_vertex", "sky_fragment", &[]),
+        Kind::Line => ("line_vertex", "line_fragment", &[(Instance, LINE)]),
+        Kind::Fill => ("fill_vertex", "fill_fragment", &[(Vertex, FILL)]),
+    };
+    let buffer = |&(step_mode, attributes): &(VertexStepMode, &'static [VertexAttribute])| {
+        let array_stride = attributes.iter().map(|attribute| attribute.format.size()).sum();
+        Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
+    };
+    let (mut groups, mut constants) = (vec![globals::layout(gpu)], Vec::new());
+    if let Kind::Ground { part, view, bump } = kind {
+        groups.push(pool::drawing_layout(gpu));
+        let switches = [("TINTED", view == View::Lod), ("WIREFRAME", view == View::Wireframe), ("BUMP", bump), ("CUT", part == Part::CutTile)];
+        constants.extend(switches.map(|(name, is_on)| (name, f64::from(is_on))));
+    }
+    let compilation_options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+    let is_solid = matches!(kind, Kind::Ground { .. } | Kind::Scatter | Kind::Body);
+    // The ground's back faces are culled, so a crack shows the sky.
+    let is_culled = is_solid || kind == Kind::FadedBody;
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(vertex),
+        layout: Some(&gpu.pipeline_layout(&groups.iter().collect::<Vec<_>>())),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: Some(vertex),
+            compilation_options: compilation_options.clone(),
+            buffers: &inputs.iter().map(buffer).collect::<Vec<_>>(),
+        },
+        primitive: wgpu::PrimitiveState {
+            topology: if kind == Kind::Line { wgpu::PrimitiveTopology::TriangleStrip } else { wgpu::PrimitiveTopology::TriangleList },
+            cull_mode: is_culled.then_some(wgpu::Face::Back),
+            ..Default::default()
+        },
+        depth_stencil: Some(wgpu::DepthStencilState {
+            format: DEPTH,
+            depth_write_enabled: Some(is_solid),
+            depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: Some(fragment),
+            compilation_options,
+            targets: &[Some(wgpu::ColorTargetState {
+                format: RGBA,
+                blend: (!is_solid && kind != Kind::Sky).then_some(wgpu::BlendState::ALPHA_BLENDING),
+                write_mask: wgpu::ColorWrites::ALL,
+            })],
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}

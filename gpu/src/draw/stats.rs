@@ -1,0 +1,108 @@
+//! What the pools hold, and what the last picture cost.
+
+use lodscope_core::{Problem, units};
+
+use super::Renderer;
+use super::scatter::LAYER_CAPACITY;
+use crate::{Pool, Store};
+
+/// One scatter layer in the last picture.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LayerStats {
+    /// Its name in the scene.
+    pub name: String,
+    /// Instances drawn.
+    pub drawn: u32,
+    /// Instances in sight, which is more if the layer overflowed.
+    pub in_sight: u32,
+    /// Candidate sites that each slot keeps for it.
+    pub sites_per_slot: u32,
+}
+
+/// The state of a [`Renderer`] after its last picture.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Slots that hold a piece.
+    pub slots_used: u32,
+    /// Slots that have memory.
+    pub slots_allocated: u32,
+    /// The preset's `pool.slots`.
+    pub slots_capacity: u32,
+    /// Bytes in one slot.
+    pub slot_bytes: u64,
+    /// Tile meshes, which have a pool of their own.
+    pub tiles_used: u32,
+    /// Pages in both pools.
+    pub pages: usize,
+    /// Pieces and tile meshes built since the renderer was made.
+    pub builds: u64,
+    /// Pieces and tile meshes left after frustum culling.
+    pub visible_pieces: usize,
+    /// Their triangles.
+    pub triangles: u64,
+    /// Draw calls for the ground.
+    pub ground_draws: usize,
+    /// Bytes by kind of buffer.
+    pub bytes: Vec<(&'static str, u64)>,
+    /// Milliseconds of each pass's latest run; empty if the adapter has no timestamps.
+    pub pass_ms: Vec<(&'static str, f64)>,
+    /// Each scatter layer.
+    pub layers: Vec<LayerStats>,
+    /// Overflows.
+    pub notes: Vec<Problem>,
+}
+
+impl Renderer {
+    /// The pieces on the GPU, once something has been drawn.
+    pub fn store(&self) -> Option<&Store> {
+        self.store.as_ref()
+    }
+
+    /// Counts, sizes and times. It waits for the GPU, so ask only when they will be shown.
+    pub fn stats(&self) -> Result<Stats, Problem> {
+        let Some(store) = &self.store else { return Ok(Stats::default()) };
+        let [pieces, tiles] = store.pools();
+        let held = |pool: &Pool| pool.shape().bytes_by_kind().map(|bytes| bytes * u64::from(pool.allocated()));
+        let [vertices, texels, sites] = held(pieces);
+        let (mut layers, mut notes) = (Vec::new(), Vec::new());
+        for (index, (layer, counts)) in store.builder.layers.iter().zip(self.scatter.read(&self.gpu)?).enumerate() {
+            let (name, in_sight) = (layer.settings.name.clone(), counts.wanted);
+            notes.extend(layer.overflow(index));
+            if in_sight > LAYER_CAPACITY {
+                let [in_sight, most] = [in_sight, LAYER_CAPACITY].map(units::count);
+                let message = format!("`{name}` has {in_sight} instances in sight, and a layer draws at most {most}");
+                notes.push(Problem::warning(message, "lower `density` or `coarsest_level`").at_key(format!("scatter.{index}.density")));
+            }
+            layers.push(LayerStats { name, drawn: in_sight.min(LAYER_CAPACITY), in_sight, sites_per_slot: layer.slot_sites() });
+        }
+        Ok(Stats {
+            slots_used: pieces.used(),
+            slots_allocated: pieces.allocated(),
+            slots_capacity: pieces.capacity(),
+            slot_bytes: pieces.shape().bytes(),
+            tiles_used: tiles.used(),
+            pages: pieces.pages.len() + tiles.pages.len(),
+            builds: store.builds(),
+            visible_pieces: self.visible_pieces,
+            triangles: self.ground.triangles,
+            ground_draws: self.ground.draws(),
+            bytes: vec![
+                ("Vertices", vertices),
+                ("Colour tiles", texels / 2),
+                ("Normal tiles", texels / 2),
+                ("Scatter sites", sites),
+                ("Tile meshes", held(tiles).iter().sum()),
+                ("Build inputs", store.builder.bytes()),
+                ("Indices and draws", self.ground.bytes()),
+                ("Scatter instances", self.scatter.bytes()),
+                ("Bodies", self.bodies.bytes()),
+                ("Overlays", self.marks.bytes()),
+            ],
+            pass_ms: store.builder.timer.read_ms(&self.gpu)?,
+            layers,
+            notes,
+        })
+    }
+}

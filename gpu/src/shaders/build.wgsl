@@ -1,0 +1,173 @@
+// The realize, bake and place passes. One surface file supplies `ls_surface_height` and
+// `ls_surface_color`. Y of each dispatch is the job.
+
+// The part of a scatter layer's lattice that a piece owns, in 65,536ths of a cell from `first_cell`.
+struct LsWindow {
+    first_cell: vec2i,
+    low: vec2u,
+    high: vec2u,
+    // Metres from the piece's corner to `low`.
+    shift: vec2f,
+    side: u32,
+    heights: u32,
+}
+
+// A piece to build. `vertex_heights` to `normals` are where its patches start, or LS_NONE.
+struct LsJob {
+    cell: vec2i,
+    fraction: vec2f,
+    origin: vec2f,
+    size: f32,
+    skirt_drop: f32,
+    slot: u32,
+    resolution: u32,
+    vertex_heights: u32,
+    texel_heights: u32,
+    colors: u32,
+    normals: u32,
+    windows: array<LsWindow, 8>,
+}
+
+struct LsLayer {
+    spacing: f32,
+    key: u32,
+    first_site: u32,
+    clumping: u32,
+    slope_range: vec2f,
+    height_range: vec2f,
+}
+
+struct LsKnobs {
+    key: u32,
+    lowest: f32,
+    highest: f32,
+    height_scale: f32,
+    water_height: f32,
+    has_water: u32,
+    extent: vec4f,
+    params: array<vec4f, 4>,
+    layers: array<LsLayer, 8>,
+}
+
+@group(0) @binding(0) var<uniform> ls_knobs: LsKnobs;
+@group(0) @binding(1) var<storage> ls_jobs: array<LsJob>;
+@group(0) @binding(2) var<storage> ls_patches: array<u32>;
+@group(1) @binding(1) var<storage, read_write> ls_vertices: array<LsVertex>;
+@group(1) @binding(2) var<storage, read_write> ls_sites: array<LsSite>;
+@group(1) @binding(3) var ls_colors: texture_storage_2d<rgba8unorm, write>;
+@group(1) @binding(4) var ls_normals: texture_storage_2d<rgba8unorm, write>;
+
+fn ls_point(job: u32, local: vec2f) -> LsPoint {
+    return ls_carry(ls_jobs[job].cell, ls_jobs[job].fraction + local / LS_WAVELENGTH);
+}
+
+// The normal in xyz and the height in w, from five samples `step` metres apart. Supplied samples
+// lie at `centre` of the patches, and `stride` before and after it.
+fn ls_sample(job: u32, local: vec2f, step: f32, centre: u32, stride: vec2i) -> vec4f {
+    var offsets = array(vec2i(0, 0), vec2i(-1, 0), vec2i(1, 0), vec2i(0, -1), vec2i(0, 1));
+    var heights: array<f32, 5>;
+    for (var i = 0; i < 5; i++) {
+        if centre == LS_NONE {
+            heights[i] = ls_surface_height(job, local + vec2f(offsets[i]) * step);
+        } else {
+            heights[i] = bitcast<f32>(ls_patches[i32(centre) + dot(offsets[i], stride)]);
+        }
+    }
+    return vec4f(normalize(vec3f(heights[1] - heights[2], 2.0 * step, heights[3] - heights[4])), heights[0]);
+}
+
+// A point of a grid that spans the piece. A supplied grid has one more sample all round.
+fn ls_sample_grid(job: u32, at: vec2u, side: u32, supplied: u32) -> vec4f {
+    let step = ls_jobs[job].size / f32(side - 1u);
+    let centre = select(supplied + (at.y + 1u) * (side + 2u) + at.x + 1u, LS_NONE, supplied == LS_NONE);
+    return ls_sample(job, vec2f(at) * step, step, centre, vec2i(1, i32(side) + 2));
+}
+
+@compute @workgroup_size(64)
+fn ls_realize(@builtin(global_invocation_id) id: vec3u) {
+    let job = id.y;
+    let side = ls_jobs[job].resolution;
+    if ls_jobs[job].slot >= ls_page.slots || id.x >= min(side * (side + 4u), ls_page.slot_vertices) {
+        return;
+    }
+    let last = side - 1u;
+    var at = vec2u(id.x % side, id.x / side);
+    var hang = 0.0;
+    if at.y >= side {
+        var rim = array(vec2u(at.x, 0u), vec2u(last, at.x), vec2u(last - at.x, last), vec2u(0u, last - at.x));
+        at = rim[at.y - side];
+        hang = ls_jobs[job].skirt_drop;
+    }
+    let ground = ls_sample_grid(job, at, side, ls_jobs[job].vertex_heights);
+    let local = vec2f(at) / f32(last) * ls_jobs[job].size;
+    let vertex = LsVertex(vec3f(local.x, ground.w - hang, local.y), pack4x8snorm(vec4f(ground.xyz, 0.0)));
+    ls_vertices[ls_jobs[job].slot * ls_page.slot_vertices + id.x] = vertex;
+}
+
+// Texel centres lie on the piece's edges, so filtering never reaches another slot's tile.
+@compute @workgroup_size(64)
+fn ls_bake(@builtin(global_invocation_id) id: vec3u) {
+    let job = id.y;
+    let side = ls_page.texels;
+    if ls_jobs[job].slot >= ls_page.slots || id.x >= side * side {
+        return;
+    }
+    let at = vec2u(id.x % side, id.x / side);
+    let ground = ls_sample_grid(job, at, side, ls_jobs[job].texel_heights);
+    var normal = ground.xyz;
+    if ls_jobs[job].normals != LS_NONE {
+        normal = normalize(unpack4x8snorm(ls_patches[ls_jobs[job].normals + id.x]).xyz);
+    }
+    var color = ls_surface_color(job, vec2f(at) / f32(side - 1u) * ls_jobs[job].size, ground.w, normal);
+    var water = 0.0;
+    if ls_knobs.has_water != 0u {
+        water = 0.5 + (ls_knobs.water_height - ground.w) / ls_depth_span(ls_jobs[job].size);
+    }
+    if ls_jobs[job].colors != LS_NONE {
+        let supplied = unpack4x8unorm(ls_patches[ls_jobs[job].colors + id.x]);
+        color = mix(color, supplied.rgb, supplied.a);
+    }
+    let texel = ls_tile_corner(ls_jobs[job].slot) + at;
+    textureStore(ls_colors, texel, saturate(vec4f(color, water)));
+    textureStore(ls_normals, texel, vec4f(normal * 0.5 + 0.5, 1.0));
+}
+
+// Smooth noise over 16 cells, 0 to 255, in whole numbers so that the CPU agrees exactly.
+fn ls_clump(cell: vec2i, key: u32) -> u32 {
+    let coarse = cell >> vec2u(4u);
+    let t = vec2u(cell & vec2i(15));
+    let north = (ls_hash(coarse, key) >> 24u) * (16u - t.x) + (ls_hash(coarse + vec2i(1, 0), key) >> 24u) * t.x;
+    let south = (ls_hash(coarse + vec2i(0, 1), key) >> 24u) * (16u - t.x) + (ls_hash(coarse + 1, key) >> 24u) * t.x;
+    return (north * (16u - t.y) + south * t.y) >> 8u;
+}
+
+// Mirrors scatter.rs. Z of the dispatch is the layer.
+@compute @workgroup_size(64)
+fn ls_place(@builtin(global_invocation_id) id: vec3u) {
+    let job = id.y;
+    let window = ls_jobs[job].windows[id.z];
+    let layer = ls_knobs.layers[id.z];
+    let index = layer.first_site + id.x;
+    if ls_jobs[job].slot >= ls_page.slots || id.x >= window.side * window.side || index >= ls_page.slot_sites {
+        return;
+    }
+    let at = vec2u(id.x % window.side, id.x / window.side);
+    let cell = window.first_cell + vec2i(at);
+    let jitter = ls_hash(cell, layer.key);
+    let variety = ls_hash(cell, ~layer.key) | 1u;
+    let fixed = (at << vec2u(16u)) + vec2u(jitter & 0xffffu, jitter >> 16u);
+    let is_kept = ls_clump(cell, layer.key + 1u) + (variety >> 26u) >= layer.clumping;
+    var site = LsSite(vec3f(0.0), 0u);
+    if is_kept && all(fixed >= window.low) && all(fixed < window.high) {
+        let local = vec2f(fixed - window.low) * (layer.spacing / 65536.0) + window.shift;
+        let centre = select(window.heights + id.x * 5u + 2u, LS_NONE, window.heights == LS_NONE);
+        let ground = ls_sample(job, local, 2.0, centre, vec2i(1, 2));
+        let value = vec2f(length(ground.xz) / ground.y, ground.w);
+        let least = vec2f(layer.slope_range.x, layer.height_range.x);
+        let most = vec2f(layer.slope_range.y, layer.height_range.y);
+        if all(value >= least) && all(value <= most) {
+            site = LsSite(vec3f(local.x, ground.w, local.y), variety);
+        }
+    }
+    ls_sites[ls_jobs[job].slot * ls_page.slot_sites + index] = site;
+}

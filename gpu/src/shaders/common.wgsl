@@ -1,0 +1,53 @@
+// What every draw shares. Positions are metres from the eye, and colours are sRGB.
+
+struct Globals {
+    clip_from_eye: mat4x4f,
+    // Right, up and forward, scaled to the picture's edges.
+    screen_axes: array<vec4f, 3>,
+    frustum: array<vec4f, 4>,
+    // The least and greatest X and Z of a heightmap.
+    extent: vec4f,
+    focus: vec3f,
+    planet_radius: f32,
+    size_px: vec2f,
+    grain_origin: vec2f,
+    haze_per_m: f32,
+    pixels_per_point: f32,
+    chunks_per_tile: u32,
+    cut_segments: u32,
+    cut_drop: f32,
+    pixels_per_radian: f32,
+}
+
+@group(0) @binding(0) var<uniform> globals: Globals;
+// A bit for each chunk of a tile mesh that is cut away.
+@group(0) @binding(1) var<storage> cut_masks: array<u32>;
+
+const SUN = vec3f(-0.72, 0.52, 0.46);
+const HAZE = vec3f(0.76, 0.83, 0.90);
+
+fn bend(point: vec3f) -> vec3f {
+    return bend_onto(point, globals.focus, globals.planet_radius);
+}
+
+fn to_clip(point: vec3f) -> vec4f {
+    return globals.clip_from_eye * vec4f(point, 1.0);
+}
+
+fn haze_at(point: vec3f) -> f32 {
+    let depth = length(point) * globals.haze_per_m;
+    return 1.0 - exp2(-depth * (0.25 + depth));
+}
+
+// Warm sun and cool sky.
+fn light(normal: vec3f) -> vec3f {
+    let sun = saturate(dot(normal, SUN));
+    return vec3f(0.40, 0.46, 0.58) * (0.82 + 0.18 * normal.y) + vec3f(0.82, 0.72, 0.52) * sun * (1.6 - 0.6 * sun);
+}
+
+fn is_cut(mask: u32, uv: vec2f) -> bool {
+    let side = globals.chunks_per_tile;
+    let chunk = min(vec2u(uv * f32(side)), vec2u(side - 1u));
+    let bit = chunk.y * side + chunk.x;
+    return (cut_masks[mask + bit / 32u] >> (bit % 32u) & 1u) != 0u;
+}

@@ -1,0 +1,36 @@
+// One page of a slot pool. Names that are compiled together with a user's surface start with
+// `ls_`, `Ls` or `LS_`, so that they never clash with the user's own.
+
+struct LsPage {
+    first_slot: u32,
+    slots: u32,
+    slot_vertices: u32,
+    slot_sites: u32,
+    texels: u32,
+    columns: u32,
+    atlas_size: vec2u,
+}
+
+struct LsVertex {
+    position: vec3f,
+    normal: u32,
+}
+
+struct LsSite {
+    position: vec3f,
+    variety: u32,
+}
+
+const LS_NONE = 0xffffffffu;
+
+@group(1) @binding(0) var<uniform> ls_page: LsPage;
+
+fn ls_tile_corner(slot: u32) -> vec2u {
+    return vec2u(slot % ls_page.columns, slot / ls_page.columns) * ls_page.texels;
+}
+
+// The depth of water that a colour texel's alpha spans. It grows with the texel, so that shores
+// stay smooth on coarse pieces.
+fn ls_depth_span(piece_size: f32) -> f32 {
+    return max(16.0, 1.5 * piece_size / f32(ls_page.texels));
+}

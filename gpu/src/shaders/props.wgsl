@@ -1,0 +1,76 @@
+// What stands on the ground: scatter instances and bodies.
+
+struct Lit {
+    @builtin(position) clip: vec4f,
+    @location(0) color: vec3f,
+}
+
+@vertex
+fn scatter_vertex(
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) color: vec3f,
+    @location(3) foot: vec3f,
+    @location(4) variety: u32,
+) -> Lit {
+    let random = unpack4x8unorm(variety);
+    let turn = vec2f(cos(random.x * 6.283), sin(random.x * 6.283));
+    let turned = mat3x3f(vec3f(turn.x, 0.0, -turn.y), vec3f(0.0, 1.0, 0.0), vec3f(turn.y, 0.0, turn.x));
+    let point = foot + turned * position * (0.65 + 0.7 * random.y);
+    let shade = mix(vec3f(0.82, 0.88, 0.92), vec3f(1.22, 1.14, 0.98), random.z);
+    return Lit(to_clip(point), mix(color * shade * light(turned * normal), HAZE, haze_at(foot)));
+}
+
+@fragment
+fn scatter_fragment(in: Lit) -> @location(0) vec4f {
+    return vec4f(in.color, 1.0);
+}
+
+struct Body {
+    @builtin(position) clip: vec4f,
+    @location(0) point_and_haze: vec4f,
+    @location(1) @interpolate(flat) color: vec4f,
+}
+
+@vertex
+fn body_vertex(
+    @location(0) position: vec3f,
+    @location(1) x_axis: vec3f,
+    @location(2) y_axis: vec3f,
+    @location(3) z_axis: vec3f,
+    @location(4) centre: vec3f,
+    @location(5) color: vec4f,
+) -> Body {
+    let point = bend(centre + mat3x3f(x_axis, y_axis, z_axis) * position);
+    return Body(to_clip(point), vec4f(point, haze_at(point)), color);
+}
+
+// Faces are flat, so meshes need no normals.
+@fragment
+fn body_fragment(in: Body) -> @location(0) vec4f {
+    let point = in.point_and_haze.xyz;
+    let normal = normalize(cross(normalize(dpdy(point)), normalize(dpdx(point))));
+    let fill = 0.12 * saturate(-dot(normal, SUN)) + 0.1 * (1.0 - abs(normal.y));
+    return vec4f(mix(in.color.rgb * (0.9 * light(normal) + fill), HAZE, in.point_and_haze.w), in.color.a);
+}
+
+struct Shadow {
+    @builtin(position) clip: vec4f,
+    // Across and along the kite, from -1 to 1, then its strength.
+    @location(0) place: vec3f,
+}
+
+// A soft, level kite that points away from the sun. It is drawn nearer than it is, to clear slopes.
+@vertex
+fn shadow_vertex(@location(0) position: vec3f, @location(1) place: vec3f, @location(3) foot: vec3f, @location(4) variety: u32) -> Shadow {
+    let away = -normalize(SUN.xz);
+    let offset = (away * position.z + vec2f(-away.y, away.x) * position.x) * (0.65 + 0.7 * unpack4x8unorm(variety).y);
+    let point = foot + vec3f(offset.x, 0.0, offset.y);
+    let nearer = max(1.0 - (6.0 + length(offset)) / length(point), 0.7);
+    return Shadow(to_clip(point * nearer), vec3f(place.xy, 0.42 * (1.0 - haze_at(foot))));
+}
+
+@fragment
+fn shadow_fragment(in: Shadow) -> @location(0) vec4f {
+    return vec4f(0.03, 0.08, 0.14, in.place.z * saturate((0.7 - length(in.place.xy)) * 5.0));
+}

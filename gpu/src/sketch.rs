@@ -1,0 +1,147 @@
+//! Lines, fills and numbers in world space, drawn over the ground.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3, Vec2};
+use lodscope_core::plan::Square;
+use lodscope_core::terrain::Terrain;
+
+use crate::build::grid;
+use crate::palette::{self, Color};
+
+/// Draped lines have a point about this often.
+const DRAPE_STEP_M: f64 = 8.0;
+
+/// How a line is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pen {
+    /// Its colour.
+    pub color: Color,
+    /// Its width on screen, in points.
+    pub width: f32,
+    /// Whether it shows through hills and bodies.
+    pub is_on_top: bool,
+}
+
+impl Pen {
+    /// A pen whose lines hills can hide.
+    pub const fn new(color: Color, width: f32) -> Self {
+        Self { color, width, is_on_top: false }
+    }
+
+    /// The same pen, showing through everything.
+    pub const fn on_top(self) -> Self {
+        Self { is_on_top: true, ..self }
+    }
+}
+
+/// Words that belong at a place. The renderer has no font, so showing them is up to the caller.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Label {
+    /// Where they point.
+    pub at: DVec3,
+    /// The words.
+    pub text: String,
+    /// The colour of the mark that they explain.
+    pub color: Color,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Line {
+    pub ends: [DVec3; 2],
+    /// Points to move each end by on screen, with Y up.
+    pub nudges: [Vec2; 2],
+    pub pen: Pen,
+}
+
+/// Marks in the flat world; the camera bends them with the ground. Later lines cover earlier ones,
+/// and one sketch serves any number of cameras.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sketch {
+    pub(crate) lines: Vec<Line>,
+    /// Three corners a triangle.
+    pub(crate) fills: Vec<(DVec3, Color)>,
+    pub(crate) labels: Vec<Label>,
+}
+
+impl Sketch {
+    /// The words that go with the marks.
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    /// A straight line.
+    pub fn line(&mut self, from: DVec3, to: DVec3, pen: Pen) {
+        self.lines.push(Line { ends: [from, to], nudges: [Vec2::ZERO; 2], pen });
+    }
+
+    /// A dot as wide as the pen, with a dark rim.
+    pub fn dot(&mut self, at: DVec3, pen: Pen) {
+        self.line(at, at, Pen { color: palette::INK, width: pen.width + 3.0, ..pen });
+        self.line(at, at, pen);
+    }
+
+    /// Straight lines through points.
+    pub fn polyline(&mut self, points: impl IntoIterator<Item = DVec3>, pen: Pen) {
+        points.into_iter().reduce(|from, to| {
+            self.line(from, to, pen);
+            to
+        });
+    }
+
+    /// A line that follows the ground.
+    pub fn draped(&mut self, terrain: &Terrain, from: DVec2, to: DVec2, pen: Pen) {
+        let steps = (from.distance(to) / DRAPE_STEP_M).clamp(1.0, 40.0) as u32;
+        let point = |step: u32| terrain.ground_at(from.lerp(to, f64::from(step) / f64::from(steps)));
+        self.polyline((0..=steps).map(point), pen);
+    }
+
+    /// The border of a square, on the ground.
+    pub fn outline(&mut self, terrain: &Terrain, square: Square, pen: Pen) {
+        let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|corner| square.min + corner * square.size);
+        (0..4).for_each(|side| self.draped(terrain, corners[side], corners[(side + 1) % 4], pen));
+    }
+
+    /// A circle on the ground.
+    pub fn circle(&mut self, terrain: &Terrain, centre: DVec2, radius: f64, pen: Pen) {
+        let steps = (radius.abs() * TAU / DRAPE_STEP_M).clamp(64.0, 360.0) as u32;
+        let point = |step: u32| terrain.ground_at(centre + DVec2::from_angle(TAU * f64::from(step) / f64::from(steps)) * radius);
+        self.polyline((0..=steps).map(point), pen);
+    }
+
+    /// A square of translucent colour on the ground.
+    pub fn fill(&mut self, terrain: &Terrain, square: Square, color: Color) {
+        let side = (square.size / DRAPE_STEP_M).clamp(1.0, 20.0) as usize + 1;
+        let points: Vec<_> = grid(square, side as u32, 0).map(|xz| terrain.ground_at(xz)).collect();
+        for first in (0..side * (side - 1)).filter(|first| first % side != side - 1) {
+            self.fills.extend([0, side, side + 1, 0, side + 1, 1].map(|corner| (points[first + corner], color)));
+        }
+    }
+
+    /// The twelve edges of a box around `centre`, given three of its half edges.
+    pub fn cage(&mut self, centre: DVec3, half_edges: [DVec3; 3], pen: Pen) {
+        for axis in 0..3 {
+            let [along, a, b] = [0, 1, 2].map(|next| half_edges[(axis + next) % 3]);
+            for middle in [a + b, a - b, b - a, -a - b] {
+                self.line(centre + middle - along, centre + middle + along, pen);
+            }
+        }
+    }
+
+    /// A number of one or two digits on a disc, always in sight.
+    pub fn number(&mut self, at: DVec3, number: u8, color: Color) {
+        // Each digit is one stroke through the points of a telephone keypad.
+        const STROKES: [&[u8]; 10] = [b"13971", b"28", b"136479", b"1365697", b"14639", b"314697", b"317964", b"138", b"64139741", b"641397"];
+        self.dot(at, Pen::new(color, 17.0).on_top());
+        let digits = number.min(99).to_string();
+        for (place, digit) in digits.bytes().enumerate() {
+            let centre = Vec2::X * 6.5 * (place as f32 - (digits.len() - 1) as f32 / 2.0);
+            let key = |key: u8| centre + Vec2::new(f32::from((key - b'1') % 3) - 1.0, 1.0 - f32::from((key - b'1') / 3)) * Vec2::new(2.0, 4.2);
+            let pen = Pen::new(palette::INK, 1.6).on_top();
+            let strokes = STROKES[usize::from(digit - b'0')].windows(2);
+            self.lines.extend(strokes.map(|keys| Line { ends: [at; 2], nudges: [key(keys[0]), key(keys[1])], pen }));
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! Reads the GPU's work back and compares it with the CPU's.
+
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
+use lodscope_core::Problem;
+use lodscope_core::plan::Piece;
+use lodscope_core::terrain::Terrain;
+use serde::Serialize;
+use wgpu::{BufferUsages, ShaderStages};
+
+use crate::build::grid;
+use crate::build::scatter::{Layer, SITE_SAMPLES};
+use crate::resources::WRITE;
+use crate::{Gpu, Job, Planet, SlotContents, Store, Subject};
+
+const HEIGHT_TOLERANCE_M: f64 = 0.01;
+/// Eight bits a component lose up to 0.4 degrees.
+const NORMAL_TOLERANCE_DEGREES: f64 = 1.5;
+/// What a few roundings of a 32-bit float can add, as a share of the numbers involved.
+const FLOAT_SHARE: f64 = 1e-6;
+/// The planet that is checked when the scene is flat.
+const TRIAL_RADIUS_M: f64 = 6_371_000.0;
+
+/// One comparison, over every resident piece.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Check {
+    /// What was compared.
+    pub name: &'static str,
+    /// The unit of `worst` and `tolerance`.
+    pub unit: &'static str,
+    /// How many values were compared.
+    pub samples: u64,
+    /// The difference that came nearest to its tolerance, or passed it by most.
+    pub worst: f64,
+    /// What was allowed there. It grows where 32-bit floats cannot do better.
+    pub tolerance: f64,
+    /// The piece with that difference.
+    pub piece: Option<Piece>,
+    /// Whether every difference was within its tolerance.
+    pub passed: bool,
+}
+
+impl Check {
+    fn new(name: &'static str, unit: &'static str, tolerance: f64) -> Self {
+        Self { name, unit, samples: 0, worst: 0.0, tolerance, piece: None, passed: true }
+    }
+
+    fn add(&mut self, piece: Piece, difference: f64, tolerance: f64) {
+        let difference = if difference.is_nan() { f64::MAX } else { difference };
+        self.samples += 1;
+        self.passed &= difference <= tolerance;
+        if difference * self.tolerance > self.worst * tolerance || (difference > self.worst && tolerance == self.tolerance) {
+            (self.worst, self.tolerance, self.piece) = (difference, tolerance, Some(piece));
+        }
+    }
+}
+
+/// The outcome of [`verify`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Verification {
+    /// The adapter that did the work.
+    pub adapter: String,
+    /// Pieces and tile meshes read back.
+    pub pieces: usize,
+    /// Vertices, skirts, vertex normals, baked normals, scatter and the planet.
+    pub checks: Vec<Check>,
+    /// Whether every check passed.
+    pub passed: bool,
+}
+
+/// Builds a subject's resident pieces with no render target, and compares them with `reference`,
+/// which is normally the subject's own terrain.
+pub fn verify(gpu: &Gpu, subject: Subject<'_>, reference: &Terrain) -> Result<Verification, Problem> {
+    let (world, streamer) = (subject.world, &subject.frame.streamer);
+    let mut store = Store::new(gpu, world, subject.preset)?;
+    store.follow(world, subject.preset, streamer)?;
+    let radius = Some(subject.planet().radius).filter(|&radius| radius > 0.0).unwrap_or(TRIAL_RADIUS_M);
+    let mut judge = Judge {
+        reference,
+        blur_m: if world.shader.is_some() { reference.cell_size().map_or(0.0, DVec2::max_element) } else { 0.0 },
+        vertices: Check::new("vertices", "m", HEIGHT_TOLERANCE_M),
+        skirts: Check::new("skirts", "m", HEIGHT_TOLERANCE_M),
+        vertex_normals: Check::new("vertex normals", "°", NORMAL_TOLERANCE_DEGREES),
+        baked_normals: Check::new("baked normals", "°", NORMAL_TOLERANCE_DEGREES),
+        positions: Check::new("scatter positions", "m", HEIGHT_TOLERANCE_M),
+        choices: Check::new("scatter choices", "wrong", 0.0),
+    };
+    let pieces = [streamer.resident(), streamer.built_tiles()].concat();
+    let mut corners = Vec::new();
+    for (piece, job) in pieces.iter().filter_map(|&piece| Some((piece, store.job_of(piece)?))) {
+        let slot = store.read(piece)?;
+        judge.mesh(piece, job, &slot);
+        judge.tile(piece, job, &slot, subject.preset.pool.detail_texels);
+        store.builder.layers.iter().for_each(|layer| judge.scatter(piece, job, &slot, layer));
+        corners.extend(grid(job.square, 2, 0).map(|xz| (piece, reference.ground_at(xz))));
+    }
+    let planet = check_planet(gpu, Planet { radius, ..subject.planet() }, &corners)?;
+    let Judge { vertices, skirts, vertex_normals, baked_normals, positions, choices, .. } = judge;
+    let checks = vec![vertices, skirts, vertex_normals, baked_normals, positions, choices, planet];
+    Ok(Verification { adapter: gpu.adapter_name(), pieces: pieces.len(), passed: checks.iter().all(|check| check.passed), checks })
+}
+
+struct Judge<'a> {
+    reference: &'a Terrain,
+    /// For a custom surface, the spacing of the samples that were read back. The CPU knows nothing finer.
+    blur_m: f64,
+    vertices: Check,
+    skirts: Check,
+    vertex_normals: Check,
+    baked_normals: Check,
+    positions: Check,
+    choices: Check,
+}
+
+impl Judge<'_> {
+    /// How far the reference's own height at a point can be trusted.
+    fn doubt_m(&self, xz: DVec2, job: &Job) -> f64 {
+        let height = self.reference.height(xz);
+        let rounding = FLOAT_SHARE * (job.square.size + height.abs());
+        if self.blur_m == 0.0 {
+            return rounding;
+        }
+        let around = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| self.reference.height(xz + way * self.blur_m));
+        rounding + around.iter().map(|beside| (beside - height).abs()).sum::<f64>()
+    }
+
+    fn tolerance_m(&self, xz: DVec2, job: &Job) -> f64 {
+        HEIGHT_TOLERANCE_M.max(self.doubt_m(xz, job))
+    }
+
+    /// The angle between a normal and the reference's, and the angle that is allowed.
+    fn tilt(&self, normal: Vec3, xz: DVec2, step_m: f64, job: &Job) -> (f64, f64) {
+        let rise = |way: DVec2| self.reference.height(xz - way * step_m) - self.reference.height(xz + way * step_m);
+        let expected = DVec3::new(rise(DVec2::X), 2.0 * step_m, rise(DVec2::Y));
+        let allowed = NORMAL_TOLERANCE_DEGREES + ((self.doubt_m(xz, job) + 2e-4) / step_m).atan().to_degrees();
+        (expected.angle_between(normal.as_dvec3()).to_degrees(), allowed)
+    }
+
+    fn mesh(&mut self, piece: Piece, job: &Job, slot: &SlotContents) {
+        let (side, corner) = (job.resolution as usize, DVec3::new(job.square.min.x, 0.0, job.square.min.y));
+        for (xz, vertex) in grid(job.square, job.resolution, 0).zip(&slot.vertices) {
+            let difference = self.reference.ground_at(xz).distance(corner + vertex.position.as_dvec3());
+            self.vertices.add(piece, difference, self.tolerance_m(xz, job));
+            let (tilt, allowed) = self.tilt(vertex.normal(), xz, job.square.size / (side - 1) as f64, job);
+            self.vertex_normals.add(piece, tilt, allowed);
+        }
+        let rim = [(DVec2::ZERO, DVec2::X), (DVec2::X, DVec2::Y), (DVec2::ONE, DVec2::NEG_X), (DVec2::Y, DVec2::NEG_Y)];
+        let rim = rim.into_iter().flat_map(|(start, way)| (0..side).map(move |at| start + way * at as f64 / (side - 1) as f64));
+        for (xz, vertex) in rim.map(|uv| job.square.min + uv * job.square.size).zip(&slot.vertices[side * side..]) {
+            let hem = self.reference.ground_at(xz) - DVec3::Y * job.skirt_drop;
+            let allowed = self.tolerance_m(xz, job).max(FLOAT_SHARE * job.skirt_drop);
+            self.skirts.add(piece, hem.distance(corner + vertex.position.as_dvec3()), allowed);
+        }
+    }
+
+    fn tile(&mut self, piece: Piece, job: &Job, slot: &SlotContents, texels: u32) {
+        // About a thousand texels a tile, at a stride that visits every row and column.
+        let stride = (slot.normals.len() / 1024) | 1;
+        for (xz, &normal) in grid(job.square, texels, 0).zip(&slot.normals).step_by(stride) {
+            let (tilt, allowed) = self.tilt(normal, xz, job.square.size / f64::from(texels - 1), job);
+            self.baked_normals.add(piece, tilt, allowed);
+        }
+    }
+
+    fn scatter(&mut self, piece: Piece, job: &Job, slot: &SlotContents, layer: &Layer) {
+        let (mut wrong, rules) = (0.0, &layer.rules);
+        let sites = slot.sites.iter().skip(rules.first_site as usize);
+        for (planned, site) in layer.sites(layer.window(job.square, job.level), job.square).zip(sites) {
+            let Some((xz, variety)) = planned.filter(|&(xz, _)| self.reference.contains(xz)) else {
+                wrong += f64::from(site.variety != 0);
+                continue;
+            };
+            let [north, west, height, east, south] = SITE_SAMPLES.map(|offset| self.reference.height(xz + offset));
+            let (slope, allowed) = ((east - west).hypot(south - north) / 4.0, self.tolerance_m(xz, job));
+            // A site within rounding of a range's end may go either way.
+            let is_allowed = |slack: f64| {
+                let within = |value: f64, [least, most]: [f32; 2]| (f64::from(least) - slack..=f64::from(most) + slack).contains(&value);
+                within(slope, rules.slope_range) && within(height, rules.height_range)
+            };
+            if site.variety == 0 {
+                wrong += f64::from(is_allowed(-allowed));
+            } else {
+                wrong += f64::from(site.variety != variety || !is_allowed(allowed));
+                let expected = DVec3::new(xz.x - job.square.min.x, height, xz.y - job.square.min.y);
+                self.positions.add(piece, expected.distance(site.position.as_dvec3()), allowed);
+            }
+        }
+        let sites = u64::from(layer.window(job.square, job.level).sites());
+        if sites > 0 {
+            self.choices.add(piece, wrong, 0.0);
+            self.choices.samples += sites - 1;
+        }
+    }
+}
+
+/// Bends points with the draws' own WGSL, and compares each with the CPU's point on the sphere.
+fn check_planet(gpu: &Gpu, planet: Planet, points: &[(Piece, DVec3)]) -> Result<Check, Problem> {
+    let offsets: Vec<Vec4> = points.iter().map(|(_, point)| (point - planet.focus).as_vec3().extend(planet.radius as f32)).collect();
+    let buffer = gpu.buffer_of("planet probes", &offsets, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+    let module = gpu.shader("probe", &[include_str!("shaders/planet.wgsl"), include_str!("shaders/probe.wgsl")]);
+    let layout = gpu.layout("probe", ShaderStages::COMPUTE, &[WRITE]);
+    let mut encoder = gpu.encoder();
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    pass.set_pipeline(&gpu.compute_pipeline(&module, "probe", &[&layout]));
+    pass.set_bind_group(0, &gpu.bind("probe", &layout, [buffer.as_entire_binding()]), &[]);
+    pass.dispatch_workgroups((offsets.len() as u32).div_ceil(64), 1, 1);
+    drop(pass);
+    gpu.queue.submit([encoder.finish()]);
+    let mut check = Check::new("planet", "m", HEIGHT_TOLERANCE_M);
+    for (&(piece, point), bent) in points.iter().zip(gpu.read_buffer::<Vec4>(&buffer, 0, offsets.len() as u32)?) {
+        let difference = planet.bend(point).distance(planet.focus + bent.truncate().as_dvec3());
+        check.add(piece, difference, HEIGHT_TOLERANCE_M.max(FLOAT_SHARE * (point - planet.focus).xz().length()));
+    }
+    Ok(check)
+}
