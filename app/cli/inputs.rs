@@ -1,14 +1,15 @@
 //! The preset, scene and route that commands share.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use lodscope_core::preset::Preset;
 use lodscope_core::replay::{Course, Progress};
 use lodscope_core::route::RouteChoice;
 use lodscope_core::scene::SceneFile;
 use lodscope_core::world::{Loader, World};
-use lodscope_core::{Document, Problems};
+use lodscope_core::{Document, Problem, Problems};
+use lodscope_gpu::{Gpu, read_surface};
 
 use super::{output, progress};
 use crate::builtin::DEMO_SCENE;
@@ -55,6 +56,12 @@ pub fn preset(file: &Path) -> Result<Preset, Problems> {
     Ok(read.value)
 }
 
+/// The GPU, which is opened only when a command first needs it.
+pub fn gpu() -> Result<&'static Gpu, Problem> {
+    static GPU: OnceLock<Result<Gpu, Problem>> = OnceLock::new();
+    GPU.get_or_init(Gpu::headless).as_ref().map_err(Problem::clone)
+}
+
 /// Loads a scene, or the demo, and shows its warnings.
 pub fn world(scene: Option<&Path>, progress: &Progress) -> Result<Arc<World>, Problems> {
     progress.begin("Reading the scene", 0);
@@ -64,7 +71,7 @@ pub fn world(scene: Option<&Path>, progress: &Progress) -> Result<Arc<World>, Pr
     };
     let mut loader = Loader::default();
     loader.progress = progress.clone();
-    let world = loader.load_without_gpu(&file)?;
+    let world = loader.load(&file, &mut |scene, shader| read_surface(gpu()?, scene, shader))?;
     output::problems(&world.notes);
     Ok(Arc::new(world))
 }

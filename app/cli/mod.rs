@@ -10,10 +10,12 @@ mod inputs;
 mod open;
 mod output;
 mod progress;
+mod render;
 mod simulate;
 mod terrain;
 mod tune;
 mod verdict;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -49,11 +51,13 @@ enum Command {
     Init(init::Args),
     Check(check::Args),
     Simulate(simulate::Args),
+    Render(render::Args),
     Compare(compare::Args),
     Tune(tune::Args),
     Terrain(terrain::Args),
     Export(export::Args),
     Import(import::Args),
+    Verify(verify::Args),
     Completions(completions::Args),
 }
 
@@ -89,11 +93,13 @@ pub fn main() -> ExitCode {
         Some(Command::Init(args)) => init::run(args),
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Simulate(args)) => simulate::run(args),
+        Some(Command::Render(args)) => render::run(args),
         Some(Command::Compare(args)) => compare::run(args),
         Some(Command::Tune(args)) => tune::run(args),
         Some(Command::Terrain(args)) => terrain::run(args),
         Some(Command::Export(args)) => export::run(args),
         Some(Command::Import(args)) => import::run(args),
+        Some(Command::Verify(args)) => verify::run(args),
         Some(Command::Completions(args)) => completions::run(args),
     };
     match outcome {

@@ -53,24 +53,33 @@ pub struct Args {
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([width.trim().parse().ok()?, height.trim().parse().ok()?]));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| {
+        Some([width.trim().parse().ok()?, height.trim().parse().ok()?])
+    });
     sides.ok_or("write a width and height, such as 1920x1080")
 }
 
 pub fn run(args: Args) -> Outcome {
     let [width, height] = args.size;
     if !args.size.iter().all(|side| (1..=limits::PICTURE_SIDE).contains(side)) {
-        let message = format!("`--size {width}x{height}` is outside the limit of 1 to {} pixels a side", units::count(limits::PICTURE_SIDE));
+        let message = format!(
+            "`--size {width}x{height}` is outside the limit of 1 to {} pixels a side",
+            units::count(limits::PICTURE_SIDE)
+        );
         return Err(Problem::error(message, "choose a size within it").into());
     }
     let preset = inputs::preset(&args.preset)?;
     let course = args.place.course(&preset)?;
     let last = course.track.frames() - 1;
     if let Some(frame) = args.frame.filter(|&frame| frame > last) {
-        return Err(Failure::from(Problem::error(format!("the route has no frame {frame}"), format!("choose from 0 to {last}"))));
+        return Err(Failure::from(Problem::error(
+            format!("the route has no frame {frame}"),
+            format!("choose from 0 to {last}"),
+        )));
     }
     let gpu = inputs::gpu()?;
-    let replay = progress::shown(|progress| Replay::run(&preset, course, progress)).map_err(Problems::from)?;
+    let replay = progress::shown(|progress| Replay::run(&preset, course, progress))
+        .map_err(Problems::from)?;
     let frame = replay.frame(args.frame.unwrap_or(last));
     let subject = Subject::of(&replay, &frame);
 
@@ -80,15 +89,23 @@ pub fn run(args: Args) -> Outcome {
     let mut png = Vec::new();
     let encoder = image::codecs::png::PngEncoder::new(&mut png);
     (encoder.write_image(pixels.as_flattened(), width, height, image::ExtendedColorType::Rgba8))
-        .map_err(|error| Problem::error(format!("cannot encode the picture: {error}"), "choose a smaller size"))?;
+        .map_err(|error| {
+            Problem::error(format!("cannot encode the picture: {error}"), "choose a smaller size")
+        })?;
     save::write_atomic(&args.output, png)?;
     output::say(format_args!("Drew frame {} to {}", frame.index, args.output.display()));
     Ok(())
 }
 
-fn draw(gpu: &Gpu, targets: &Targets, subject: Subject<'_>, args: &Args) -> Result<Vec<[u8; 4]>, Problem> {
+fn draw(
+    gpu: &Gpu,
+    targets: &Targets,
+    subject: Subject<'_>,
+    args: &Args,
+) -> Result<Vec<[u8; 4]>, Problem> {
     let own = if subject.preset.scheme == Scheme::Rings { Overlay::Rings } else { Overlay::Splits };
-    let mut overlays: Vec<Overlay> = args.overlay.iter().filter_map(|word| word.parse().ok()).collect();
+    let mut overlays: Vec<Overlay> =
+        args.overlay.iter().filter_map(|word| word.parse().ok()).collect();
     if args.overlay.is_empty() {
         overlays = vec![own, Overlay::Queue, Overlay::Occluders];
     }
@@ -100,7 +117,10 @@ fn draw(gpu: &Gpu, targets: &Targets, subject: Subject<'_>, args: &Args) -> Resu
             sketch.focus(subject);
         }
     }
-    sketch.labels().iter().for_each(|label| output::say(format_args!("The focus is hidden by {}", label.text)));
+    sketch
+        .labels()
+        .iter()
+        .for_each(|label| output::say(format_args!("The focus is hidden by {}", label.text)));
     let mut renderer = Renderer::new(gpu);
     renderer.draw(targets, subject, &subject.camera(args.camera), args.view, &sketch)?;
     output::problems(&subject.world.file.locate(renderer.stats()?.notes));

@@ -40,9 +40,17 @@ pub fn run(args: Args) -> Outcome {
         let replay = Replay::run(&preset, course, progress)?;
         let frame = replay.frame(u32::MAX);
         progress.begin("Reading the GPU back", 0);
-        Ok::<_, Problems>(lodscope_gpu::verify(gpu, Subject::of(&replay, &frame), &replay.world().terrain)?)
+        Ok::<_, Problems>(lodscope_gpu::verify(
+            gpu,
+            Subject::of(&replay, &frame),
+            &replay.world().terrain,
+        )?)
     })?;
-    if args.json { output::json(&verification)? } else { output::print(table(&verification))? }
+    if args.json {
+        output::json(&verification)?
+    } else {
+        output::print(table(&verification))?
+    }
     if verification.passed { Ok(()) } else { Err(Failure::Reported) }
 }
 
@@ -54,7 +62,8 @@ fn table(verification: &Verification) -> String {
     };
     row(["Check", "Samples", "Worst", "Allowed", "Result"]);
     for check in checks {
-        let [worst, allowed] = [check.worst, check.tolerance].map(|value| format!("{} {}", units::number(value), check.unit));
+        let [worst, allowed] = [check.worst, check.tolerance]
+            .map(|value| format!("{} {}", units::number(value), check.unit));
         let verdict = match check.piece {
             _ if check.samples == 0 => "nothing to check".to_owned(),
             Some(piece) if !check.passed => format!("FAILED at {piece}"),
@@ -62,5 +71,9 @@ fn table(verification: &Verification) -> String {
         };
         row([check.name, &units::count(check.samples), &worst, &allowed, &verdict]);
     }
-    text + if *passed { "\nThe GPU agrees with the CPU." } else { "\nThe GPU disagrees with the CPU." }
+    text + if *passed {
+        "\nThe GPU agrees with the CPU."
+    } else {
+        "\nThe GPU disagrees with the CPU."
+    }
 }

@@ -54,7 +54,11 @@ impl Camera {
                 let tree = &preset.quadtree;
                 (tree.min_size * 6.0 * tree.split_ratio.max(1.0)).min(tree.root_size() * 1.5)
             }
-            Scheme::Rings => preset.rings.radii().map(f64::abs).into_iter().fold(4.0, f64::max) * preset.rings.chunk_size * 1.1,
+            Scheme::Rings => {
+                preset.rings.radii().map(f64::abs).into_iter().fold(4.0, f64::max)
+                    * preset.rings.chunk_size
+                    * 1.1
+            }
         }
     }
 
@@ -77,14 +81,21 @@ impl Camera {
     }
 
     /// The point of the ground under a pixel, in the flat world, however the ground is bent.
-    pub fn pick(&self, pixel: DVec2, size_px: DVec2, height: impl Fn(DVec2) -> f64) -> Option<DVec3> {
+    pub fn pick(
+        &self,
+        pixel: DVec2,
+        size_px: DVec2,
+        height: impl Fn(DVec2) -> f64,
+    ) -> Option<DVec3> {
         const FARTHEST_M: f64 = 1e7;
         let direction = self.ray(pixel, size_px);
         let at = |distance: f64| self.planet.flatten(self.eye + direction * distance);
         let is_under = |distance: f64| at(distance).y <= height(at(distance).xz());
         let steps = std::iter::successors(Some(NEAR_M), |distance| Some(distance * 1.005 + 0.05));
         let steps = steps.take_while(|&distance| distance < FARTHEST_M);
-        let mut under = steps.skip_while(|&distance| is_under(distance)).find(|&distance| is_under(distance))?;
+        let mut under = steps
+            .skip_while(|&distance| is_under(distance))
+            .find(|&distance| is_under(distance))?;
         let mut above = (under - 0.05) / 1.005;
         for _ in 0..30 {
             let middle = 0.5 * (above + under);
@@ -118,13 +129,17 @@ impl Camera {
     /// Takes points relative to the eye, so no large number ever reaches the GPU.
     pub(crate) fn clip_from_eye(&self, size_px: DVec2) -> DMat4 {
         let [_, up, forward] = self.axes();
-        directx::perspective_infinite_reverse(self.fov_degrees.to_radians(), size_px.x / size_px.y, NEAR_M)
-            * view::look_to_mat4(DVec3::ZERO, forward, up)
+        directx::perspective_infinite_reverse(
+            self.fov_degrees.to_radians(),
+            size_px.x / size_px.y,
+            NEAR_M,
+        ) * view::look_to_mat4(DVec3::ZERO, forward, up)
     }
 
     pub(crate) fn frustum(&self, size_px: DVec2) -> Frustum {
         let rows = self.clip_from_eye(size_px).transpose();
-        let planes = [rows.x_axis, -rows.x_axis, rows.y_axis, -rows.y_axis].map(|row: DVec4| (rows.w_axis + row).truncate().normalize());
+        let planes = [rows.x_axis, -rows.x_axis, rows.y_axis, -rows.y_axis]
+            .map(|row: DVec4| (rows.w_axis + row).truncate().normalize());
         Frustum { camera: *self, inward: planes }
     }
 }

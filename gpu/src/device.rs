@@ -39,7 +39,8 @@ impl Gpu {
         }));
         device.set_device_lost_callback(move |reason, detail| {
             let cause = if detail.is_empty() { format!("{reason:?}") } else { detail };
-            on_loss.get_or_init(|| Problem::error(format!("the GPU device was lost ({cause})"), fix));
+            on_loss
+                .get_or_init(|| Problem::error(format!("the GPU device was lost ({cause})"), fix));
         });
         Self { device: device.clone(), queue: queue.clone(), fault, custom_surface: Arc::default() }
     }
@@ -53,12 +54,16 @@ impl Gpu {
                  `apt-get install mesa-vulkan-drivers libvulkan1` gives a software one",
             )
         };
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let power_preference =
+            wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|error| unusable(&error))?;
-        let (device, queue) = pollster::block_on(adapter.request_device(&device_descriptor(&adapter)))
+        let adapter = pollster::block_on(instance.request_adapter(&options))
             .map_err(|error| unusable(&error))?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&device_descriptor(&adapter)))
+                .map_err(|error| unusable(&error))?;
         Ok(Self::new(&device, &queue))
     }
 
@@ -93,7 +98,9 @@ impl Gpu {
         self.check()?;
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
-        waited.map(drop).map_err(|error| Problem::error(format!("the GPU did not finish: {error}"), "try again"))
+        waited.map(drop).map_err(|error| {
+            Problem::error(format!("the GPU did not finish: {error}"), "try again")
+        })
     }
 
     pub(crate) fn check(&self) -> Result<(), Problem> {
@@ -103,9 +110,11 @@ impl Gpu {
     /// Runs `make`, and returns the error that it raised in place of faulting the device.
     pub(crate) fn attempt<T>(&self, make: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let scopes =
+            [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let made = make();
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        let errors: Vec<_> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         errors.into_iter().next().map_or(Ok(made), Err)
     }
 
@@ -138,9 +147,17 @@ impl Gpu {
     }
 
     /// Reads `count` values of a buffer, from the one at index `first`.
-    pub(crate) fn read_buffer<T: Pod>(&self, buffer: &wgpu::Buffer, first: u32, count: u32) -> Result<Vec<T>, Problem> {
-        let [offset, bytes] = [first, count].map(|values| u64::from(values) * size_of::<T>() as u64);
-        self.read(bytes, |encoder, staging| encoder.copy_buffer_to_buffer(buffer, offset, staging, 0, bytes))
+    pub(crate) fn read_buffer<T: Pod>(
+        &self,
+        buffer: &wgpu::Buffer,
+        first: u32,
+        count: u32,
+    ) -> Result<Vec<T>, Problem> {
+        let [offset, bytes] =
+            [first, count].map(|values| u64::from(values) * size_of::<T>() as u64);
+        self.read(bytes, |encoder, staging| {
+            encoder.copy_buffer_to_buffer(buffer, offset, staging, 0, bytes)
+        })
     }
 
     /// Reads a rectangle of an RGBA texture, row by row.
@@ -151,14 +168,25 @@ impl Gpu {
         [width, height]: [u32; 2],
     ) -> Result<Vec<[u8; 4]>, Problem> {
         let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let padded = self.read::<[u8; 4]>(u64::from(row_bytes) * u64::from(height), |encoder, buffer| {
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
-            encoder.copy_texture_to_buffer(
-                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() },
-                wgpu::TexelCopyBufferInfo { buffer, layout },
-                wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            );
-        })?;
-        Ok(padded.chunks(row_bytes as usize / 4).map(|row| &row[..width as usize]).collect::<Vec<_>>().concat())
+        let padded =
+            self.read::<[u8; 4]>(u64::from(row_bytes) * u64::from(height), |encoder, buffer| {
+                let layout = wgpu::TexelCopyBufferLayout {
+                    bytes_per_row: Some(row_bytes),
+                    ..Default::default()
+                };
+                encoder.copy_texture_to_buffer(
+                    wgpu::TexelCopyTextureInfo {
+                        origin: wgpu::Origin3d { x, y, z: 0 },
+                        ..texture.as_image_copy()
+                    },
+                    wgpu::TexelCopyBufferInfo { buffer, layout },
+                    wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+                );
+            })?;
+        Ok(padded
+            .chunks(row_bytes as usize / 4)
+            .map(|row| &row[..width as usize])
+            .collect::<Vec<_>>()
+            .concat())
     }
 }

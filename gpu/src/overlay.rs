@@ -50,16 +50,32 @@ impl Sketch {
     pub fn select(&mut self, subject: Subject<'_>, piece: Piece) {
         let (terrain, streamer) = (&*subject.world.terrain, &subject.frame.streamer);
         let square = streamer.layout().square(piece);
-        if let Some(node) = streamer.tree().and_then(|tree| tree.covering(piece)).filter(|node| node.piece() == piece) {
+        if let Some(node) = streamer
+            .tree()
+            .and_then(|tree| tree.covering(piece))
+            .filter(|node| node.piece() == piece)
+        {
             for neighbour in Side::ALL.into_iter().filter_map(|side| node.neighbour(side)) {
                 self.fill(terrain, neighbour.square(), with_alpha(palette::NEIGHBOUR, 36));
                 self.outline(terrain, neighbour.square(), Pen::new(palette::NEIGHBOUR, 1.5));
             }
             // The finest nodes never split, so their parent's circles are the ones that matter.
-            if let Some(node) = if streamer.layout().level(piece) > 0 { Some(node) } else { node.parent() } {
+            if let Some(node) =
+                if streamer.layout().level(piece) > 0 { Some(node) } else { node.parent() }
+            {
                 let (split, merge) = node.split_distances();
-                self.circle(terrain, node.square().centre(), split, Pen::new(palette::SPLIT, 2.5).on_top());
-                self.circle(terrain, node.square().centre(), merge, Pen::new(palette::MERGE, 2.5).on_top());
+                self.circle(
+                    terrain,
+                    node.square().centre(),
+                    split,
+                    Pen::new(palette::SPLIT, 2.5).on_top(),
+                );
+                self.circle(
+                    terrain,
+                    node.square().centre(),
+                    merge,
+                    Pen::new(palette::MERGE, 2.5).on_top(),
+                );
             }
         }
         self.fill(terrain, square, with_alpha(palette::SELECTED, 60));
@@ -68,9 +84,17 @@ impl Sketch {
 
     /// Outlines a body, by its place in the scene.
     pub fn body(&mut self, world: &World, index: usize, pen: Pen) {
-        let (Some(placed), Some(body)) = (world.bodies.placed().get(index), world.scene().body.get(index)) else { return };
+        let (Some(placed), Some(body)) =
+            (world.bodies.placed().get(index), world.scene().body.get(index))
+        else {
+            return;
+        };
         if body.shape == Shape::Box {
-            self.cage(placed.position, DVec3::AXES.map(|axis| placed.rotation * (axis * DVec3::from(body.size) / 2.0)), pen);
+            self.cage(
+                placed.position,
+                DVec3::AXES.map(|axis| placed.rotation * (axis * DVec3::from(body.size) / 2.0)),
+                pen,
+            );
         } else {
             let [min, max] = placed.bounds();
             self.cage((min + max) / 2.0, DVec3::AXES.map(|axis| axis * (max - min) / 2.0), pen);
@@ -82,9 +106,18 @@ impl Sketch {
         let seams = subject.frame.gauge(subject.world).seams();
         let cracks = seams.iter().take_while(|seam| seam.gap_m > subject.preset.skirt_drop());
         for (rank, seam) in cracks.take(MOST_SQUARES).enumerate() {
-            self.draped(&subject.world.terrain, seam.edge[0], seam.edge[1], Pen::new(palette::CRACK, 2.5));
+            self.draped(
+                &subject.world.terrain,
+                seam.edge[0],
+                seam.edge[1],
+                Pen::new(palette::CRACK, 2.5),
+            );
             if rank < NUMBERED_REQUESTS {
-                self.line(seam.top, seam.top - DVec3::Y * seam.gap_m, Pen::new(palette::CRACK, 3.0).on_top());
+                self.line(
+                    seam.top,
+                    seam.top - DVec3::Y * seam.gap_m,
+                    Pen::new(palette::CRACK, 3.0).on_top(),
+                );
                 self.dot(seam.top, Pen::new(palette::CRACK, 7.0).on_top());
             }
         }
@@ -92,11 +125,20 @@ impl Sketch {
 
     /// Marks missing ground.
     pub fn holes(&mut self, subject: Subject<'_>) {
-        let (terrain, focus, mut holes) = (&*subject.world.terrain, subject.frame.focus.xz(), Vec::new());
+        let (terrain, focus, mut holes) =
+            (&*subject.world.terrain, subject.frame.focus.xz(), Vec::new());
         let layout = subject.frame.streamer.layout();
-        let radius = if subject.frame.streamer.tree().is_some() { layout.quadtree.root_size() * 3.0 } else { layout.rings.chunk_size * 128.0 };
+        let radius = if subject.frame.streamer.tree().is_some() {
+            layout.quadtree.root_size() * 3.0
+        } else {
+            layout.rings.chunk_size * 128.0
+        };
         subject.frame.streamer.holes_within(focus, radius, terrain, |hole| holes.push(hole));
-        holes.sort_by(|a, b| a.nearest(focus).distance_squared(focus).total_cmp(&b.nearest(focus).distance_squared(focus)));
+        holes.sort_by(|a, b| {
+            a.nearest(focus)
+                .distance_squared(focus)
+                .total_cmp(&b.nearest(focus).distance_squared(focus))
+        });
         for &hole in holes.iter().take(MOST_SQUARES) {
             self.fill(terrain, hole, with_alpha(palette::HOLE, 70));
             self.outline(terrain, hole, Pen::new(with_alpha(palette::HOLE, 200), 1.0));
@@ -113,42 +155,67 @@ impl Sketch {
         let mut leaves: Vec<_> = tree.leaves().collect();
         leaves.sort_by_key(|leaf| leaf.depth());
         for leaf in &leaves[leaves.len().saturating_sub(MOST_SQUARES)..] {
-            let (square, pen) = (leaf.square(), Pen::new(palette::level(layout.level(leaf.piece())), 1.6));
+            let (square, pen) =
+                (leaf.square(), Pen::new(palette::level(layout.level(leaf.piece())), 1.6));
             for side in Side::ALL {
                 // A shared edge is drawn once, by the finer leaf, or else by the south or east one.
                 let yields = leaf.neighbour(side).is_some_and(|other| {
-                    !other.is_leaf() || (other.depth() == leaf.depth() && matches!(side, Side::South | Side::East))
+                    !other.is_leaf()
+                        || (other.depth() == leaf.depth()
+                            && matches!(side, Side::South | Side::East))
                 });
                 if !yields {
-                    let outward = DVec2::new(side.step().0.into(), side.step().1.into()) * square.size / 2.0;
+                    let outward =
+                        DVec2::new(side.step().0.into(), side.step().1.into()) * square.size / 2.0;
                     let middle = square.centre() + outward;
                     self.draped(terrain, middle - outward.perp(), middle + outward.perp(), pen);
                 }
             }
         }
         for node in tree.nodes().filter(|node| node.is_held()).take(MOST_SQUARES) {
-            self.outline(terrain, inset(node.square(), 0.025), Pen::new(with_alpha(palette::HELD, 210), 1.2));
+            self.outline(
+                terrain,
+                inset(node.square(), 0.025),
+                Pen::new(with_alpha(palette::HELD, 210), 1.2),
+            );
         }
     }
 
     fn rings(&mut self, subject: Subject<'_>) {
-        let (terrain, layout, streamer) = (&*subject.world.terrain, Layout::of(subject.preset), &subject.frame.streamer);
+        let (terrain, layout, streamer) =
+            (&*subject.world.terrain, Layout::of(subject.preset), &subject.frame.streamer);
         let (rings, focus) = (&layout.rings, streamer.seen_focus());
         let first_tile = (focus / rings.tile_size()).floor() - f64::from(rings.tile_radius);
-        let (across, pen) = (2 * rings.tile_radius + 1, Pen::new(with_alpha(palette::level(3), 220), 1.4));
-        for (line, step) in (0..=across).flat_map(|line| (0..across).map(move |step| (line, step))) {
+        let (across, pen) =
+            (2 * rings.tile_radius + 1, Pen::new(with_alpha(palette::level(3), 220), 1.4));
+        for (line, step) in (0..=across).flat_map(|line| (0..across).map(move |step| (line, step)))
+        {
             for (along, aside) in [(DVec2::X, DVec2::Y), (DVec2::Y, DVec2::X)] {
                 let from = first_tile + aside * f64::from(line) + along * f64::from(step);
-                self.draped(terrain, from * rings.tile_size(), (from + along) * rings.tile_size(), pen);
+                self.draped(
+                    terrain,
+                    from * rings.tile_size(),
+                    (from + along) * rings.tile_size(),
+                    pen,
+                );
             }
         }
         let chunks = plan_rings(rings, focus, |centre| terrain.is_populated(centre));
         for &chunk in chunks.iter().filter(|_| chunks.len() <= MOST_SQUARES) {
-            self.fill(terrain, inset(layout.square(chunk), 0.05), with_alpha(palette::level(layout.level(chunk)), 64));
+            self.fill(
+                terrain,
+                inset(layout.square(chunk), 0.05),
+                with_alpha(palette::level(layout.level(chunk)), 64),
+            );
         }
         for (lod, radius) in (0..).zip(rings.radii()) {
             let radius = radius * rings.chunk_size;
-            self.circle(terrain, focus, radius, Pen::new(with_alpha(palette::level(lod), 90), 1.5).on_top());
+            self.circle(
+                terrain,
+                focus,
+                radius,
+                Pen::new(with_alpha(palette::level(lod), 90), 1.5).on_top(),
+            );
             self.circle(terrain, focus, radius, Pen::new(palette::level(lod), 3.0));
         }
     }
@@ -157,13 +224,17 @@ impl Sketch {
         let (terrain, streamer) = (&*subject.world.terrain, &subject.frame.streamer);
         self.holes(subject);
         for &piece in streamer.remove_queue().iter().take(MOST_SQUARES) {
-            let (square, pen) = (inset(streamer.layout().square(piece), 0.1), Pen::new(palette::REMOVE, 2.0));
+            let (square, pen) =
+                (inset(streamer.layout().square(piece), 0.1), Pen::new(palette::REMOVE, 2.0));
             self.outline(terrain, square, pen);
             self.draped(terrain, square.min, square.max(), pen);
         }
         let creates = streamer.create_queue();
         for (rank, request) in creates.iter().enumerate().take(MOST_SQUARES).rev() {
-            let (square, color) = (inset(streamer.layout().square(request.piece), 0.04), palette::rank(rank, creates.len()));
+            let (square, color) = (
+                inset(streamer.layout().square(request.piece), 0.04),
+                palette::rank(rank, creates.len()),
+            );
             self.fill(terrain, square, with_alpha(color, 110));
             self.outline(terrain, square, Pen::new(color, 1.5));
         }
@@ -184,7 +255,10 @@ impl Sketch {
             }
         };
         sight.faded().for_each(|body| outline(body, Pen::new(palette::FADED, 1.8).on_top()));
-        sight.blockers.iter().for_each(|blocker| outline(blocker.obstacle, Pen::new(palette::BLOCKED, 2.2)));
+        sight
+            .blockers
+            .iter()
+            .for_each(|blocker| outline(blocker.obstacle, Pen::new(palette::BLOCKED, 2.2)));
         for blocker in sight.unreadable.iter().chain(&sight.blockers) {
             self.dot(blocker.place, Pen::new(palette::BLOCKED, 7.0).on_top());
         }
@@ -194,7 +268,9 @@ impl Sketch {
         }
         for (order, &hit) in sight.hits.iter().enumerate().rev() {
             let blocks = sight.blockers.iter().any(|blocker| blocker.obstacle == hit);
-            if let Some(crossing) = frame.sightline.crossings.iter().find(|crossing| crossing.obstacle == hit) {
+            if let Some(crossing) =
+                frame.sightline.crossings.iter().find(|crossing| crossing.obstacle == hit)
+            {
                 let color = if blocks { palette::BLOCKED } else { palette::FADED };
                 self.number(frame.eye.lerp(frame.focus, crossing.along), order as u8 + 1, color);
             }

@@ -49,11 +49,24 @@ pub const VOID: Color = rgb(0xb04fd0);
 /// Behind numbers and marks, to set them off from any ground.
 pub const INK: Color = rgb(0x14171c);
 
-const LEVELS: [Color; 7] = [rgb(0xf0e442), rgb(0xe69f00), rgb(0xcc79a7), rgb(0x56b4e9), rgb(0x009e73), rgb(0x0072b2), rgb(0xd55e00)];
+const LEVELS: [Color; 7] = [
+    rgb(0xf0e442),
+    rgb(0xe69f00),
+    rgb(0xcc79a7),
+    rgb(0x56b4e9),
+    rgb(0x009e73),
+    rgb(0x0072b2),
+    rgb(0xd55e00),
+];
 const RANKS: [Color; 3] = [rgb(0xfff27a), rgb(0xf08a24), rgb(0x8c3a8f)];
 /// Each band's upper end, as a share of the limit.
-const ERROR_BANDS: [(f64, Color); 5] =
-    [(0.25, rgb(0x2f6fb8)), (0.5, rgb(0x6db8dd)), (0.75, rgb(0xe8ecc8)), (1.0, rgb(0xf5b04c)), (f64::INFINITY, rgb(0xd9381e))];
+const ERROR_BANDS: [(f64, Color); 5] = [
+    (0.25, rgb(0x2f6fb8)),
+    (0.5, rgb(0x6db8dd)),
+    (0.75, rgb(0xe8ecc8)),
+    (1.0, rgb(0xf5b04c)),
+    (f64::INFINITY, rgb(0xd9381e)),
+];
 
 /// The same colour with another alpha.
 pub const fn with_alpha([red, green, blue, _]: Color, alpha: u8) -> Color {
@@ -69,7 +82,8 @@ pub fn level(level: u32) -> Color {
 pub fn rank(rank: usize, length: usize) -> Color {
     let along = (2.0 * rank as f32 / (length.max(2) - 1) as f32).min(2.0);
     let [first, middle, last] = RANKS.map(|color| Vec4::from(color.map(f32::from)));
-    let mixed = if along < 1.0 { first.lerp(middle, along) } else { middle.lerp(last, along - 1.0) };
+    let mixed =
+        if along < 1.0 { first.lerp(middle, along) } else { middle.lerp(last, along - 1.0) };
     mixed.to_array().map(|channel| channel.round() as u8)
 }
 
@@ -102,10 +116,18 @@ fn levels(scheme: Scheme, preset: &Preset) -> Vec<Swatch> {
     let (tree, rings) = (&preset.quadtree, &preset.rings);
     let labels: Vec<String> = match scheme {
         Scheme::Quadtree => (0..=tree.max_depth)
-            .map(|level| format!("Depth {}, {} m", tree.max_depth - level, units::number(tree.min_size * f64::from(1u32 << level))))
+            .map(|level| {
+                format!(
+                    "Depth {}, {} m",
+                    tree.max_depth - level,
+                    units::number(tree.min_size * f64::from(1u32 << level))
+                )
+            })
             .collect(),
         Scheme::Rings => (rings.radii().iter().enumerate())
-            .map(|(lod, radius)| format!("LOD {lod}, to {} m", units::number(radius.abs() * rings.chunk_size)))
+            .map(|(lod, radius)| {
+                format!("LOD {lod}, to {} m", units::number(radius.abs() * rings.chunk_size))
+            })
             .chain(["Tile mesh".to_owned()])
             .collect(),
     };
@@ -127,7 +149,9 @@ pub fn view_legend(view: View, preset: &Preset) -> Vec<Swatch> {
         View::Error => {
             let limit = error_limit(preset);
             let band = |(share, color): (f64, Color)| match share.is_finite() {
-                true => Swatch { color, label: format!("Up to {} px", units::number(share * limit)) },
+                true => {
+                    Swatch { color, label: format!("Up to {} px", units::number(share * limit)) }
+                }
                 false => Swatch { color, label: format!("Over {} px", units::number(limit)) },
             };
             [ERROR_BANDS.map(band).into(), swatches([(SETTLED, "Not counted")])].concat()
@@ -138,9 +162,18 @@ pub fn view_legend(view: View, preset: &Preset) -> Vec<Swatch> {
 /// What the colours of an overlay mean.
 pub fn overlay_legend(overlay: Overlay, preset: &Preset) -> Vec<Swatch> {
     match overlay {
-        Overlay::Splits => [levels(Scheme::Quadtree, preset), swatches([(HELD, "Held by hysteresis")])].concat(),
+        Overlay::Splits => {
+            [levels(Scheme::Quadtree, preset), swatches([(HELD, "Held by hysteresis")])].concat()
+        }
         Overlay::Rings => levels(Scheme::Rings, preset),
-        Overlay::Queue => swatches([(RANKS[0], "Built next"), (RANKS[2], "Built last"), (REMOVE, "Waits to be removed"), (HOLE, "Hole")]),
-        Overlay::Occluders => swatches([(CLEAR, "Line of sight"), (FADED, "Faded"), (BLOCKED, "Hides the focus")]),
+        Overlay::Queue => swatches([
+            (RANKS[0], "Built next"),
+            (RANKS[2], "Built last"),
+            (REMOVE, "Waits to be removed"),
+            (HOLE, "Hole"),
+        ]),
+        Overlay::Occluders => {
+            swatches([(CLEAR, "Line of sight"), (FADED, "Faded"), (BLOCKED, "Hides the focus")])
+        }
     }
 }

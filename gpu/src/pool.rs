@@ -33,7 +33,11 @@ impl SlotShape {
     /// Bytes of vertices, of both tiles, and of scatter sites.
     pub(crate) fn bytes_by_kind(&self) -> [u64; 3] {
         let [vertices, texels, sites] = [self.vertices(), self.texels, self.sites].map(u64::from);
-        [vertices * size_of::<Vertex>() as u64, texels * texels * 8, sites * size_of::<Site>() as u64]
+        [
+            vertices * size_of::<Vertex>() as u64,
+            texels * texels * 8,
+            sites * size_of::<Site>() as u64,
+        ]
     }
 
     /// Bytes in all.
@@ -94,7 +98,11 @@ pub(crate) struct Page {
 }
 
 pub(crate) fn building_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-    gpu.layout("page to build", ShaderStages::COMPUTE, &[UNIFORM, WRITE, WRITE, WRITE_TEXTURE, WRITE_TEXTURE])
+    gpu.layout(
+        "page to build",
+        ShaderStages::COMPUTE,
+        &[UNIFORM, WRITE, WRITE, WRITE_TEXTURE, WRITE_TEXTURE],
+    )
 }
 
 pub(crate) fn drawing_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
@@ -115,7 +123,14 @@ pub struct Pool {
 impl Pool {
     /// An empty pool of up to `capacity` slots.
     pub fn new(gpu: &Gpu, shape: SlotShape, capacity: u32) -> Self {
-        Self { gpu: gpu.clone(), shape, capacity, pages: Vec::new(), free: Vec::new(), ever_taken: 0 }
+        Self {
+            gpu: gpu.clone(),
+            shape,
+            capacity,
+            pages: Vec::new(),
+            free: Vec::new(),
+            ever_taken: 0,
+        }
     }
 
     /// What each slot holds.
@@ -143,8 +158,14 @@ impl Pool {
         let slot_bytes = self.shape.bytes();
         let refuse = |reason: String| {
             let [each, all] = [slot_bytes, slot_bytes * u64::from(slots)].map(units::bytes);
-            let message = format!("{} of {each} need {all} on the GPU, {reason}", units::counted(slots, "slot"));
-            Problem::error(message, "lower `pool.detail_texels`, the resolution or a scatter density, or want fewer pieces")
+            let message = format!(
+                "{} of {each} need {all} on the GPU, {reason}",
+                units::counted(slots, "slot")
+            );
+            Problem::error(
+                message,
+                "lower `pool.detail_texels`, the resolution or a scatter density, or want fewer pieces",
+            )
         };
         if slots > self.capacity {
             return Err(refuse(format!("and the pool has {}", units::count(self.capacity))));
@@ -156,11 +177,14 @@ impl Pool {
             let page_slots = self.next_page_slots();
             if page_slots == 0 {
                 let limit = units::bytes(self.gpu.binding_limit());
-                return Err(refuse(format!("and one slot does not fit this device's buffers of {limit} or its textures")));
+                return Err(refuse(format!(
+                    "and one slot does not fit this device's buffers of {limit} or its textures"
+                )));
             }
             let held = units::bytes(slot_bytes * u64::from(self.allocated()));
             let page = self.gpu.attempt(|| self.new_page(page_slots));
-            self.pages.push(page.map_err(|_| refuse(format!("and the device ran out after {held}")))?);
+            self.pages
+                .push(page.map_err(|_| refuse(format!("and the device ran out after {held}")))?);
         }
         Ok(())
     }
@@ -188,14 +212,21 @@ impl Pool {
 
     /// Waits for the GPU and reads a slot.
     pub fn read(&self, slot: u32) -> Result<SlotContents, Problem> {
-        let missing = || Problem::error(format!("slot {slot} has no memory"), "read a slot that was taken");
+        let missing =
+            || Problem::error(format!("slot {slot} has no memory"), "read a slot that was taken");
         let (page, index) = self.locate(slot).ok_or_else(missing)?;
         let (page, SlotShape { texels, sites, .. }) = (&self.pages[page], self.shape);
         let corner = [index % page.columns, index / page.columns].map(|tile| tile * texels);
-        let tile = |atlas: usize| self.gpu.read_texture(page.atlases[atlas].texture(), corner, [texels; 2]);
+        let tile = |atlas: usize| {
+            self.gpu.read_texture(page.atlases[atlas].texture(), corner, [texels; 2])
+        };
         let decode = |texel: [u8; 4]| (Vec3::from_slice(&texel.map(f32::from)) - 127.5).normalize();
         Ok(SlotContents {
-            vertices: self.gpu.read_buffer(&page.vertices, index * self.shape.vertices(), self.shape.vertices())?,
+            vertices: self.gpu.read_buffer(
+                &page.vertices,
+                index * self.shape.vertices(),
+                self.shape.vertices(),
+            )?,
             colors: tile(0)?,
             normals: tile(1)?.into_iter().map(decode).collect(),
             sites: self.gpu.read_buffer(&page.sites, index * sites, sites)?,
@@ -204,7 +235,8 @@ impl Pool {
 
     fn next_page_slots(&self) -> u32 {
         let [vertex_bytes, _, site_bytes] = self.shape.bytes_by_kind();
-        let tiles_across = u64::from(self.gpu.device.limits().max_texture_dimension_2d / self.shape.texels.max(1));
+        let tiles_across =
+            u64::from(self.gpu.device.limits().max_texture_dimension_2d / self.shape.texels.max(1));
         let fitting = (self.gpu.binding_limit() / vertex_bytes.max(site_bytes).max(1))
             .min(tiles_across * tiles_across)
             .min((PAGE_BYTES / self.shape.bytes().max(1)).max(1));
@@ -216,19 +248,38 @@ impl Pool {
         let (gpu, shape, first_slot) = (&self.gpu, self.shape, self.allocated());
         let columns = (slots - 1).isqrt() + 1;
         let atlas_size = [columns, slots.div_ceil(columns)].map(|tiles| tiles * shape.texels);
-        let [vertex_bytes, _, site_bytes] = shape.bytes_by_kind().map(|bytes| bytes * u64::from(slots));
+        let [vertex_bytes, _, site_bytes] =
+            shape.bytes_by_kind().map(|bytes| bytes * u64::from(slots));
         let storage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
         let vertices = gpu.buffer("slot vertices", vertex_bytes, storage);
         let sites = gpu.buffer("slot scatter sites", site_bytes, storage);
-        let usage = TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
-        let atlases = ["slot colours", "slot normals"].map(|label| gpu.texture(label, atlas_size, RGBA, 1, usage));
+        let usage = TextureUsages::STORAGE_BINDING
+            | TextureUsages::TEXTURE_BINDING
+            | TextureUsages::COPY_SRC;
+        let atlases = ["slot colours", "slot normals"]
+            .map(|label| gpu.texture(label, atlas_size, RGBA, 1, usage));
         // `LsPage` in shaders/page.wgsl.
-        let facts = [first_slot, slots, shape.vertices(), shape.sites, shape.texels, columns, atlas_size[0], atlas_size[1]];
+        let facts = [
+            first_slot,
+            slots,
+            shape.vertices(),
+            shape.sites,
+            shape.texels,
+            columns,
+            atlas_size[0],
+            atlas_size[1],
+        ];
         let facts = gpu.buffer_of("page", &facts, BufferUsages::UNIFORM);
-        let [for_building, for_drawing] = [building_layout(gpu), drawing_layout(gpu)].map(|layout| {
-            let [facts, vertices, sites] = [&facts, &vertices, &sites].map(wgpu::Buffer::as_entire_binding);
-            gpu.bind("page", &layout, [facts, vertices, sites, TextureView(&atlases[0]), TextureView(&atlases[1])])
-        });
+        let [for_building, for_drawing] =
+            [building_layout(gpu), drawing_layout(gpu)].map(|layout| {
+                let [facts, vertices, sites] =
+                    [&facts, &vertices, &sites].map(wgpu::Buffer::as_entire_binding);
+                gpu.bind(
+                    "page",
+                    &layout,
+                    [facts, vertices, sites, TextureView(&atlases[0]), TextureView(&atlases[1])],
+                )
+            });
         Page { first_slot, slots, columns, vertices, sites, atlases, for_building, for_drawing }
     }
 }

@@ -14,8 +14,10 @@ const fn buffer_binding(ty: wgpu::BufferBindingType) -> BindingType {
 }
 
 pub(crate) const UNIFORM: BindingType = buffer_binding(wgpu::BufferBindingType::Uniform);
-pub(crate) const READ: BindingType = buffer_binding(wgpu::BufferBindingType::Storage { read_only: true });
-pub(crate) const WRITE: BindingType = buffer_binding(wgpu::BufferBindingType::Storage { read_only: false });
+pub(crate) const READ: BindingType =
+    buffer_binding(wgpu::BufferBindingType::Storage { read_only: true });
+pub(crate) const WRITE: BindingType =
+    buffer_binding(wgpu::BufferBindingType::Storage { read_only: false });
 pub(crate) const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
 pub(crate) const TEXTURE: BindingType = BindingType::Texture {
     sample_type: wgpu::TextureSampleType::Float { filterable: true },
@@ -38,7 +40,12 @@ impl Gpu {
         })
     }
 
-    pub(crate) fn buffer_of<T: Pod>(&self, label: &str, values: &[T], usage: BufferUsages) -> wgpu::Buffer {
+    pub(crate) fn buffer_of<T: Pod>(
+        &self,
+        label: &str,
+        values: &[T],
+        usage: BufferUsages,
+    ) -> wgpu::Buffer {
         let buffer = self.buffer(label, size_of_val(values) as u64, usage);
         self.write(&buffer, values);
         buffer
@@ -72,10 +79,19 @@ impl Gpu {
     }
 
     /// A layout whose bindings are numbered in the order given.
-    pub(crate) fn layout(&self, label: &str, visibility: ShaderStages, types: &[BindingType]) -> wgpu::BindGroupLayout {
-        let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    pub(crate) fn layout(
+        &self,
+        label: &str,
+        visibility: ShaderStages,
+        types: &[BindingType],
+    ) -> wgpu::BindGroupLayout {
+        let entry =
+            |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
         let entries: Vec<_> = (0..).zip(types).map(entry).collect();
-        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: Some(label),
+            entries: &entries,
+        })
     }
 
     pub(crate) fn bind<const N: usize>(
@@ -84,18 +100,32 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         resources: [BindingResource<'_>; N],
     ) -> wgpu::BindGroup {
-        let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
+        let entries: Vec<_> = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(label),
+            layout,
+            entries: &entries,
+        })
     }
 
     pub(crate) fn shader(&self, label: &str, sources: &[&str]) -> wgpu::ShaderModule {
         let source = wgpu::ShaderSource::Wgsl(sources.join("\n").into());
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+        self.device
+            .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
     }
 
-    pub(crate) fn pipeline_layout(&self, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
+    pub(crate) fn pipeline_layout(
+        &self,
+        groups: &[&wgpu::BindGroupLayout],
+    ) -> wgpu::PipelineLayout {
         let groups: Vec<_> = groups.iter().copied().map(Some).collect();
-        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() })
+        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &groups,
+            ..Default::default()
+        })
     }
 
     pub(crate) fn compute_pipeline(
@@ -137,12 +167,19 @@ impl FrameBuffer {
         let (bytes, limit) = (size_of_val(values) as u64, gpu.binding_limit());
         if bytes > limit {
             let [bytes, limit] = [bytes, limit].map(units::bytes);
-            let message = format!("the {} need {bytes}, and a buffer on this device holds {limit}", self.label);
+            let message = format!(
+                "the {} need {bytes}, and a buffer on this device holds {limit}",
+                self.label
+            );
             return Err(Problem::error(message, "turn an overlay off, or stream fewer pieces"));
         }
         let must_grow = bytes > self.buffer.size();
         if must_grow {
-            self.buffer = gpu.buffer(self.label, bytes.next_power_of_two().min(limit & !15), self.buffer.usage());
+            self.buffer = gpu.buffer(
+                self.label,
+                bytes.next_power_of_two().min(limit & !15),
+                self.buffer.usage(),
+            );
         }
         gpu.write(&self.buffer, values);
         Ok(must_grow)

@@ -94,20 +94,26 @@ impl Sketch {
     /// A line that follows the ground.
     pub fn draped(&mut self, terrain: &Terrain, from: DVec2, to: DVec2, pen: Pen) {
         let steps = (from.distance(to) / DRAPE_STEP_M).clamp(1.0, 40.0) as u32;
-        let point = |step: u32| terrain.ground_at(from.lerp(to, f64::from(step) / f64::from(steps)));
+        let point =
+            |step: u32| terrain.ground_at(from.lerp(to, f64::from(step) / f64::from(steps)));
         self.polyline((0..=steps).map(point), pen);
     }
 
     /// The border of a square, on the ground.
     pub fn outline(&mut self, terrain: &Terrain, square: Square, pen: Pen) {
-        let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|corner| square.min + corner * square.size);
+        let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y]
+            .map(|corner| square.min + corner * square.size);
         (0..4).for_each(|side| self.draped(terrain, corners[side], corners[(side + 1) % 4], pen));
     }
 
     /// A circle on the ground.
     pub fn circle(&mut self, terrain: &Terrain, centre: DVec2, radius: f64, pen: Pen) {
         let steps = (radius.abs() * TAU / DRAPE_STEP_M).clamp(64.0, 360.0) as u32;
-        let point = |step: u32| terrain.ground_at(centre + DVec2::from_angle(TAU * f64::from(step) / f64::from(steps)) * radius);
+        let point = |step: u32| {
+            terrain.ground_at(
+                centre + DVec2::from_angle(TAU * f64::from(step) / f64::from(steps)) * radius,
+            )
+        };
         self.polyline((0..=steps).map(point), pen);
     }
 
@@ -116,7 +122,9 @@ impl Sketch {
         let side = (square.size / DRAPE_STEP_M).clamp(1.0, 20.0) as usize + 1;
         let points: Vec<_> = grid(square, side as u32, 0).map(|xz| terrain.ground_at(xz)).collect();
         for first in (0..side * (side - 1)).filter(|first| first % side != side - 1) {
-            self.fills.extend([0, side, side + 1, 0, side + 1, 1].map(|corner| (points[first + corner], color)));
+            self.fills.extend(
+                [0, side, side + 1, 0, side + 1, 1].map(|corner| (points[first + corner], color)),
+            );
         }
     }
 
@@ -133,15 +141,36 @@ impl Sketch {
     /// A number of one or two digits on a disc, always in sight.
     pub fn number(&mut self, at: DVec3, number: u8, color: Color) {
         // Each digit is one stroke through the points of a telephone keypad.
-        const STROKES: [&[u8]; 10] = [b"13971", b"28", b"136479", b"1365697", b"14639", b"314697", b"317964", b"138", b"64139741", b"641397"];
+        const STROKES: [&[u8]; 10] = [
+            b"13971",
+            b"28",
+            b"136479",
+            b"1365697",
+            b"14639",
+            b"314697",
+            b"317964",
+            b"138",
+            b"64139741",
+            b"641397",
+        ];
         self.dot(at, Pen::new(color, 17.0).on_top());
         let digits = number.min(99).to_string();
         for (place, digit) in digits.bytes().enumerate() {
             let centre = Vec2::X * 6.5 * (place as f32 - (digits.len() - 1) as f32 / 2.0);
-            let key = |key: u8| centre + Vec2::new(f32::from((key - b'1') % 3) - 1.0, 1.0 - f32::from((key - b'1') / 3)) * Vec2::new(2.0, 4.2);
+            let key = |key: u8| {
+                centre
+                    + Vec2::new(
+                        f32::from((key - b'1') % 3) - 1.0,
+                        1.0 - f32::from((key - b'1') / 3),
+                    ) * Vec2::new(2.0, 4.2)
+            };
             let pen = Pen::new(palette::INK, 1.6).on_top();
             let strokes = STROKES[usize::from(digit - b'0')].windows(2);
-            self.lines.extend(strokes.map(|keys| Line { ends: [at; 2], nudges: [key(keys[0]), key(keys[1])], pen }));
+            self.lines.extend(strokes.map(|keys| Line {
+                ends: [at; 2],
+                nudges: [key(keys[0]), key(keys[1])],
+                pen,
+            }));
         }
     }
 }

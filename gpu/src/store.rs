@@ -29,18 +29,27 @@ impl Shelf {
     }
 
     /// Frees what has gone and builds what is new. Returns how many pieces it built.
-    fn follow(&mut self, pieces: &[Piece], layout: &Layout, builder: &Builder, refill: bool) -> Result<usize, Problem> {
+    fn follow(
+        &mut self,
+        pieces: &[Piece],
+        layout: &Layout,
+        builder: &Builder,
+        refill: bool,
+    ) -> Result<usize, Problem> {
         let staying: FxHashSet<Piece> = pieces.iter().copied().map(ground_of).collect();
         let has_room = self.pool.reserve(pieces.len() as u32);
         // After a refusal nothing is kept, so nothing can be out of date.
-        for (_, job) in self.held.extract_if(|ground, _| has_room.is_err() || !staying.contains(ground)) {
+        for (_, job) in
+            self.held.extract_if(|ground, _| has_room.is_err() || !staying.contains(ground))
+        {
             self.pool.release(job.slot);
         }
         has_room?;
         let mut jobs = Vec::new();
         for &piece in pieces {
             let held = self.held.get(&ground_of(piece));
-            let job = Job::of(held.map_or_else(|| self.pool.take(), |job| Ok(job.slot))?, layout, piece);
+            let job =
+                Job::of(held.map_or_else(|| self.pool.take(), |job| Ok(job.slot))?, layout, piece);
             if refill || held != Some(&job) {
                 self.held.insert(ground_of(piece), job.clone());
                 jobs.push(job);
@@ -69,10 +78,16 @@ impl Store {
 
     /// Catches up with a streamer, however far it has moved. It builds only what is new or out of
     /// date, and replaces a pool only when its size or the shape of its slots changes.
-    pub fn follow(&mut self, world: &World, preset: &Preset, streamer: &Streamer) -> Result<(), Problem> {
+    pub fn follow(
+        &mut self,
+        world: &World,
+        preset: &Preset,
+        streamer: &Streamer,
+    ) -> Result<(), Problem> {
         let layout = streamer.layout();
         let refill = self.builder.set_world(world, layout)?;
-        let (plans, contents) = (pools_for(preset, &self.builder), [streamer.resident(), streamer.built_tiles()]);
+        let (plans, contents) =
+            (pools_for(preset, &self.builder), [streamer.resident(), streamer.built_tiles()]);
         let mut outcome = Ok(());
         for ((shelf, plan), pieces) in self.shelves.iter_mut().zip(plans).zip(contents) {
             if plan != (shelf.pool.shape(), shelf.pool.capacity()) {
@@ -101,18 +116,27 @@ impl Store {
 
     /// Waits for the GPU and reads a piece's slot.
     pub fn read(&self, piece: Piece) -> Result<SlotContents, Problem> {
-        let missing = || Problem::error(format!("{piece} is not resident"), "read a resident piece");
-        self.pools()[usize::from(piece.is_tile())].read(self.job_of(piece).ok_or_else(missing)?.slot)
+        let missing =
+            || Problem::error(format!("{piece} is not resident"), "read a resident piece");
+        self.pools()[usize::from(piece.is_tile())]
+            .read(self.job_of(piece).ok_or_else(missing)?.slot)
     }
 }
 
 /// The shape and capacity of both pools.
 fn pools_for(preset: &Preset, builder: &Builder) -> [(SlotShape, u32); 2] {
-    let shape = |resolution, level| SlotShape { resolution, texels: preset.pool.detail_texels, sites: builder.slot_sites(level) };
+    let shape = |resolution, level| SlotShape {
+        resolution,
+        texels: preset.pool.detail_texels,
+        sites: builder.slot_sites(level),
+    };
     let (rings, tile_level) = (&preset.rings, Layout::of(preset).level(Piece::Tile { x: 0, z: 0 }));
     let (resolution, tiles) = match preset.scheme {
         Scheme::Quadtree => (preset.quadtree.resolution, 0),
-        Scheme::Rings => (rings.lod_resolutions.into_iter().fold(2, u32::max), (2 * rings.tile_radius + 1).pow(2)),
+        Scheme::Rings => (
+            rings.lod_resolutions.into_iter().fold(2, u32::max),
+            (2 * rings.tile_radius + 1).pow(2),
+        ),
     };
     [(shape(resolution, 0), preset.pool.slots), (shape(rings.tile_resolution, tile_level), tiles)]
 }

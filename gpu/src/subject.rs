@@ -52,7 +52,9 @@ impl<'a> Subject<'a> {
         let Frame { focus, eye, .. } = *self.frame;
         let camera = match viewpoint {
             Viewpoint::Overview => Camera::overview(self.preset, focus),
-            Viewpoint::Game => Camera::new(self.planet().bend(eye), focus, self.world.scene().camera.fov_degrees),
+            Viewpoint::Game => {
+                Camera::new(self.planet().bend(eye), focus, self.world.scene().camera.fov_degrees)
+            }
             Viewpoint::Top => Camera::top(self.preset, focus),
         };
         camera.on(self.planet())

@@ -27,7 +27,11 @@ impl Timer {
     pub fn new(gpu: &Gpu) -> Self {
         let queries = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
             let (ty, count) = (wgpu::QueryType::Timestamp, 2 * NAMES.len() as u32);
-            gpu.device.create_query_set(&wgpu::QuerySetDescriptor { label: Some("pass times"), ty, count })
+            gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: Some("pass times"),
+                ty,
+                count,
+            })
         });
         Self { queries, has_run: Default::default() }
     }
@@ -37,13 +41,21 @@ impl Timer {
         Some((self.queries.as_ref()?, Some(2 * pass as u32), Some(2 * pass as u32 + 1)))
     }
 
-    pub fn compute_pass<'a>(&self, encoder: &'a mut wgpu::CommandEncoder, pass: Pass) -> wgpu::ComputePass<'a> {
-        let timestamp_writes = self.stamps(pass).map(|(query_set, start, end)| wgpu::ComputePassTimestampWrites {
-            query_set,
-            beginning_of_pass_write_index: start,
-            end_of_pass_write_index: end,
-        });
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(NAMES[pass as usize]), timestamp_writes })
+    pub fn compute_pass<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        pass: Pass,
+    ) -> wgpu::ComputePass<'a> {
+        let timestamp_writes =
+            self.stamps(pass).map(|(query_set, start, end)| wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: start,
+                end_of_pass_write_index: end,
+            });
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some(NAMES[pass as usize]),
+            timestamp_writes,
+        })
     }
 
     pub fn draw_stamps(&self) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
@@ -61,11 +73,17 @@ impl Timer {
         // Resolving a query that was never written can wait for ever.
         let passes = (0..NAMES.len()).filter(|&pass| self.has_run[pass].get());
         let bytes = STRIDE * NAMES.len() as u64;
-        let resolved = gpu.buffer("pass times", bytes, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
+        let resolved =
+            gpu.buffer("pass times", bytes, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
         gpu.wait()?;
         let ticks = gpu.read::<u64>(bytes, |encoder, staging| {
             for pass in passes.clone().map(|pass| pass as u32) {
-                encoder.resolve_query_set(queries, 2 * pass..2 * pass + 2, &resolved, STRIDE * u64::from(pass));
+                encoder.resolve_query_set(
+                    queries,
+                    2 * pass..2 * pass + 2,
+                    &resolved,
+                    STRIDE * u64::from(pass),
+                );
             }
             encoder.copy_buffer_to_buffer(&resolved, 0, staging, 0, bytes);
         })?;

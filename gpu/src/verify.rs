@@ -49,7 +49,9 @@ impl Check {
         let difference = if difference.is_nan() { f64::MAX } else { difference };
         self.samples += 1;
         self.passed &= difference <= tolerance;
-        if difference * self.tolerance > self.worst * tolerance || (difference > self.worst && tolerance == self.tolerance) {
+        if difference * self.tolerance > self.worst * tolerance
+            || (difference > self.worst && tolerance == self.tolerance)
+        {
             (self.worst, self.tolerance, self.piece) = (difference, tolerance, Some(piece));
         }
     }
@@ -71,14 +73,23 @@ pub struct Verification {
 
 /// Builds a subject's resident pieces with no render target, and compares them with `reference`,
 /// which is normally the subject's own terrain.
-pub fn verify(gpu: &Gpu, subject: Subject<'_>, reference: &Terrain) -> Result<Verification, Problem> {
+pub fn verify(
+    gpu: &Gpu,
+    subject: Subject<'_>,
+    reference: &Terrain,
+) -> Result<Verification, Problem> {
     let (world, streamer) = (subject.world, &subject.frame.streamer);
     let mut store = Store::new(gpu, world, subject.preset)?;
     store.follow(world, subject.preset, streamer)?;
-    let radius = Some(subject.planet().radius).filter(|&radius| radius > 0.0).unwrap_or(TRIAL_RADIUS_M);
+    let radius =
+        Some(subject.planet().radius).filter(|&radius| radius > 0.0).unwrap_or(TRIAL_RADIUS_M);
     let mut judge = Judge {
         reference,
-        blur_m: if world.shader.is_some() { reference.cell_size().map_or(0.0, DVec2::max_element) } else { 0.0 },
+        blur_m: if world.shader.is_some() {
+            reference.cell_size().map_or(0.0, DVec2::max_element)
+        } else {
+            0.0
+        },
         vertices: Check::new("vertices", "m", HEIGHT_TOLERANCE_M),
         skirts: Check::new("skirts", "m", HEIGHT_TOLERANCE_M),
         vertex_normals: Check::new("vertex normals", "°", NORMAL_TOLERANCE_DEGREES),
@@ -98,7 +109,12 @@ pub fn verify(gpu: &Gpu, subject: Subject<'_>, reference: &Terrain) -> Result<Ve
     let planet = check_planet(gpu, Planet { radius, ..subject.planet() }, &corners)?;
     let Judge { vertices, skirts, vertex_normals, baked_normals, positions, choices, .. } = judge;
     let checks = vec![vertices, skirts, vertex_normals, baked_normals, positions, choices, planet];
-    Ok(Verification { adapter: gpu.adapter_name(), pieces: pieces.len(), passed: checks.iter().all(|check| check.passed), checks })
+    Ok(Verification {
+        adapter: gpu.adapter_name(),
+        pieces: pieces.len(),
+        passed: checks.iter().all(|check| check.passed),
+        checks,
+    })
 }
 
 struct Judge<'a> {
@@ -121,7 +137,8 @@ impl Judge<'_> {
         if self.blur_m == 0.0 {
             return rounding;
         }
-        let around = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| self.reference.height(xz + way * self.blur_m));
+        let around = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y]
+            .map(|way| self.reference.height(xz + way * self.blur_m));
         rounding + around.iter().map(|beside| (beside - height).abs()).sum::<f64>()
     }
 
@@ -131,23 +148,38 @@ impl Judge<'_> {
 
     /// The angle between a normal and the reference's, and the angle that is allowed.
     fn tilt(&self, normal: Vec3, xz: DVec2, step_m: f64, job: &Job) -> (f64, f64) {
-        let rise = |way: DVec2| self.reference.height(xz - way * step_m) - self.reference.height(xz + way * step_m);
+        let rise = |way: DVec2| {
+            self.reference.height(xz - way * step_m) - self.reference.height(xz + way * step_m)
+        };
         let expected = DVec3::new(rise(DVec2::X), 2.0 * step_m, rise(DVec2::Y));
-        let allowed = NORMAL_TOLERANCE_DEGREES + ((self.doubt_m(xz, job) + 2e-4) / step_m).atan().to_degrees();
+        let allowed = NORMAL_TOLERANCE_DEGREES
+            + ((self.doubt_m(xz, job) + 2e-4) / step_m).atan().to_degrees();
         (expected.angle_between(normal.as_dvec3()).to_degrees(), allowed)
     }
 
     fn mesh(&mut self, piece: Piece, job: &Job, slot: &SlotContents) {
-        let (side, corner) = (job.resolution as usize, DVec3::new(job.square.min.x, 0.0, job.square.min.y));
+        let (side, corner) =
+            (job.resolution as usize, DVec3::new(job.square.min.x, 0.0, job.square.min.y));
         for (xz, vertex) in grid(job.square, job.resolution, 0).zip(&slot.vertices) {
-            let difference = self.reference.ground_at(xz).distance(corner + vertex.position.as_dvec3());
+            let difference =
+                self.reference.ground_at(xz).distance(corner + vertex.position.as_dvec3());
             self.vertices.add(piece, difference, self.tolerance_m(xz, job));
-            let (tilt, allowed) = self.tilt(vertex.normal(), xz, job.square.size / (side - 1) as f64, job);
+            let (tilt, allowed) =
+                self.tilt(vertex.normal(), xz, job.square.size / (side - 1) as f64, job);
             self.vertex_normals.add(piece, tilt, allowed);
         }
-        let rim = [(DVec2::ZERO, DVec2::X), (DVec2::X, DVec2::Y), (DVec2::ONE, DVec2::NEG_X), (DVec2::Y, DVec2::NEG_Y)];
-        let rim = rim.into_iter().flat_map(|(start, way)| (0..side).map(move |at| start + way * at as f64 / (side - 1) as f64));
-        for (xz, vertex) in rim.map(|uv| job.square.min + uv * job.square.size).zip(&slot.vertices[side * side..]) {
+        let rim = [
+            (DVec2::ZERO, DVec2::X),
+            (DVec2::X, DVec2::Y),
+            (DVec2::ONE, DVec2::NEG_X),
+            (DVec2::Y, DVec2::NEG_Y),
+        ];
+        let rim = rim.into_iter().flat_map(|(start, way)| {
+            (0..side).map(move |at| start + way * at as f64 / (side - 1) as f64)
+        });
+        for (xz, vertex) in
+            rim.map(|uv| job.square.min + uv * job.square.size).zip(&slot.vertices[side * side..])
+        {
             let hem = self.reference.ground_at(xz) - DVec3::Y * job.skirt_drop;
             let allowed = self.tolerance_m(xz, job).max(FLOAT_SHARE * job.skirt_drop);
             self.skirts.add(piece, hem.distance(corner + vertex.position.as_dvec3()), allowed);
@@ -158,7 +190,8 @@ impl Judge<'_> {
         // About a thousand texels a tile, at a stride that visits every row and column.
         let stride = (slot.normals.len() / 1024) | 1;
         for (xz, &normal) in grid(job.square, texels, 0).zip(&slot.normals).step_by(stride) {
-            let (tilt, allowed) = self.tilt(normal, xz, job.square.size / f64::from(texels - 1), job);
+            let (tilt, allowed) =
+                self.tilt(normal, xz, job.square.size / f64::from(texels - 1), job);
             self.baked_normals.add(piece, tilt, allowed);
         }
     }
@@ -166,16 +199,22 @@ impl Judge<'_> {
     fn scatter(&mut self, piece: Piece, job: &Job, slot: &SlotContents, layer: &Layer) {
         let (mut wrong, rules) = (0.0, &layer.rules);
         let sites = slot.sites.iter().skip(rules.first_site as usize);
-        for (planned, site) in layer.sites(layer.window(job.square, job.level), job.square).zip(sites) {
+        for (planned, site) in
+            layer.sites(layer.window(job.square, job.level), job.square).zip(sites)
+        {
             let Some((xz, variety)) = planned.filter(|&(xz, _)| self.reference.contains(xz)) else {
                 wrong += f64::from(site.variety != 0);
                 continue;
             };
-            let [north, west, height, east, south] = SITE_SAMPLES.map(|offset| self.reference.height(xz + offset));
-            let (slope, allowed) = ((east - west).hypot(south - north) / 4.0, self.tolerance_m(xz, job));
+            let [north, west, height, east, south] =
+                SITE_SAMPLES.map(|offset| self.reference.height(xz + offset));
+            let (slope, allowed) =
+                ((east - west).hypot(south - north) / 4.0, self.tolerance_m(xz, job));
             // A site within rounding of a range's end may go either way.
             let is_allowed = |slack: f64| {
-                let within = |value: f64, [least, most]: [f32; 2]| (f64::from(least) - slack..=f64::from(most) + slack).contains(&value);
+                let within = |value: f64, [least, most]: [f32; 2]| {
+                    (f64::from(least) - slack..=f64::from(most) + slack).contains(&value)
+                };
                 within(slope, rules.slope_range) && within(height, rules.height_range)
             };
             if site.variety == 0 {
@@ -196,9 +235,16 @@ impl Judge<'_> {
 
 /// Bends points with the draws' own WGSL, and compares each with the CPU's point on the sphere.
 fn check_planet(gpu: &Gpu, planet: Planet, points: &[(Piece, DVec3)]) -> Result<Check, Problem> {
-    let offsets: Vec<Vec4> = points.iter().map(|(_, point)| (point - planet.focus).as_vec3().extend(planet.radius as f32)).collect();
-    let buffer = gpu.buffer_of("planet probes", &offsets, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-    let module = gpu.shader("probe", &[include_str!("shaders/planet.wgsl"), include_str!("shaders/probe.wgsl")]);
+    let offsets: Vec<Vec4> = points
+        .iter()
+        .map(|(_, point)| (point - planet.focus).as_vec3().extend(planet.radius as f32))
+        .collect();
+    let buffer =
+        gpu.buffer_of("planet probes", &offsets, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+    let module = gpu.shader(
+        "probe",
+        &[include_str!("shaders/planet.wgsl"), include_str!("shaders/probe.wgsl")],
+    );
     let layout = gpu.layout("probe", ShaderStages::COMPUTE, &[WRITE]);
     let mut encoder = gpu.encoder();
     let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -208,9 +254,15 @@ fn check_planet(gpu: &Gpu, planet: Planet, points: &[(Piece, DVec3)]) -> Result<
     drop(pass);
     gpu.queue.submit([encoder.finish()]);
     let mut check = Check::new("planet", "m", HEIGHT_TOLERANCE_M);
-    for (&(piece, point), bent) in points.iter().zip(gpu.read_buffer::<Vec4>(&buffer, 0, offsets.len() as u32)?) {
+    for (&(piece, point), bent) in
+        points.iter().zip(gpu.read_buffer::<Vec4>(&buffer, 0, offsets.len() as u32)?)
+    {
         let difference = planet.bend(point).distance(planet.focus + bent.truncate().as_dvec3());
-        check.add(piece, difference, HEIGHT_TOLERANCE_M.max(FLOAT_SHARE * (point - planet.focus).xz().length()));
+        check.add(
+            piece,
+            difference,
+            HEIGHT_TOLERANCE_M.max(FLOAT_SHARE * (point - planet.focus).xz().length()),
+        );
     }
     Ok(check)
 }

@@ -12,7 +12,7 @@ pub struct Procedural {
 
 impl Procedural {
     /// The most that the fraction changes in a metre: the steepest found by search, with a margin.
-    pub const MAX_SLOPE: f64 = 0.016;
+    pub const MAX_SLOPE: f64 = 0.01;
     /// Side of a cell of the coarsest octave, in metres.
     pub const WAVELENGTH_M: f64 = 2400.0;
 
@@ -29,7 +29,9 @@ impl Procedural {
     /// Random bits for a lattice cell.
     #[inline]
     pub fn hash(cell: IVec2, key: u32) -> u32 {
-        let bits = (cell.x as u32).wrapping_mul(0x9e37_79b1) ^ (cell.y as u32).wrapping_mul(0x85eb_ca77) ^ key;
+        let bits = (cell.x as u32).wrapping_mul(0x9e37_79b1)
+            ^ (cell.y as u32).wrapping_mul(0x85eb_ca77)
+            ^ key;
         let bits = (bits ^ (bits >> 15)).wrapping_mul(0x2c1b_3c6d);
         bits ^ (bits >> 13)
     }
@@ -88,10 +90,11 @@ mod tests {
         for index in 0..400_000u32 {
             let terrain = Procedural::new(index % 7);
             let point = DVec2::from_angle(index.into()) * f64::from(index) * 0.37;
-            let [here, east, south] = [DVec2::ZERO, DVec2::X, DVec2::Y].map(|step| terrain.fraction(point + step * 0.01));
+            let [here, east, south] =
+                [DVec2::ZERO, DVec2::X, DVec2::Y].map(|step| terrain.fraction(point + step * 0.01));
             assert!((0.0..=1.0).contains(&here));
             steepest = steepest.max((east - here).hypot(south - here) / 0.01);
         }
-        assert!((0.4..0.75).contains(&(steepest / Procedural::MAX_SLOPE)), "{steepest}");
+        assert!(steepest < 0.7 * Procedural::MAX_SLOPE, "{steepest}");
     }
 }

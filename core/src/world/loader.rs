@@ -35,7 +35,7 @@ impl Stamp {
 enum Heights {
     Procedural,
     File(Stamp, ReadOptions),
-    Shader(Arc<Shader>, Vec<f64>, TerrainSettings),
+    Shader(Arc<Shader>, Vec<f64>, f64, TerrainSettings),
 }
 
 /// The last value that was made, and what it was made from.
@@ -114,6 +114,7 @@ impl Loader {
             heights = Heights::Shader(
                 source.clone(),
                 scene.surface.params.clone(),
+                scene.surface.water_height,
                 scene.terrain.clone(),
             );
             let read = || read_surface(scene, source).map(|map| Some(Arc::new(map)));

@@ -48,7 +48,9 @@ impl Batch {
 
     pub fn has_room(&self, patch: Option<&Patch>, shape: SlotShape) -> bool {
         let threads = self.jobs.len() * (shape.vertices() + shape.texels * shape.texels) as usize;
-        self.jobs.len() < MOST_JOBS && threads < MOST_THREADS && self.patches.len() + patch.map_or(0, Patch::words) <= PATCH_WORDS
+        self.jobs.len() < MOST_JOBS
+            && threads < MOST_THREADS
+            && self.patches.len() + patch.map_or(0, Patch::words) <= PATCH_WORDS
     }
 
     /// Adds a job for the slot at `index` of its page.
@@ -57,14 +59,27 @@ impl Batch {
         for (number, (window, layer)) in windows.iter_mut().zip(layers).enumerate() {
             *window = layer.window(job.square, job.level);
             let expected = window.sites() as usize * SITE_SAMPLES.len();
-            let supplied = patch.and_then(|patch| patch.site_heights.get(number)).filter(|heights| heights.len() == expected);
+            let supplied = patch
+                .and_then(|patch| patch.site_heights.get(number))
+                .filter(|heights| heights.len() == expected);
             window.heights = supplied.map_or(NONE, |heights| self.append(heights));
             self.most_sites = self.most_sites.max(window.sites());
         }
         let patches = patch.map_or([NONE; 4], |patch| {
-            let pack = |normal: &glam::Vec3| (normal.normalize_or(glam::Vec3::Y) * 127.0).round().extend(0.0).to_array().map(|part| part as i8);
+            let pack = |normal: &glam::Vec3| {
+                (normal.normalize_or(glam::Vec3::Y) * 127.0)
+                    .round()
+                    .extend(0.0)
+                    .to_array()
+                    .map(|part| part as i8)
+            };
             let normals: Vec<[i8; 4]> = patch.normals.iter().map(pack).collect();
-            [self.append(&patch.vertex_heights), self.append(&patch.texel_heights), self.append(&patch.colors), self.append(&normals)]
+            [
+                self.append(&patch.vertex_heights),
+                self.append(&patch.texel_heights),
+                self.append(&patch.colors),
+                self.append(&normals),
+            ]
         });
         let lattice = job.square.min / Procedural::WAVELENGTH_M;
         self.jobs.push(PackedJob {
@@ -84,7 +99,8 @@ impl Batch {
     fn append<T: Pod>(&mut self, values: &[T]) -> u32 {
         let start = self.patches.len();
         self.patches.resize(start + size_of_val(values) / 4, 0);
-        bytemuck::cast_slice_mut::<u32, u8>(&mut self.patches[start..]).copy_from_slice(bytemuck::cast_slice(values));
+        bytemuck::cast_slice_mut::<u32, u8>(&mut self.patches[start..])
+            .copy_from_slice(bytemuck::cast_slice(values));
         if values.is_empty() { NONE } else { start as u32 }
     }
 }

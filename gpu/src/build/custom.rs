@@ -16,7 +16,8 @@ use crate::{Gpu, Pool, SlotShape};
 const HEIGHT_SIGNATURE: &str = "fn surface_height(xz: vec2f) -> f32";
 const COLOR_SIGNATURE: &str = "fn surface_color(xz: vec2f, height: f32, normal: vec3f) -> vec3f";
 const GLUE: &str = include_str!("../shaders/custom_surface.wgsl");
-const OWN_COLOR: &str = "surface_color(ls_enter_surface(job, local, ls_knobs.height_scale), height, normal)";
+const OWN_COLOR: &str =
+    "surface_color(ls_enter_surface(job, local, ls_knobs.height_scale), height, normal)";
 const BUILT_IN_COLOR: &str = "ls_landscape(job, local, height, normal)";
 
 /// The passes of a custom surface. The device keeps the last, so knobs never cause a recompile.
@@ -27,7 +28,10 @@ pub(super) fn passes(gpu: &Gpu, shader: &Shader) -> Result<Passes, Problem> {
     }
     let compiled = check(&shader.text).and_then(|source| {
         gpu.attempt(|| Passes::new(gpu, &[&source])).map_err(|error| {
-            Problem::error(format!("the surface does not compile for this device: {error}"), "simplify it")
+            Problem::error(
+                format!("the surface does not compile for this device: {error}"),
+                "simplify it",
+            )
         })
     });
     let passes = compiled.map_err(|problem| problem.in_file(&shader.path))?;
@@ -39,16 +43,27 @@ pub(super) fn passes(gpu: &Gpu, shader: &Shader) -> Result<Passes, Problem> {
 fn check(text: &str) -> Result<String, Problem> {
     let knobs: Vec<_> = GLUE.lines().filter(|line| line.starts_with("var<private>")).collect();
     let module = validate(text, &format!("{text}\n{}", knobs.join("\n")))?;
-    if let Some((handle, _)) = module.global_variables.iter().find(|(_, global)| global.binding.is_some()) {
-        let problem = Problem::error("a surface cannot have bindings of its own", "pass numbers through `params`");
+    if let Some((handle, _)) =
+        module.global_variables.iter().find(|(_, global)| global.binding.is_some())
+    {
+        let problem = Problem::error(
+            "a surface cannot have bindings of its own",
+            "pass numbers through `params`",
+        );
         return Err(point_at(problem, text, [module.global_variables.get_span(handle)]));
     }
     // Whether the function exists; an error if it has other types than these numbers of floats.
     let defines = |name: &str, signature: &str, floats: &[u8]| {
-        let Some((handle, function)) = module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name)) else {
+        let Some((handle, function)) =
+            module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name))
+        else {
             return Ok(false);
         };
-        let types = function.arguments.iter().map(|argument| argument.ty).chain(function.result.iter().map(|result| result.ty));
+        let types = function
+            .arguments
+            .iter()
+            .map(|argument| argument.ty)
+            .chain(function.result.iter().map(|result| result.ty));
         let found = types.map(|ty| match module.types[ty].inner {
             naga::TypeInner::Scalar(naga::Scalar::F32) => 1,
             naga::TypeInner::Vector { size, scalar: naga::Scalar::F32 } => size as u8,
@@ -57,29 +72,48 @@ fn check(text: &str) -> Result<String, Problem> {
         if function.result.is_some() && found.eq(floats.iter().copied()) {
             return Ok(true);
         }
-        let problem = Problem::error(format!("`{name}` has the wrong types"), format!("declare it as `{signature}`"));
+        let problem = Problem::error(
+            format!("`{name}` has the wrong types"),
+            format!("declare it as `{signature}`"),
+        );
         Err(point_at(problem, text, [module.functions.get_span(handle)]))
     };
     if !defines("surface_height", HEIGHT_SIGNATURE, &[2, 1])? {
-        return Err(Problem::error("the surface has no `surface_height`", format!("define `{HEIGHT_SIGNATURE}`")));
+        return Err(Problem::error(
+            "the surface has no `surface_height`",
+            format!("define `{HEIGHT_SIGNATURE}`"),
+        ));
     }
-    let color = if defines("surface_color", COLOR_SIGNATURE, &[2, 1, 3, 3])? { OWN_COLOR } else { BUILT_IN_COLOR };
-    let color = format!("fn ls_surface_color(job: u32, local: vec2f, height: f32, normal: vec3f) -> vec3f {{ return {color}; }}");
+    let color = if defines("surface_color", COLOR_SIGNATURE, &[2, 1, 3, 3])? {
+        OWN_COLOR
+    } else {
+        BUILT_IN_COLOR
+    };
+    let color = format!(
+        "fn ls_surface_color(job: u32, local: vec2f, height: f32, normal: vec3f) -> vec3f {{ return {color}; }}"
+    );
     let source = [text, GLUE, &color].join("\n");
     validate(text, &[&source, &SHARED_SOURCES.join("\n")].map(String::as_str).join("\n"))?;
     Ok(source)
 }
 
 fn validate(text: &str, source: &str) -> Result<naga::Module, Problem> {
-    let refuse = |message: String| Problem::error(format!("the surface does not compile: {message}"), "correct the WGSL and save it");
-    let module = naga::front::wgsl::parse_str(source)
-        .map_err(|error| point_at(refuse(error.message().to_owned()), text, error.labels().map(|(span, _)| span)))?;
+    let refuse = |message: String| {
+        Problem::error(
+            format!("the surface does not compile: {message}"),
+            "correct the WGSL and save it",
+        )
+    };
+    let module = naga::front::wgsl::parse_str(source).map_err(|error| {
+        point_at(refuse(error.message().to_owned()), text, error.labels().map(|(span, _)| span))
+    })?;
     let mut validator = naga::valid::Validator::new(Default::default(), Default::default());
     validator.validate(&module).map_err(|error| {
         let outermost: &dyn std::error::Error = error.as_inner();
         let causes = std::iter::successors(Some(outermost), |cause| cause.source());
         let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
-        let innermost_first = error.spans().map(|(span, _)| *span).collect::<Vec<_>>().into_iter().rev();
+        let innermost_first =
+            error.spans().map(|(span, _)| *span).collect::<Vec<_>>().into_iter().rev();
         point_at(refuse(message), text, innermost_first)
     })?;
     Ok(module)
@@ -104,11 +138,13 @@ pub fn read_surface(gpu: &Gpu, scene: &Scene, shader: &Shader) -> Result<Heightm
     let cell_size = scene.terrain.cell_size.unwrap_or(4.0);
     let corner = DVec2::from(scene.terrain.center) - cell_size * (SIDE - 1) as f64 / 2.0;
     let builder = Builder::with(gpu, passes(gpu, shader)?, &Knobs::unscaled(&scene.surface));
-    let mut pool = Pool::new(gpu, SlotShape { resolution: CELLS as u32 + 1, texels: 2, sites: 0 }, 1);
+    let mut pool =
+        Pool::new(gpu, SlotShape { resolution: CELLS as u32 + 1, texels: 2, sites: 0 }, 1);
     let (slot, size) = (pool.take()?, cell_size * CELLS as f64);
     let mut samples = vec![0.0; SIDE * SIDE];
     for piece in 0..PIECES_ACROSS * PIECES_ACROSS {
-        let [column, row] = [piece % PIECES_ACROSS, piece / PIECES_ACROSS].map(|index| index * CELLS);
+        let [column, row] =
+            [piece % PIECES_ACROSS, piece / PIECES_ACROSS].map(|index| index * CELLS);
         let min = corner + DVec2::new(column as f64, row as f64) * cell_size;
         builder.build(&pool, &[Job::new(slot, Square { min, size }, CELLS as u32 + 1)]);
         for (z, line) in pool.read(slot)?.vertices.chunks(CELLS + 1).take(CELLS + 1).enumerate() {
@@ -116,7 +152,9 @@ pub fn read_surface(gpu: &Gpu, scene: &Scene, shader: &Shader) -> Result<Heightm
             heights.iter_mut().zip(line).for_each(|(height, vertex)| *height = vertex.position.y);
         }
     }
-    if let Some(index) = samples.iter().position(|height| !(-TALLEST_M..=TALLEST_M).contains(height)) {
+    if let Some(index) =
+        samples.iter().position(|height| !(-TALLEST_M..=TALLEST_M).contains(height))
+    {
         let at = corner + DVec2::new((index % SIDE) as f64, (index / SIDE) as f64) * cell_size;
         let message = format!("`surface_height` gives {} at ({}, {})", samples[index], at.x, at.y);
         let fix = "return a finite height within 100 km; look for a division by an unset parameter";

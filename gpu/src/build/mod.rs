@@ -58,7 +58,11 @@ impl Job {
     /// A piece as a preset lays it out.
     pub fn of(slot: u32, layout: &Layout, piece: Piece) -> Self {
         let job = Self::new(slot, layout.square(piece), layout.resolution(piece));
-        Self { skirt_drop: layout.skirt_drop(piece).min(limits::COORDINATE_M), level: layout.level(piece), ..job }
+        Self {
+            skirt_drop: layout.skirt_drop(piece).min(limits::COORDINATE_M),
+            level: layout.level(piece),
+            ..job
+        }
     }
 }
 
@@ -84,7 +88,9 @@ impl Knobs {
             height_scale: 1.0,
             water_height: surface.water_height as f32,
             extent: [[f32::MIN; 2], [f32::MAX; 2]],
-            params: std::array::from_fn(|index| surface.params.get(index).map_or(0.0, |&value| value as f32)),
+            params: std::array::from_fn(|index| {
+                surface.params.get(index).map_or(0.0, |&value| value as f32)
+            }),
             ..Self::default()
         }
     }
@@ -97,8 +103,12 @@ impl Knobs {
             height_bounds: terrain.height_bounds().map(|height| height as f32),
             height_scale: surface.height_scale as f32,
             has_water: water_height(world).is_some().into(),
-            extent: terrain.extent().map_or(unscaled.extent, |extent| [extent.min, extent.max].map(|corner: DVec2| corner.as_vec2().into())),
-            layers: std::array::from_fn(|index| layers.get(index).map(|layer| layer.rules).unwrap_or_default()),
+            extent: terrain.extent().map_or(unscaled.extent, |extent| {
+                [extent.min, extent.max].map(|corner: DVec2| corner.as_vec2().into())
+            }),
+            layers: std::array::from_fn(|index| {
+                layers.get(index).map(|layer| layer.rules).unwrap_or_default()
+            }),
             ..unscaled
         }
     }
@@ -106,7 +116,8 @@ impl Knobs {
 
 /// The water level, unless it would drown the whole terrain.
 fn water_height(world: &World) -> Option<f64> {
-    Some(world.scene().surface.water_height).filter(|&water| water < world.terrain.height_bounds()[1])
+    Some(world.scene().surface.water_height)
+        .filter(|&water| water < world.terrain.height_bounds()[1])
 }
 
 /// The three pipelines of one surface.
@@ -117,7 +128,10 @@ impl Passes {
     fn new(gpu: &Gpu, surface: &[&str]) -> Self {
         let module = gpu.shader("build", &[surface, &SHARED_SOURCES].concat());
         let groups = [&inputs_layout(gpu), &pool::building_layout(gpu)];
-        Self(["ls_realize", "ls_bake", "ls_place"].map(|entry| gpu.compute_pipeline(&module, entry, &groups)))
+        Self(
+            ["ls_realize", "ls_bake", "ls_place"]
+                .map(|entry| gpu.compute_pipeline(&module, entry, &groups)),
+        )
     }
 }
 
@@ -157,9 +171,23 @@ impl Builder {
             gpu.buffer("build jobs", batch::JOB_BYTES, BufferUsages::STORAGE),
             gpu.buffer("supplied patches", batch::PATCH_BYTES, BufferUsages::STORAGE),
         ];
-        let inputs = gpu.bind("build inputs", &inputs_layout(gpu), buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
+        let inputs = gpu.bind(
+            "build inputs",
+            &inputs_layout(gpu),
+            buffers.each_ref().map(wgpu::Buffer::as_entire_binding),
+        );
         let (timer, layers) = (Timer::new(gpu), Vec::new());
-        Self { gpu: gpu.clone(), passes, built_in: None, knobs: *knobs, supplier: None, layers, buffers, inputs, timer }
+        Self {
+            gpu: gpu.clone(),
+            passes,
+            built_in: None,
+            knobs: *knobs,
+            supplier: None,
+            layers,
+            buffers,
+            inputs,
+            timer,
+        }
     }
 
     /// Follows a change of scene. Returns whether slots that were built before are out of date.
@@ -167,20 +195,30 @@ impl Builder {
         let passes = passes_for(&self.gpu, world, &mut self.built_in)?;
         let layers = Layer::all(&world.scene().scatter, layout, water_height(world));
         let knobs = Knobs::of(world, &layers);
-        let supplier = Some(world).filter(|world| world.terrain.heightmap().is_some() && world.shader.is_none());
-        let sources = |world: &World| (std::sync::Arc::as_ptr(&world.terrain), world.color_map.as_ref().map(std::sync::Arc::as_ptr));
+        let supplier = Some(world)
+            .filter(|world| world.terrain.heightmap().is_some() && world.shader.is_none());
+        let sources = |world: &World| {
+            (
+                std::sync::Arc::as_ptr(&world.terrain),
+                world.color_map.as_ref().map(std::sync::Arc::as_ptr),
+            )
+        };
         let is_same_supplier = supplier.map(sources) == self.supplier.as_ref().map(sources);
-        if is_same_supplier && (&passes, &knobs, &layers) == (&self.passes, &self.knobs, &self.layers) {
+        if is_same_supplier
+            && (&passes, &knobs, &layers) == (&self.passes, &self.knobs, &self.layers)
+        {
             return Ok(false);
         }
         self.gpu.write(&self.buffers[0], &[knobs]);
-        (self.passes, self.knobs, self.layers, self.supplier) = (passes, knobs, layers, supplier.cloned());
+        (self.passes, self.knobs, self.layers, self.supplier) =
+            (passes, knobs, layers, supplier.cloned());
         Ok(true)
     }
 
     /// Scatter sites that a slot needs, to show pieces of this level and coarser.
     pub fn slot_sites(&self, finest_level: u32) -> u32 {
-        let last_shown = self.layers.iter().rfind(|layer| layer.settings.coarsest_level >= finest_level);
+        let last_shown =
+            self.layers.iter().rfind(|layer| layer.settings.coarsest_level >= finest_level);
         last_shown.map_or(0, |layer| layer.rules.first_site + layer.slot_sites())
     }
 
@@ -192,12 +230,25 @@ impl Builder {
         let shape = pool.shape();
         let fits = |job: &&Job| {
             (2..=shape.resolution).contains(&job.resolution)
-                && job.patch.as_ref().is_none_or(|patch| patch.fits(job.resolution, shape.texels) && Batch::can_ever_hold(patch))
+                && job.patch.as_ref().is_none_or(|patch| {
+                    patch.fits(job.resolution, shape.texels) && Batch::can_ever_hold(patch)
+                })
         };
-        let mut located: Vec<_> = jobs.iter().filter(fits).filter_map(|job| Some((pool.locate(job.slot)?, job))).collect();
+        let mut located: Vec<_> = jobs
+            .iter()
+            .filter(fits)
+            .filter_map(|job| Some((pool.locate(job.slot)?, job)))
+            .collect();
         located.sort_by_key(|&(place, _)| place);
         let (supplier, layers) = (self.supplier.as_ref(), &self.layers);
-        let sample = |job: &Job| Some(Patch::of_world(supplier.filter(|_| job.patch.is_none())?, job, shape.texels, layers));
+        let sample = |job: &Job| {
+            Some(Patch::of_world(
+                supplier.filter(|_| job.patch.is_none())?,
+                job,
+                shape.texels,
+                layers,
+            ))
+        };
         for same_page in located.chunk_by(|(a, _), (b, _)| a.0 == b.0) {
             let (page, mut batch) = (same_page[0].0.0, Batch::default());
             for group in same_page.chunks(SAMPLED_TOGETHER) {
@@ -225,7 +276,9 @@ impl Builder {
             (Pass::Place, batch.most_sites, self.layers.len() as u32),
         ];
         let mut encoder = self.gpu.encoder();
-        for (pipeline, (name, threads, layers)) in self.passes.0.iter().zip(dispatches).filter(|(_, dispatch)| dispatch.1 > 0) {
+        for (pipeline, (name, threads, layers)) in
+            self.passes.0.iter().zip(dispatches).filter(|(_, dispatch)| dispatch.1 > 0)
+        {
             let mut pass = self.timer.compute_pass(&mut encoder, name);
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &self.inputs, &[]);
@@ -244,6 +297,10 @@ fn passes_for(gpu: &Gpu, world: &World, built_in: &mut Option<Passes>) -> Result
     gpu.check()?;
     match &world.shader {
         Some(shader) => custom::passes(gpu, shader),
-        None => Ok(built_in.get_or_insert_with(|| Passes::new(gpu, &[include_str!("../shaders/builtin_surface.wgsl")])).clone()),
+        None => Ok(built_in
+            .get_or_insert_with(|| {
+                Passes::new(gpu, &[include_str!("../shaders/builtin_surface.wgsl")])
+            })
+            .clone()),
     }
 }

@@ -27,9 +27,14 @@ pub struct Patch {
 
 impl Patch {
     /// Samples a height function over a square.
-    pub fn from_heights(square: Square, resolution: u32, texels: u32, height: impl Fn(DVec2) -> f64) -> Self {
-        let [vertex_heights, texel_heights] =
-            [resolution, texels].map(|side| grid(square, side, 1).map(|xz| height(xz) as f32).collect());
+    pub fn from_heights(
+        square: Square,
+        resolution: u32,
+        texels: u32,
+        height: impl Fn(DVec2) -> f64,
+    ) -> Self {
+        let [vertex_heights, texel_heights] = [resolution, texels]
+            .map(|side| grid(square, side, 1).map(|xz| height(xz) as f32).collect());
         Self { vertex_heights, texel_heights, ..Self::default() }
     }
 
@@ -46,12 +51,15 @@ impl Patch {
             };
             patch.colors = grid(square, texels, 0).map(color).collect();
         }
-        let samples = |site: Option<(DVec2, u32)>| match site.filter(|&(xz, _)| terrain.contains(xz)) {
-            Some((xz, _)) => SITE_SAMPLES.map(|offset| terrain.height(xz + offset) as f32),
-            // Outside every layer's range of heights.
-            None => [f32::MAX; 5],
+        let samples =
+            |site: Option<(DVec2, u32)>| match site.filter(|&(xz, _)| terrain.contains(xz)) {
+                Some((xz, _)) => SITE_SAMPLES.map(|offset| terrain.height(xz + offset) as f32),
+                // Outside every layer's range of heights.
+                None => [f32::MAX; 5],
+            };
+        let heights = |layer: &Layer| {
+            layer.sites(layer.window(square, job.level), square).flat_map(samples).collect()
         };
-        let heights = |layer: &Layer| layer.sites(layer.window(square, job.level), square).flat_map(samples).collect();
         patch.site_heights = layers.iter().map(heights).collect();
         patch
     }
@@ -61,11 +69,14 @@ impl Patch {
         let area = |side: u32| (side as usize).pow(2);
         self.vertex_heights.len() == area(resolution + 2)
             && self.texel_heights.len() == area(texels + 2)
-            && [self.colors.len(), self.normals.len()].iter().all(|&len| len == 0 || len == area(texels))
+            && [self.colors.len(), self.normals.len()]
+                .iter()
+                .all(|&len| len == 0 || len == area(texels))
     }
 
     pub(super) fn words(&self) -> usize {
-        let heights = [&self.vertex_heights, &self.texel_heights].into_iter().chain(&self.site_heights);
+        let heights =
+            [&self.vertex_heights, &self.texel_heights].into_iter().chain(&self.site_heights);
         heights.map(Vec::len).sum::<usize>() + self.colors.len() + self.normals.len()
     }
 }
@@ -74,5 +85,7 @@ impl Patch {
 pub(crate) fn grid(square: Square, side: u32, apron: i32) -> impl Iterator<Item = DVec2> {
     let (step, indices) = (square.size / f64::from(side - 1), -apron..side as i32 + apron);
     let along = move |index: i32| f64::from(index) * step;
-    indices.clone().flat_map(move |z| indices.clone().map(move |x| DVec2::new(square.min.x + along(x), square.min.y + along(z))))
+    indices.clone().flat_map(move |z| {
+        indices.clone().map(move |x| DVec2::new(square.min.x + along(x), square.min.y + along(z)))
+    })
 }

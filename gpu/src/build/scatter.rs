@@ -14,8 +14,13 @@ const MOST_SITES_ACROSS: u32 = 96;
 /// Sites lie on 65,536ths of a cell, so CPU and GPU agree exactly on which piece owns each.
 const STEPS: f64 = 65_536.0;
 /// A site's height and slope come from these offsets, in the order that the GPU reads them.
-pub(crate) const SITE_SAMPLES: [DVec2; 5] =
-    [DVec2::new(0.0, -2.0), DVec2::new(-2.0, 0.0), DVec2::ZERO, DVec2::new(2.0, 0.0), DVec2::new(0.0, 2.0)];
+pub(crate) const SITE_SAMPLES: [DVec2; 5] = [
+    DVec2::new(0.0, -2.0),
+    DVec2::new(-2.0, 0.0),
+    DVec2::ZERO,
+    DVec2::new(2.0, 0.0),
+    DVec2::new(0.0, 2.0),
+];
 
 /// `LsLayer` in `build.wgsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -65,9 +70,14 @@ impl Layer {
         let lay_out = |(index, settings): (i32, &Scatter)| {
             let largest_piece_m = match layout.scheme {
                 Scheme::Quadtree => {
-                    layout.quadtree.min_size * f64::from(1u32 << settings.coarsest_level.min(layout.quadtree.max_depth))
+                    layout.quadtree.min_size
+                        * f64::from(1u32 << settings.coarsest_level.min(layout.quadtree.max_depth))
                 }
-                Scheme::Rings if settings.coarsest_level < layout.level(Piece::Tile { x: 0, z: 0 }) => layout.rings.chunk_size,
+                Scheme::Rings
+                    if settings.coarsest_level < layout.level(Piece::Tile { x: 0, z: 0 }) =>
+                {
+                    layout.rings.chunk_size
+                }
                 Scheme::Rings => layout.rings.tile_size(),
             };
             let spacing_m = settings.density.sqrt().recip().min(1e9);
@@ -78,7 +88,10 @@ impl Layer {
                 first_site,
                 clumping: (settings.clumping * 320.0) as u32,
                 slope_range: settings.slope_range.map(|degrees| degrees.to_radians().tan() as f32),
-                height_range: settings.height_range.unwrap_or(above_water).map(|height| height as f32),
+                height_range: settings
+                    .height_range
+                    .unwrap_or(above_water)
+                    .map(|height| height as f32),
             };
             let layer = Self { settings: settings.clone(), rules, spacing_m, largest_piece_m };
             first_site += layer.slot_sites();
@@ -117,7 +130,8 @@ impl Layer {
         if level > self.settings.coarsest_level {
             return Window::default();
         }
-        let [low, high] = [square.min, square.max()].map(|corner| (corner / self.spacing_m * STEPS).ceil().as_i64vec2());
+        let [low, high] = [square.min, square.max()]
+            .map(|corner| (corner / self.spacing_m * STEPS).ceil().as_i64vec2());
         let first_cell: I64Vec2 = low >> 16;
         let start: I64Vec2 = first_cell << 16;
         Window {
@@ -132,7 +146,11 @@ impl Layer {
 
     /// The world position and variety of each of a window's sites, before slope and height have
     /// their say. None where the site is another piece's, or in a clearing.
-    pub fn sites(&self, window: Window, square: Square) -> impl Iterator<Item = Option<(DVec2, u32)>> {
+    pub fn sites(
+        &self,
+        window: Window,
+        square: Square,
+    ) -> impl Iterator<Item = Option<(DVec2, u32)>> {
         let key = self.rules.key;
         (0..window.sites()).map(move |index| {
             let at = UVec2::new(index % window.side, index / window.side);
@@ -140,10 +158,12 @@ impl Layer {
             let (jitter, variety) = (Procedural::hash(cell, key), Procedural::hash(cell, !key) | 1);
             let fixed = at * 65_536 + UVec2::new(jitter & 0xffff, jitter >> 16);
             let is_kept = clump(cell, key.wrapping_add(1)) + (variety >> 26) >= self.rules.clumping;
-            (is_kept && fixed.cmpge(window.low).all() && fixed.cmplt(window.high).all()).then(|| {
-                let local = (fixed - window.low).as_dvec2() / STEPS * self.spacing_m;
-                (square.min + window.shift_m.as_dvec2() + local, variety)
-            })
+            (is_kept && fixed.cmpge(window.low).all() && fixed.cmplt(window.high).all()).then(
+                || {
+                    let local = (fixed - window.low).as_dvec2() / STEPS * self.spacing_m;
+                    (square.min + window.shift_m.as_dvec2() + local, variety)
+                },
+            )
         })
     }
 }

@@ -79,21 +79,35 @@ impl BodyPass {
     }
 
     fn geometry_of(&mut self, gpu: &Gpu, mesh: &Arc<Mesh>) -> Result<usize, Problem> {
-        let is_same = |geometry: &Geometry| geometry.source.as_ref().is_some_and(|source| Arc::ptr_eq(source, mesh));
+        let is_same = |geometry: &Geometry| {
+            geometry.source.as_ref().is_some_and(|source| Arc::ptr_eq(source, mesh))
+        };
         if let Some(index) = self.geometries.iter().position(is_same) {
             return Ok(index);
         }
-        let geometry = gpu.attempt(|| Geometry::new(gpu, &mesh.vertices, mesh.triangles.as_flattened(), Some(mesh.clone())));
+        let geometry = gpu.attempt(|| {
+            Geometry::new(gpu, &mesh.vertices, mesh.triangles.as_flattened(), Some(mesh.clone()))
+        });
         self.geometries.push(geometry.map_err(|_| {
-            let message = format!("the device cannot hold a mesh of {}", units::counted(mesh.triangles.len(), "triangle"));
+            let message = format!(
+                "the device cannot hold a mesh of {}",
+                units::counted(mesh.triangles.len(), "triangle")
+            );
             Problem::error(message, "use a simpler mesh")
         })?);
         Ok(self.geometries.len() - 1)
     }
 
-    pub fn prepare(&mut self, gpu: &Gpu, subject: Subject<'_>, frustum: &Frustum) -> Result<(), Problem> {
+    pub fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        subject: Subject<'_>,
+        frustum: &Frustum,
+    ) -> Result<(), Problem> {
         let (world, eye, placed) = (subject.world, frustum.eye(), subject.world.bodies.placed());
-        let is_used = |source: &Arc<Mesh>| placed.iter().filter_map(|body| body.mesh()).any(|mesh| Arc::ptr_eq(mesh, source));
+        let is_used = |source: &Arc<Mesh>| {
+            placed.iter().filter_map(|body| body.mesh()).any(|mesh| Arc::ptr_eq(mesh, source))
+        };
         self.geometries.retain(|geometry| geometry.source.as_ref().is_none_or(is_used));
         self.shadows.clear();
         let mut shadows_left = MOST_SHADOWS;
@@ -111,15 +125,22 @@ impl BodyPass {
             }
             let obstacle = Obstacle::Body(index as u32);
             let is_tagged = world.is_in_group(obstacle, &subject.preset.occlusion.occluder_group);
-            let alpha = (subject.frame.sight.alpha_of(obstacle).clamp(0.0, 1.0) * 255.0).round() as u8;
-            let plain = palette::with_alpha(if is_tagged { PLASTERS[index % PLASTERS.len()] } else { UNTAGGED }, alpha);
+            let alpha =
+                (subject.frame.sight.alpha_of(obstacle).clamp(0.0, 1.0) * 255.0).round() as u8;
+            let plain = palette::with_alpha(
+                if is_tagged { PLASTERS[index % PLASTERS.len()] } else { UNTAGGED },
+                alpha,
+            );
             let color = |surface: usize| if body.shader_surfaces[surface] { SHADER } else { plain };
             let turn = DMat3::from_quat(body.rotation);
             if let Some(mesh) = body.mesh() {
                 let geometry = self.geometry_of(gpu, mesh)?;
                 listed.extend(mesh.surfaces.iter().enumerate().map(|(index, surface)| {
                     let Range { start, end } = surface.triangles;
-                    ((geometry, 3 * start as u32, 3 * end as u32), instance(turn, body.position, color(index)))
+                    (
+                        (geometry, 3 * start as u32, 3 * end as u32),
+                        instance(turn, body.position, color(index)),
+                    )
                 }));
                 continue;
             }
@@ -128,7 +149,10 @@ impl BodyPass {
                 _ => (CUBE, DVec3::from(settings.size) / 2.0),
             };
             let axes = turn * DMat3::from_diagonal(half);
-            listed.push(((geometry, 0, self.geometries[geometry].count), instance(axes, body.position, color(0))));
+            listed.push((
+                (geometry, 0, self.geometries[geometry].count),
+                instance(axes, body.position, color(0)),
+            ));
             if shadows_left > 0 && body.position.distance(eye) < SHADOW_REACH_M {
                 self.cast_shadow(subject, geometry, axes, body.position);
                 shadows_left -= 1;
@@ -136,16 +160,24 @@ impl BodyPass {
         }
         // The player: a body and a head, unless the camera looks through its eyes.
         for (rise_m, half) in [(-0.35, DVec3::new(0.36, 0.66, 0.36)), (0.52, DVec3::splat(0.24))] {
-            let (axes, centre) = (DMat3::from_diagonal(half), subject.frame.focus + DVec3::Y * rise_m);
+            let (axes, centre) =
+                (DMat3::from_diagonal(half), subject.frame.focus + DVec3::Y * rise_m);
             if subject.frame.focus.distance(eye) > 1.5 {
-                listed.push(((SPHERE, 0, self.geometries[SPHERE].count), instance(axes, centre, palette::FOCUS)));
+                listed.push((
+                    (SPHERE, 0, self.geometries[SPHERE].count),
+                    instance(axes, centre, palette::FOCUS),
+                ));
                 self.cast_shadow(subject, SPHERE, axes, centre);
             }
         }
 
         // Opaque surfaces by geometry, then faded ones from far to near.
-        let kind = |instance: &Instance| if instance.color[3] == u8::MAX { Kind::Body } else { Kind::FadedBody };
-        let order = |instance: &Instance| if kind(instance) == Kind::Body { f32::INFINITY } else { instance.centre.length() };
+        let kind = |instance: &Instance| {
+            if instance.color[3] == u8::MAX { Kind::Body } else { Kind::FadedBody }
+        };
+        let order = |instance: &Instance| {
+            if kind(instance) == Kind::Body { f32::INFINITY } else { instance.centre.length() }
+        };
         listed.sort_by(|a, b| order(&b.1).total_cmp(&order(&a.1)).then(a.0.cmp(&b.0)));
         self.batches.clear();
         for group in listed.chunk_by(|a, b| a.0 == b.0 && kind(&a.1) == kind(&b.1)) {
@@ -163,7 +195,8 @@ impl BodyPass {
         let fall = |point: DVec3| point.xz() + SHADOW_PER_M * (point.y - floor).max(0.0);
         // The shape's farthest shadow point in each direction lies on the outline.
         let outermost = |step: u32| {
-            let way = DVec2::from_angle(std::f64::consts::TAU * f64::from(step) / f64::from(DIRECTIONS));
+            let way =
+                DVec2::from_angle(std::f64::consts::TAU * f64::from(step) / f64::from(DIRECTIONS));
             let local = axes.transpose() * DVec3::new(way.x, way.dot(SHADOW_PER_M), way.y);
             let corner = if geometry == CUBE { local.signum() } else { local.normalize_or_zero() };
             terrain.ground_at(fall(centre + axes * corner))
@@ -176,17 +209,23 @@ impl BodyPass {
 
     /// Draws the surfaces of [`Kind::Body`] or [`Kind::FadedBody`].
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, pipelines: &mut Pipelines, kind: Kind) {
-        for (_, (geometry, first, end), instances) in self.batches.iter().filter(|batch| batch.0 == kind) {
+        for (_, (geometry, first, end), instances) in
+            self.batches.iter().filter(|batch| batch.0 == kind)
+        {
             pipelines.set(pass, kind);
             pass.set_vertex_buffer(0, self.geometries[*geometry].vertices.slice(..));
             pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
-            pass.set_index_buffer(self.geometries[*geometry].indices.slice(..), wgpu::IndexFormat::Uint32);
+            pass.set_index_buffer(
+                self.geometries[*geometry].indices.slice(..),
+                wgpu::IndexFormat::Uint32,
+            );
             pass.draw_indexed(*first..*end, 0, instances.clone());
         }
     }
 
     pub fn bytes(&self) -> u64 {
-        let geometry = self.geometries.iter().flat_map(|geometry| [&geometry.vertices, &geometry.indices]);
+        let geometry =
+            self.geometries.iter().flat_map(|geometry| [&geometry.vertices, &geometry.indices]);
         geometry.chain([&self.instances.buffer]).map(wgpu::Buffer::size).sum()
     }
 }

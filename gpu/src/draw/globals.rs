@@ -37,7 +37,11 @@ struct Uniforms {
 }
 
 pub(super) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-    gpu.layout("globals", ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE, &[UNIFORM, READ, SAMPLER, TEXTURE])
+    gpu.layout(
+        "globals",
+        ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE,
+        &[UNIFORM, READ, SAMPLER, TEXTURE],
+    )
 }
 
 pub(super) struct Globals {
@@ -59,7 +63,13 @@ impl Globals {
             ..Default::default()
         });
         let uniforms = gpu.buffer("globals", size_of::<Uniforms>() as u64, BufferUsages::UNIFORM);
-        Self { uniforms, cut_masks: FrameBuffer::new(gpu, "tile cut masks", BufferUsages::STORAGE), sampler, grain: grain(gpu), group: None }
+        Self {
+            uniforms,
+            cut_masks: FrameBuffer::new(gpu, "tile cut masks", BufferUsages::STORAGE),
+            sampler,
+            grain: grain(gpu),
+            group: None,
+        }
     }
 
     /// Uploads one picture's values and returns their bind group.
@@ -75,7 +85,13 @@ impl Globals {
         let (size_px, rings) = (targets.size_px(), &subject.preset.rings);
         let widen = |vector: DVec3| vector.as_vec3().extend(0.0);
         // A little slack keeps rounding from dimming the map's own rim.
-        let extent = subject.world.terrain.extent().map_or([DVec2::splat(-1e30), DVec2::splat(1e30)], |extent| [extent.min - 0.01, extent.max + 0.01]);
+        let extent = subject
+            .world
+            .terrain
+            .extent()
+            .map_or([DVec2::splat(-1e30), DVec2::splat(1e30)], |extent| {
+                [extent.min - 0.01, extent.max + 0.01]
+            });
         let uniforms = Uniforms {
             clip_from_eye: camera.clip_from_eye(size_px).as_mat4(),
             screen_axes: camera.screen_axes(size_px).map(widen),
@@ -98,8 +114,18 @@ impl Globals {
             self.group = None;
         }
         let group = self.group.get_or_insert_with(|| {
-            let [uniforms, masks] = [&self.uniforms, &self.cut_masks.buffer].map(wgpu::Buffer::as_entire_binding);
-            gpu.bind("globals", &layout(gpu), [uniforms, masks, BindingResource::Sampler(&self.sampler), BindingResource::TextureView(&self.grain)])
+            let [uniforms, masks] =
+                [&self.uniforms, &self.cut_masks.buffer].map(wgpu::Buffer::as_entire_binding);
+            gpu.bind(
+                "globals",
+                &layout(gpu),
+                [
+                    uniforms,
+                    masks,
+                    BindingResource::Sampler(&self.sampler),
+                    BindingResource::TextureView(&self.grain),
+                ],
+            )
         });
         Ok(group.clone())
     }
@@ -126,14 +152,20 @@ fn grain(gpu: &Gpu) -> wgpu::TextureView {
         let at = IVec2::new((index % GRAIN_TEXELS) as i32, (index / GRAIN_TEXELS) as i32);
         let octave = |period: i32| {
             let t = (at % period).as_vec2() / period as f32;
-            let corner = |x, z| (Procedural::hash((at / period + IVec2::new(x, z)) % (GRAIN_TEXELS as i32 / period), period as u32) >> 24) as f32;
+            let corner = |x, z| {
+                (Procedural::hash(
+                    (at / period + IVec2::new(x, z)) % (GRAIN_TEXELS as i32 / period),
+                    period as u32,
+                ) >> 24) as f32
+            };
             let row = |z| corner(0, z) * (1.0 - t.x) + corner(1, z) * t.x;
             row(0) * (1.0 - t.y) + row(1) * t.y
         };
         (0.4 * octave(1) + 0.25 * octave(2) + 0.2 * octave(4) + 0.15 * octave(16)) as u8
     };
     let texels: Vec<u8> = (0..GRAIN_TEXELS * GRAIN_TEXELS).map(texel).collect();
-    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(GRAIN_TEXELS), ..Default::default() };
+    let layout =
+        wgpu::TexelCopyBufferLayout { bytes_per_row: Some(GRAIN_TEXELS), ..Default::default() };
     gpu.queue.write_texture(view.texture().as_image_copy(), &texels, layout, view.texture().size());
     view
 }

@@ -86,27 +86,51 @@ impl GroundPass {
         headroom_m: f64,
     ) -> Result<Vec<Visible<'a>>, Problem> {
         let (streamer, tints) = (&subject.frame.streamer, Tints::new(subject, view));
-        let (layout, [lowest, highest]) = (streamer.layout(), subject.world.terrain.height_bounds());
+        let (layout, [lowest, highest]) =
+            (streamer.layout(), subject.world.terrain.height_bounds());
         let (mut visible, mut listed) = (Vec::new(), Vec::new());
         self.cut_masks.clear();
         self.triangles = 0;
         for piece in streamer.drawn().into_iter().chain(streamer.drawn_tiles()) {
             let Some(job) = store.job_of(piece) else { continue };
-            let Some((page, slot_in_page)) = store.pools()[usize::from(piece.is_tile())].locate(job.slot) else { continue };
+            let Some((page, slot_in_page)) =
+                store.pools()[usize::from(piece.is_tile())].locate(job.slot)
+            else {
+                continue;
+            };
             let (min, max) = (job.square.min - headroom_m, job.square.max() + headroom_m);
-            if !frustum.sees(DVec3::new(min.x, lowest - job.skirt_drop, min.y), DVec3::new(max.x, highest + headroom_m, max.y)) {
+            if !frustum.sees(
+                DVec3::new(min.x, lowest - job.skirt_drop, min.y),
+                DVec3::new(max.x, highest + headroom_m, max.y),
+            ) {
                 continue;
             }
-            let corner = (DVec3::new(job.square.min.x, 0.0, job.square.min.y) - frustum.eye()).as_vec3();
-            let (size, resolution, tint) = (job.square.size as f32, job.resolution, tints.of(piece, subject));
-            let mut instance = Instance { corner, size, slot_in_page, resolution, mask: NO_MASK, tint, edge: [Vec2::ZERO; 2] };
+            let corner =
+                (DVec3::new(job.square.min.x, 0.0, job.square.min.y) - frustum.eye()).as_vec3();
+            let (size, resolution, tint) =
+                (job.square.size as f32, job.resolution, tints.of(piece, subject));
+            let mut instance = Instance {
+                corner,
+                size,
+                slot_in_page,
+                resolution,
+                mask: NO_MASK,
+                tint,
+                edge: [Vec2::ZERO; 2],
+            };
             let mut part = Part::Piece;
             if let Piece::Tile { x, z } = piece {
                 instance.mask = self.cut_masks.len() as u32;
                 let edges = cut(streamer, IVec2::new(x, z), &mut self.cut_masks);
-                part = if self.cut_masks[instance.mask as usize..].iter().any(|&bits| bits != 0) { Part::CutTile } else { Part::Tile };
+                part = if self.cut_masks[instance.mask as usize..].iter().any(|&bits| bits != 0) {
+                    Part::CutTile
+                } else {
+                    Part::Tile
+                };
                 let skirts = edges.into_iter().filter(|_| job.skirt_drop > 0.0);
-                listed.extend(skirts.map(|edge| ((Part::CutSkirt, page, resolution), 0.0, Instance { edge, ..instance })));
+                listed.extend(skirts.map(|edge| {
+                    ((Part::CutSkirt, page, resolution), 0.0, Instance { edge, ..instance })
+                }));
             }
             let distance = (corner.with_y(0.0) + Vec3::new(size, 0.0, size) / 2.0).length();
             listed.push(((part, page, resolution), distance, instance));
@@ -122,31 +146,75 @@ impl GroundPass {
             let ((part, page, resolution), instance_count) = (group[0].0, group.len() as u32);
             let (cells, has_skirt) = (resolution - 1, subject.preset.skirt_drop() > 0.0);
             let index_count = 6 * cells * (cells + if has_skirt { 4 } else { 0 });
-            draws.push(DrawIndexedIndirectArgs { index_count, instance_count, ..Default::default() });
-            self.batches.push(Batch { part, page, resolution, instances: first..first + instance_count });
-            self.indices.entry(resolution).or_insert_with(|| gpu.buffer_of("piece indices", &indices(resolution), BufferUsages::INDEX));
+            draws.push(DrawIndexedIndirectArgs {
+                index_count,
+                instance_count,
+                ..Default::default()
+            });
+            self.batches.push(Batch {
+                part,
+                page,
+                resolution,
+                instances: first..first + instance_count,
+            });
+            self.indices.entry(resolution).or_insert_with(|| {
+                gpu.buffer_of("piece indices", &indices(resolution), BufferUsages::INDEX)
+            });
             first += instance_count;
         }
         let rings = &layout.rings;
-        let in_use = [&rings.lod_resolutions[..], &[rings.tile_resolution, layout.quadtree.resolution]].concat();
+        let in_use =
+            [&rings.lod_resolutions[..], &[rings.tile_resolution, layout.quadtree.resolution]]
+                .concat();
         self.indices.retain(|resolution, _| in_use.contains(resolution));
         self.instances.fill(gpu, &listed.iter().map(|entry| entry.2).collect::<Vec<_>>())?;
         self.indirect.fill(gpu, &draws)?;
         Ok(visible)
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, pipelines: &mut Pipelines, store: &Store, subject: Subject<'_>, view: View) {
-        for (index, &Batch { part, page, resolution, ref instances }) in self.batches.iter().enumerate() {
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        pipelines: &mut Pipelines,
+        store: &Store,
+        subject: Subject<'_>,
+        view: View,
+    ) {
+        for (index, &Batch { part, page, resolution, ref instances }) in
+            self.batches.iter().enumerate()
+        {
             let bump = subject.world.scene().surface.bump;
-            pipelines.set(pass, Kind::Ground { part: if part == Part::Tile { Part::Piece } else { part }, view, bump });
-            pass.set_bind_group(1, &store.pools()[usize::from(part != Part::Piece)].pages[page].for_drawing, &[]);
+            pipelines.set(
+                pass,
+                Kind::Ground {
+                    part: if part == Part::Tile { Part::Piece } else { part },
+                    view,
+                    bump,
+                },
+            );
+            pass.set_bind_group(
+                1,
+                &store.pools()[usize::from(part != Part::Piece)].pages[page].for_drawing,
+                &[],
+            );
             // An offset here, because `first_instance` in an indirect draw is an optional feature.
-            pass.set_vertex_buffer(0, self.instances.buffer.slice(u64::from(instances.start) * size_of::<Instance>() as u64..));
+            pass.set_vertex_buffer(
+                0,
+                self.instances
+                    .buffer
+                    .slice(u64::from(instances.start) * size_of::<Instance>() as u64..),
+            );
             if part == Part::CutSkirt {
                 pass.draw(0..6 * cut_segments(&subject.preset.rings), 0..instances.len() as u32);
             } else {
-                pass.set_index_buffer(self.indices[&resolution].slice(..), wgpu::IndexFormat::Uint32);
-                pass.draw_indexed_indirect(&self.indirect.buffer, (index * size_of::<DrawIndexedIndirectArgs>()) as u64);
+                pass.set_index_buffer(
+                    self.indices[&resolution].slice(..),
+                    wgpu::IndexFormat::Uint32,
+                );
+                pass.draw_indexed_indirect(
+                    &self.indirect.buffer,
+                    (index * size_of::<DrawIndexedIndirectArgs>()) as u64,
+                );
             }
         }
     }
@@ -156,7 +224,11 @@ impl GroundPass {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.indices.values().chain([&self.instances.buffer, &self.indirect.buffer]).map(wgpu::Buffer::size).sum()
+        self.indices
+            .values()
+            .chain([&self.instances.buffer, &self.indirect.buffer])
+            .map(wgpu::Buffer::size)
+            .sum()
     }
 }
 
@@ -183,7 +255,8 @@ fn cut(streamer: &Streamer, tile: IVec2, masks: &mut Vec<u32>) -> Vec<[Vec2; 2]>
             let beside = chunk + step;
             if beside.min_element() >= 0 && beside.max_element() < side && !is_cut(beside) {
                 // Wound to face the chunk.
-                let (middle, half) = (chunk.as_vec2() + 0.5 + step.as_vec2() / 2.0, step.as_vec2().perp() / 2.0);
+                let (middle, half) =
+                    (chunk.as_vec2() + 0.5 + step.as_vec2() / 2.0, step.as_vec2().perp() / 2.0);
                 edges.push([middle + half, middle - half].map(|end| end / side as f32));
             }
         }
@@ -195,11 +268,15 @@ fn cut(streamer: &Streamer, tile: IVec2, masks: &mut Vec<u32>) -> Vec<[Vec2; 2]>
 fn indices(side: u32) -> Vec<u32> {
     let last = side - 1;
     let cells = (0..last).flat_map(|z| (0..last).map(move |x| z * side + x));
-    let grid = cells.flat_map(|first| [0, side, side + 1, 0, side + 1, 1].map(|corner| first + corner));
+    let grid =
+        cells.flat_map(|first| [0, side, side + 1, 0, side + 1, 1].map(|corner| first + corner));
     let skirt = (0..4).flat_map(|edge: u32| {
-        let top = move |at: u32| [at, at * side + last, side * side - 1 - at, (last - at) * side][edge as usize];
+        let top = move |at: u32| {
+            [at, at * side + last, side * side - 1 - at, (last - at) * side][edge as usize]
+        };
         let hem = move |at: u32| (side + edge) * side + at;
-        (0..last).flat_map(move |at| [top(at), top(at + 1), hem(at), top(at + 1), hem(at + 1), hem(at)])
+        (0..last)
+            .flat_map(move |at| [top(at), top(at + 1), hem(at), top(at + 1), hem(at + 1), hem(at)])
     });
     grid.chain(skirt).collect()
 }

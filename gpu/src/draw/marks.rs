@@ -34,13 +34,21 @@ pub(super) struct MarkPass {
 
 impl MarkPass {
     pub fn new(gpu: &Gpu) -> Self {
-        let [strokes, corners] = ["overlay lines", "overlay fills"].map(|label| FrameBuffer::new(gpu, label, BufferUsages::VERTEX));
+        let [strokes, corners] = ["overlay lines", "overlay fills"]
+            .map(|label| FrameBuffer::new(gpu, label, BufferUsages::VERTEX));
         Self { strokes, corners, stroke_count: 0, corner_count: 0 }
     }
 
-    pub fn prepare(&mut self, gpu: &Gpu, sketch: &Sketch, shadows: &[(DVec3, Color)], eye: DVec3) -> Result<(), Problem> {
+    pub fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        sketch: &Sketch,
+        shadows: &[(DVec3, Color)],
+        eye: DVec3,
+    ) -> Result<(), Problem> {
         // A mark at the eye itself has no place on screen.
-        let is_placed = |line: &&Line| line.ends.iter().all(|&end| end.distance_squared(eye) > 1e-4);
+        let is_placed =
+            |line: &&Line| line.ends.iter().all(|&end| end.distance_squared(eye) > 1e-4);
         let stroke = |&Line { ends, nudges, pen }: &Line| Stroke {
             ends: ends.map(|end| (end - eye).as_vec3()),
             nudges,
@@ -49,7 +57,11 @@ impl MarkPass {
             color: pen.color,
         };
         let strokes: Vec<_> = sketch.lines.iter().filter(is_placed).map(stroke).collect();
-        let corners: Vec<_> = shadows.iter().chain(&sketch.fills).map(|&(point, color)| Corner((point - eye).as_vec3(), color)).collect();
+        let corners: Vec<_> = shadows
+            .iter()
+            .chain(&sketch.fills)
+            .map(|&(point, color)| Corner((point - eye).as_vec3(), color))
+            .collect();
         self.strokes.fill(gpu, &strokes)?;
         self.corners.fill(gpu, &corners)?;
         (self.stroke_count, self.corner_count) = (strokes.len() as u32, corners.len() as u32);

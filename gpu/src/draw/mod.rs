@@ -58,7 +58,14 @@ impl Renderer {
 
     /// Builds what is new in the subject and submits one picture of it. After an error the picture
     /// is as it was, and unless [`Gpu::fault`] is set a later call can succeed.
-    pub fn draw(&mut self, targets: &Targets, subject: Subject<'_>, camera: &Camera, view: View, sketch: &Sketch) -> Result<(), Problem> {
+    pub fn draw(
+        &mut self,
+        targets: &Targets,
+        subject: Subject<'_>,
+        camera: &Camera,
+        view: View,
+        sketch: &Sketch,
+    ) -> Result<(), Problem> {
         let (gpu, world) = (&self.gpu, subject.world);
         gpu.check()?;
         let store = match &mut self.store {
@@ -72,15 +79,23 @@ impl Renderer {
         }
 
         let frustum = camera.frustum(targets.size_px());
-        let visible = self.ground.prepare(gpu, store, subject, &frustum, view, self.scatter.headroom_m())?;
+        let visible =
+            self.ground.prepare(gpu, store, subject, &frustum, view, self.scatter.headroom_m())?;
         self.visible_pieces = visible.len();
         self.bodies.prepare(gpu, subject, &frustum)?;
         self.marks.prepare(gpu, sketch, &self.bodies.shadows, camera.eye)?;
-        let globals = self.globals.prepare(gpu, targets, subject, camera, view, &self.ground.cut_masks)?;
+        let globals =
+            self.globals.prepare(gpu, targets, subject, camera, view, &self.ground.cut_masks)?;
         if !layers.is_empty() {
             // Scatter would only hide the colours of the other views.
             let shown = if view == View::Shaded { &visible[..] } else { &[] };
-            self.scatter.compact(gpu, self.compact.get_or_insert_with(|| scatter::compile(gpu)), &globals, store, shown)?;
+            self.scatter.compact(
+                gpu,
+                self.compact.get_or_insert_with(|| scatter::compile(gpu)),
+                &globals,
+                store,
+                shown,
+            )?;
         }
 
         let (mut encoder, pipelines) = (gpu.encoder(), &mut self.pipelines);

@@ -10,11 +10,16 @@ use crate::resources::RGBA;
 use crate::{Gpu, pool};
 
 /// What every shader of a picture starts with.
-pub(super) const COMMON: [&str; 3] =
-    [include_str!("../shaders/page.wgsl"), include_str!("../shaders/planet.wgsl"), include_str!("../shaders/common.wgsl")];
+pub(super) const COMMON: [&str; 3] = [
+    include_str!("../shaders/page.wgsl"),
+    include_str!("../shaders/planet.wgsl"),
+    include_str!("../shaders/common.wgsl"),
+];
 
-const PIECE: &[VertexAttribute] = &vertex_attr_array![0 => Float32x4, 1 => Uint32x3, 2 => Unorm8x4, 3 => Float32x4];
-const PROP: &[VertexAttribute] = &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3];
+const PIECE: &[VertexAttribute] =
+    &vertex_attr_array![0 => Float32x4, 1 => Uint32x3, 2 => Unorm8x4, 3 => Float32x4];
+const PROP: &[VertexAttribute] =
+    &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3];
 const SITE: &[VertexAttribute] = &vertex_attr_array![3 => Float32x3, 4 => Uint32];
 const POINT: &[VertexAttribute] = &vertex_attr_array![0 => Float32x3];
 const BODY: &[VertexAttribute] = &vertex_attr_array![1 => Float32x3, 2 => Float32x3, 3 => Float32x3, 4 => Float32x3, 5 => Unorm8x4];
@@ -70,17 +75,32 @@ impl Pipelines {
             *view = View::Lod;
         }
         let pipeline = self.compiled.entry((kind, self.samples));
-        pass.set_pipeline(pipeline.or_insert_with(|| compile(&self.gpu, &self.module, kind, self.samples)));
+        pass.set_pipeline(
+            pipeline.or_insert_with(|| compile(&self.gpu, &self.module, kind, self.samples)),
+        );
     }
 }
 
-fn compile(gpu: &Gpu, module: &wgpu::ShaderModule, kind: Kind, samples: u32) -> wgpu::RenderPipeline {
+fn compile(
+    gpu: &Gpu,
+    module: &wgpu::ShaderModule,
+    kind: Kind,
+    samples: u32,
+) -> wgpu::RenderPipeline {
     let (vertex, fragment, inputs): (_, _, &[(VertexStepMode, &[VertexAttribute])]) = match kind {
-        Kind::Ground { part: Part::CutSkirt, .. } => ("cut_vertex", "ground_fragment", &[(Instance, PIECE)]),
+        Kind::Ground { part: Part::CutSkirt, .. } => {
+            ("cut_vertex", "ground_fragment", &[(Instance, PIECE)])
+        }
         Kind::Ground { .. } => ("piece_vertex", "ground_fragment", &[(Instance, PIECE)]),
-        Kind::Scatter => ("scatter_vertex", "scatter_fragment", &[(Vertex, PROP), (Instance, SITE)]),
-        Kind::ScatterShadow => ("shadow_vertex", "shadow_fragment", &[(Vertex, PROP), (Instance, SITE)]),
-        Kind::Body | Kind::FadedBody => ("body_vertex", "body_fragment", &[(Vertex, POINT), (Instance, BODY)]),
+        Kind::Scatter => {
+            ("scatter_vertex", "scatter_fragment", &[(Vertex, PROP), (Instance, SITE)])
+        }
+        Kind::ScatterShadow => {
+            ("shadow_vertex", "shadow_fragment", &[(Vertex, PROP), (Instance, SITE)])
+        }
+        Kind::Body | Kind::FadedBody => {
+            ("body_vertex", "body_fragment", &[(Vertex, POINT), (Instance, BODY)])
+        }
         Kind::Sky => ("sky_vertex", "sky_fragment", &[]),
         Kind::Line => ("line_vertex", "line_fragment", &[(Instance, LINE)]),
         Kind::Fill => ("fill_vertex", "fill_fragment", &[(Vertex, FILL)]),
@@ -92,10 +112,16 @@ fn compile(gpu: &Gpu, module: &wgpu::ShaderModule, kind: Kind, samples: u32) -> 
     let (mut groups, mut constants) = (vec![globals::layout(gpu)], Vec::new());
     if let Kind::Ground { part, view, bump } = kind {
         groups.push(pool::drawing_layout(gpu));
-        let switches = [("TINTED", view == View::Lod), ("WIREFRAME", view == View::Wireframe), ("BUMP", bump), ("CUT", part == Part::CutTile)];
+        let switches = [
+            ("TINTED", view == View::Lod),
+            ("WIREFRAME", view == View::Wireframe),
+            ("BUMP", bump),
+            ("CUT", part == Part::CutTile),
+        ];
         constants.extend(switches.map(|(name, is_on)| (name, f64::from(is_on))));
     }
-    let compilation_options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+    let compilation_options =
+        wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
     let is_solid = matches!(kind, Kind::Ground { .. } | Kind::Scatter | Kind::Body);
     // The ground's back faces are culled, so a crack shows the sky.
     let is_culled = is_solid || kind == Kind::FadedBody;
@@ -109,7 +135,11 @@ fn compile(gpu: &Gpu, module: &wgpu::ShaderModule, kind: Kind, samples: u32) -> 
             buffers: &inputs.iter().map(buffer).collect::<Vec<_>>(),
         },
         primitive: wgpu::PrimitiveState {
-            topology: if kind == Kind::Line { wgpu::PrimitiveTopology::TriangleStrip } else { wgpu::PrimitiveTopology::TriangleList },
+            topology: if kind == Kind::Line {
+                wgpu::PrimitiveTopology::TriangleStrip
+            } else {
+                wgpu::PrimitiveTopology::TriangleList
+            },
             cull_mode: is_culled.then_some(wgpu::Face::Back),
             ..Default::default()
         },

@@ -65,7 +65,8 @@ fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 
 /// The compact pipelines for pieces and for tile meshes.
 pub(super) fn compile(gpu: &Gpu) -> [wgpu::ComputePipeline; 2] {
-    let module = gpu.shader("compact", &[&COMMON[..], &[include_str!("../shaders/compact.wgsl")]].concat());
+    let module =
+        gpu.shader("compact", &[&COMMON[..], &[include_str!("../shaders/compact.wgsl")]].concat());
     let groups = [&globals::layout(gpu), &pool::drawing_layout(gpu), &layout(gpu)];
     ["compact_pieces", "compact_tiles"].map(|entry| gpu.compute_pipeline(&module, entry, &groups))
 }
@@ -83,8 +84,16 @@ impl ScatterPass {
             made_for: layers.iter().map(|layer| (layer.mesh, layer.scale)).collect(),
             meshes: layers.iter().map(mesh).collect(),
             runs: FrameBuffer::new(gpu, "scatter runs", storage),
-            draws: gpu.buffer("scatter draws", count * size_of::<LayerDraw>() as u64, storage | BufferUsages::INDIRECT | BufferUsages::COPY_SRC),
-            instances: gpu.buffer("scatter instances", count * LAYER_BYTES, storage | BufferUsages::VERTEX),
+            draws: gpu.buffer(
+                "scatter draws",
+                count * size_of::<LayerDraw>() as u64,
+                storage | BufferUsages::INDIRECT | BufferUsages::COPY_SRC,
+            ),
+            instances: gpu.buffer(
+                "scatter instances",
+                count * LAYER_BYTES,
+                storage | BufferUsages::VERTEX,
+            ),
             group: None,
         }
     }
@@ -109,7 +118,11 @@ impl ScatterPass {
     ) -> Result<(), Problem> {
         let empty = |mesh: &Mesh| {
             let shadow = shapes::SHADOW_VERTICES;
-            LayerDraw { draws: [[shadow, 0, 0, 0], [mesh.count - shadow, 0, shadow, 0]], wanted: 0, capacity: LAYER_CAPACITY }
+            LayerDraw {
+                draws: [[shadow, 0, 0, 0], [mesh.count - shadow, 0, shadow, 0]],
+                wanted: 0,
+                capacity: LAYER_CAPACITY,
+            }
         };
         gpu.write(&self.draws, &self.meshes.iter().map(empty).collect::<Vec<_>>());
         let run = |piece: &Visible<'_>, index: usize, layer: &Layer| Run {
@@ -124,19 +137,25 @@ impl ScatterPass {
             padding: [0; 2],
         };
         let layers = store.builder.layers.iter().enumerate();
-        let runs = visible.iter().flat_map(|piece| layers.clone().map(move |(index, layer)| run(piece, index, layer)));
+        let runs = visible
+            .iter()
+            .flat_map(|piece| layers.clone().map(move |(index, layer)| run(piece, index, layer)));
         let runs: Vec<Run> = runs.filter(|run| run.sites > 0).collect();
         for runs in runs.chunks(gpu.device.limits().max_compute_workgroups_per_dimension as usize) {
             if self.runs.fill(gpu, runs)? {
                 self.group = None;
             }
-            let buffers = [&self.runs.buffer, &self.draws, &self.instances].map(wgpu::Buffer::as_entire_binding);
-            let group = self.group.get_or_insert_with(|| gpu.bind("compact", &layout(gpu), buffers));
+            let buffers = [&self.runs.buffer, &self.draws, &self.instances]
+                .map(wgpu::Buffer::as_entire_binding);
+            let group =
+                self.group.get_or_insert_with(|| gpu.bind("compact", &layout(gpu), buffers));
             let mut encoder = gpu.encoder();
             let mut pass = store.builder.timer.compute_pass(&mut encoder, Pass::Compact);
             pass.set_bind_group(0, globals, &[]);
             pass.set_bind_group(2, &*group, &[]);
-            for (pool, pipeline) in store.pools().into_iter().zip(pipelines).filter(|(pool, _)| pool.shape().sites > 0) {
+            for (pool, pipeline) in
+                store.pools().into_iter().zip(pipelines).filter(|(pool, _)| pool.shape().sites > 0)
+            {
                 pass.set_pipeline(pipeline);
                 for page in &pool.pages {
                     pass.set_bind_group(1, &page.for_drawing, &[]);
@@ -167,6 +186,9 @@ impl ScatterPass {
 
     pub fn bytes(&self) -> u64 {
         let meshes = self.meshes.iter().map(|mesh| &mesh.vertices);
-        meshes.chain([&self.runs.buffer, &self.draws, &self.instances]).map(wgpu::Buffer::size).sum()
+        meshes
+            .chain([&self.runs.buffer, &self.draws, &self.instances])
+            .map(wgpu::Buffer::size)
+            .sum()
     }
 }

@@ -15,7 +15,12 @@ fn lathe(profile: &[(f32, f32)], sides: u32, twist: f32) -> Vec<Triangle> {
     };
     let quads = profile.windows(2).flat_map(|band| {
         (0..sides).flat_map(move |side| {
-            let [a, b, c, d] = [point(band[0], side), point(band[0], side + 1), point(band[1], side + 1), point(band[1], side)];
+            let [a, b, c, d] = [
+                point(band[0], side),
+                point(band[0], side + 1),
+                point(band[1], side + 1),
+                point(band[1], side),
+            ];
             [[a, b, c], [a, c, d]]
         })
     });
@@ -51,8 +56,14 @@ pub(super) const SHADOW_VERTICES: u32 = 6;
 /// Props reach below their foot, since they stand on the true ground and coarse meshes sag.
 pub(super) fn prop(mesh: ScatterMesh) -> Prop {
     let (parts, radius_m, height_m) = if mesh == ScatterMesh::Rock {
-        let dent = |point: Vec3| point * (1.0 + 0.22 * (point.x * 5.0 + point.z * 3.0 + point.y * 7.0).sin()) * Vec3::new(1.25, 1.0, 0.9);
-        let boulder = lathe(&[(1.0, -0.6), (0.95, 0.55), (0.0, 1.0)], 5, 0.0).into_iter().map(|triangle| triangle.map(dent));
+        let dent = |point: Vec3| {
+            point
+                * (1.0 + 0.22 * (point.x * 5.0 + point.z * 3.0 + point.y * 7.0).sin())
+                * Vec3::new(1.25, 1.0, 0.9)
+        };
+        let boulder = lathe(&[(1.0, -0.6), (0.95, 0.55), (0.0, 1.0)], 5, 0.0)
+            .into_iter()
+            .map(|triangle| triangle.map(dent));
         (vec![(boulder.collect(), Vec3::new(0.56, 0.54, 0.51))], 1.2, 1.2)
     } else {
         let tier = |radius, low, high, twist| lathe(&[(radius, low), (0.0, high)], 6, twist);
@@ -67,11 +78,14 @@ pub(super) fn prop(mesh: ScatterMesh) -> Prop {
     // The shadow is a kite in X (across) and Z (away from the sun), shaded by its normal's X and Y.
     let kite = [(0.0, -1.0), (-1.0, 0.0), (1.0, 0.0), (1.0, 0.0), (-1.0, 0.0), (0.0, 1.0)];
     let shadow = kite.map(|(across, along): (f32, f32)| {
-        let away = 0.3 * height_m + along * if along < 0.0 { 0.3 * height_m + radius_m } else { height_m + radius_m };
+        let away = 0.3 * height_m
+            + along * if along < 0.0 { 0.3 * height_m + radius_m } else { height_m + radius_m };
         [Vec3::new(across * radius_m * 1.5, 0.0, away), Vec3::new(across, along, 0.0), Vec3::ZERO]
     });
     let lit = parts.into_iter().flat_map(|(triangles, color): (Vec<Triangle>, Vec3)| {
-        triangles.into_iter().flat_map(move |[a, b, c]| [a, b, c].map(|point| [point, (b - a).cross(c - a).normalize(), color]))
+        triangles.into_iter().flat_map(move |[a, b, c]| {
+            [a, b, c].map(|point| [point, (b - a).cross(c - a).normalize(), color])
+        })
     });
     Prop { vertices: shadow.into_iter().chain(lit).collect(), height_m }
 }

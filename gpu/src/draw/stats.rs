@@ -64,18 +64,32 @@ impl Renderer {
     pub fn stats(&self) -> Result<Stats, Problem> {
         let Some(store) = &self.store else { return Ok(Stats::default()) };
         let [pieces, tiles] = store.pools();
-        let held = |pool: &Pool| pool.shape().bytes_by_kind().map(|bytes| bytes * u64::from(pool.allocated()));
+        let held = |pool: &Pool| {
+            pool.shape().bytes_by_kind().map(|bytes| bytes * u64::from(pool.allocated()))
+        };
         let [vertices, texels, sites] = held(pieces);
         let (mut layers, mut notes) = (Vec::new(), Vec::new());
-        for (index, (layer, counts)) in store.builder.layers.iter().zip(self.scatter.read(&self.gpu)?).enumerate() {
+        for (index, (layer, counts)) in
+            store.builder.layers.iter().zip(self.scatter.read(&self.gpu)?).enumerate()
+        {
             let (name, in_sight) = (layer.settings.name.clone(), counts.wanted);
             notes.extend(layer.overflow(index));
             if in_sight > LAYER_CAPACITY {
                 let [in_sight, most] = [in_sight, LAYER_CAPACITY].map(units::count);
-                let message = format!("`{name}` has {in_sight} instances in sight, and a layer draws at most {most}");
-                notes.push(Problem::warning(message, "lower `density` or `coarsest_level`").at_key(format!("scatter.{index}.density")));
+                let message = format!(
+                    "`{name}` has {in_sight} instances in sight, and a layer draws at most {most}"
+                );
+                notes.push(
+                    Problem::warning(message, "lower `density` or `coarsest_level`")
+                        .at_key(format!("scatter.{index}.density")),
+                );
             }
-            layers.push(LayerStats { name, drawn: in_sight.min(LAYER_CAPACITY), in_sight, sites_per_slot: layer.slot_sites() });
+            layers.push(LayerStats {
+                name,
+                drawn: in_sight.min(LAYER_CAPACITY),
+                in_sight,
+                sites_per_slot: layer.slot_sites(),
+            });
         }
         Ok(Stats {
             slots_used: pieces.used(),

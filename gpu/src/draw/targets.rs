@@ -24,16 +24,30 @@ impl Targets {
     /// so skip drawing while a window is minimised.
     pub fn new(gpu: &Gpu, size: [u32; 2], multisample: bool) -> Result<Self, Problem> {
         gpu.check()?;
-        let (most, [width, height]) = (gpu.device.limits().max_texture_dimension_2d.min(limits::PICTURE_SIDE), size);
-        let refuse = |reason: String| Problem::error(format!("cannot draw {width}x{height} pixels: {reason}"), "choose another size");
+        let (most, [width, height]) =
+            (gpu.device.limits().max_texture_dimension_2d.min(limits::PICTURE_SIDE), size);
+        let refuse = |reason: String| {
+            Problem::error(
+                format!("cannot draw {width}x{height} pixels: {reason}"),
+                "choose another size",
+            )
+        };
         if !size.iter().all(|side| (1..=most).contains(side)) {
             return Err(refuse(format!("each side must be from 1 to the limit of {most}")));
         }
-        let (samples, attachment) = (if multisample { 4 } else { 1 }, TextureUsages::RENDER_ATTACHMENT);
+        let (samples, attachment) =
+            (if multisample { 4 } else { 1 }, TextureUsages::RENDER_ATTACHMENT);
         let made = gpu.attempt(|| Self {
             gpu: gpu.clone(),
-            picture: gpu.texture("picture", size, RGBA, 1, attachment | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC),
-            multisampled: multisample.then(|| gpu.texture("picture samples", size, RGBA, samples, attachment)),
+            picture: gpu.texture(
+                "picture",
+                size,
+                RGBA,
+                1,
+                attachment | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
+            ),
+            multisampled: multisample
+                .then(|| gpu.texture("picture samples", size, RGBA, samples, attachment)),
             depth: gpu.texture("depth", size, DEPTH, samples, attachment),
             pixels_per_point: 1.0,
         });
@@ -55,7 +69,13 @@ impl Targets {
         let [width, height] = self.size();
         // A strip at a time, so that the largest picture fits the smallest buffer limit.
         const STRIP: u32 = 2048;
-        let strip = |top: u32| self.gpu.read_texture(self.picture.texture(), [0, top], [width, STRIP.min(height - top)]);
+        let strip = |top: u32| {
+            self.gpu.read_texture(
+                self.picture.texture(),
+                [0, top],
+                [width, STRIP.min(height - top)],
+            )
+        };
         Ok((0..height).step_by(STRIP as usize).map(strip).collect::<Result<Vec<_>, _>>()?.concat())
     }
 
@@ -78,12 +98,18 @@ impl Targets {
                 view: self.multisampled.as_ref().unwrap_or(&self.picture),
                 depth_slice: None,
                 resolve_target: self.multisampled.as_ref().map(|_| &self.picture),
-                ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store },
+                ops: wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                    store: wgpu::StoreOp::Store,
+                },
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &self.depth,
                 // Depth is reversed: 0 is infinitely far.
-                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store }),
+                depth_ops: Some(wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(0.0),
+                    store: wgpu::StoreOp::Store,
+                }),
                 stencil_ops: None,
             }),
             timestamp_writes,

@@ -71,7 +71,9 @@ fn queue_colors(subject: Subject<'_>) -> FxHashMap<Piece, Color> {
         colors.extend(request.piece.ancestors().map(|ancestor| (ancestor, color)));
         merges.insert(request.piece, color);
     }
-    let merging = |piece: Piece| Some((piece, *piece.ancestors().find_map(|ancestor| merges.get(&ancestor))?));
+    let merging = |piece: Piece| {
+        Some((piece, *piece.ancestors().find_map(|ancestor| merges.get(&ancestor))?))
+    };
     colors.extend(streamer.drawn().into_iter().filter_map(merging));
     colors
 }
