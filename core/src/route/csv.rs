@@ -26,6 +26,7 @@ pub fn read(path: &Path) -> Result<Vec<Sample>, Problem> {
 
 fn parse(text: &str) -> Result<Vec<Sample>, Problem> {
     let header = Header::find(text)?;
+    refuse_too_many_lines(text, &header)?;
     let mut rows = Rows::read(text, &header, Numbers::default())?;
     // Whether `1,234` is a thousand may only show further down the file.
     let thousands = rows.numbers.thousands_mark(header.delimiter);
@@ -38,6 +39,29 @@ fn parse(text: &str) -> Result<Vec<Sample>, Problem> {
         return Err(at_row(problem, text, header.start));
     }
     rows.out_of_order.map_or(Ok(rows.samples), Err)
+}
+
+/// The most rows that a file may have, and the problem with one more.
+fn row_limit(header: &Header) -> (usize, Problem) {
+    let (limit, what) = match header.column(Field::Time) {
+        Some(_) => (limits::TIMED_ROUTE_ROWS, "timed rows"),
+        None => (limits::ROUTE_FRAMES, "frames"),
+    };
+    let message = format!("the route is past the limit of {} {what}", count(limit));
+    (limit, Problem::error(message, "split it into shorter routes"))
+}
+
+/// Finds most overlong routes before any row is parsed. Only quotes let a row span lines.
+fn refuse_too_many_lines(text: &str, header: &Header) -> Result<(), Problem> {
+    let ((limit, too_long), body) = (row_limit(header), &text[header.end..]);
+    let is_row =
+        |line: &str| line.starts_with(|first: char| first.is_ascii_digit() || first == '-');
+    match body.lines().enumerate().filter(|(_, line)| is_row(line)).nth(limit) {
+        Some((index, _)) if !body.contains('"') => {
+            Err(too_long.at_line(text[..header.end].lines().count() + index + 1))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Points at the row that starts at this byte, or after the empty lines there.
@@ -72,6 +96,7 @@ impl Rows {
         let mut rows = Self { samples: Vec::new(), numbers, out_of_order: None };
         let mut reader = records(&text[header.end..], header.delimiter);
         let mut record = StringRecord::new();
+        let (limit, too_long) = row_limit(header);
         loop {
             let start = header.end + reader.position().byte() as usize;
             let locate = |problem| at_row(problem, text, start);
@@ -102,14 +127,8 @@ impl Rows {
                     "sort the rows by time, and keep one recording a file",
                 )));
             }
-            let (limit, what) = if sample.time.is_some() {
-                (limits::TIMED_ROUTE_ROWS, "timed rows")
-            } else {
-                (limits::ROUTE_FRAMES, "frames")
-            };
             if rows.samples.len() == limit {
-                let message = format!("the route is past the limit of {} {what}", count(limit));
-                return Err(locate(Problem::error(message, "split it into shorter routes")));
+                return Err(locate(too_long));
             }
             rows.samples.push(sample);
         }

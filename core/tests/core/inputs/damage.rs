@@ -69,6 +69,8 @@ fn check(name: &str, clean: &[u8], read: fn(&Path) -> Result<(), Problem>) {
                     Damage::Insert(text) => drop(file.splice(at..at, text.bytes())),
                 }
             }
+            // Some file systems flush a file that is overwritten in place.
+            std::fs::remove_file(path).unwrap();
             std::fs::write(path, file).unwrap();
             if let Err(problem) = read(path) {
                 assert!(problem.file.is_some() && !problem.fix.is_empty(), "{problem:?}");

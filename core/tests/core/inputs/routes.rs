@@ -96,10 +96,10 @@ fn mistakes_name_their_line_and_cause() {
 
 #[test]
 fn limits_are_named() {
-    refused(
-        read(format!("x,z\n{}", "0,0\n".repeat(2_000_001))),
-        &[":2000002:", "limit of 2,000,000 frames"],
-    );
+    for first_row in ["0,0", "\"0\",0"] {
+        let text = format!("x,z\n{first_row}\n{}", "0,0\n".repeat(2_000_000));
+        refused(read(text), &[":2000002:", "limit of 2,000,000 frames"]);
+    }
     read_as("route.csv", "x,z\n", |path| {
         std::fs::File::create(path).unwrap().set_len((512 << 20) + 1).unwrap();
         refused(csv::read(path), &["limit of 512 MiB"]);
