@@ -77,7 +77,10 @@ impl Editor {
         let file = scene_files::as_file(&workspace.scene);
         Ok(Self {
             view: ViewState { tab: memory.tab, ..ViewState::default() },
-            panels: Panels::new(render_state),
+            panels: Panels::new(
+                render_state,
+                &lodscope_gpu::Gpu::new(&render_state.device, &render_state.queue),
+            ),
             worker: Worker::start(&ctx, Pipeline::default()),
             results: Results::default(),
             baseline: None,

@@ -5,7 +5,20 @@ use eframe::egui::{self, KeyboardShortcut};
 use super::command::SHORTCUTS;
 use super::{dialog, theme};
 
-const GESTURES: [(&str, &str); 1] = [("Space", "Play or pause")];
+const GESTURES: [(&str, &str); 12] = [
+    ("Space", "Play or pause"),
+    ("Left, Right", "Step a frame; with Shift, ten"),
+    ("Home, End", "Go to the route's start or end"),
+    ("Drag", "Orbit, or move a ring, the focus, a waypoint or a body"),
+    ("Right-drag", "Pan the viewport or the plots"),
+    ("Scroll", "Zoom the viewport or the plots"),
+    ("Click", "Inspect a piece or body"),
+    ("W A S D", "Walk the focus and record a route; Shift sprints"),
+    ("F", "Follow the focus"),
+    ("1 to 5", "Shaded, LOD, queue, error and wireframe views"),
+    ("Delete", "Delete the waypoint or body being edited"),
+    ("Escape", "Leave a tool, then clear the selection"),
+];
 
 /// Answers when it is closed.
 pub fn ui(ctx: &egui::Context) -> Option<()> {

@@ -5,25 +5,41 @@ use std::sync::Arc;
 use eframe::egui::{self, Margin, Panel, Ui};
 use eframe::egui_wgpu::RenderState;
 use lodscope_core::replay::{Frame, Replay};
+use lodscope_gpu::Gpu;
 
 use super::app::Editor;
 use super::banners::Banners;
 use super::command::Command;
 use super::scene_panel::ScenePanel;
 use super::state::{Model, Run, Shown};
+use super::tabs::Tabs;
+use super::timeline::{Playback, Timeline};
+use super::viewport::Viewport;
 use super::{policy_panel, theme};
 
 /// What the panels keep between frames.
 pub struct Panels {
     scene: ScenePanel,
     shows_scene: bool,
+    viewport: Viewport,
+    playback: Playback,
+    timeline: Timeline,
+    tabs: Tabs,
     /// The current run's frame, then the baseline's.
     frames: [Seeker; 2],
 }
 
 impl Panels {
-    pub fn new(_render_state: &RenderState) -> Self {
-        Self { scene: ScenePanel::default(), shows_scene: false, frames: Default::default() }
+    pub fn new(render_state: &RenderState, gpu: &Gpu) -> Self {
+        Self {
+            scene: ScenePanel::default(),
+            shows_scene: false,
+            viewport: Viewport::new(render_state, gpu),
+            playback: Playback::default(),
+            timeline: Timeline::default(),
+            tabs: Tabs::default(),
+            frames: Default::default(),
+        }
     }
 }
 
@@ -70,7 +86,17 @@ impl Editor {
     fn panels_ui(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
         let (route, routes) = self.routes();
         let (workspace, view, hidden) = (&self.workspace, &mut self.view, &self.memory.hidden);
-        let Panels { scene, shows_scene, frames: [current, baseline] } = &mut self.panels;
+        let Panels {
+            scene,
+            shows_scene,
+            viewport,
+            playback,
+            timeline,
+            tabs,
+            frames: [current, baseline],
+        } = &mut self.panels;
+        playback.advance(ui.ctx(), self.results.current(), view);
+        let seen = view.clone();
         let current = current.seek(self.results.current(), view.playhead);
         let pinned = self.results.baseline().filter(|_| self.baseline.is_some());
         let model = Model {
@@ -86,6 +112,21 @@ impl Editor {
             activity: self.worker.activity(),
         };
         let mut actions = Vec::new();
+        if !hidden.timeline {
+            let panel = Panel::bottom("timeline")
+                .resizable(true)
+                .default_size(200.0)
+                .size_range(100.0..=(0.6 * ui.available_height()).max(100.0));
+            panel
+                .frame(panel_frame(10, 6))
+                .show(ui, |ui| timeline.ui(ui, &model, view, &mut actions));
+        }
+        if !hidden.details {
+            let panel = Panel::right("details").default_size(326.0).size_range(326.0..=520.0);
+            panel
+                .frame(panel_frame(8, 4))
+                .show(ui, |ui| tabs.ui(ui, &model, &viewport.studio, view, &mut actions));
+        }
         if !hidden.settings {
             let panel = Panel::left("settings").default_size(272.0).size_range(256.0..=420.0);
             panel.frame(panel_frame(0, 0)).show(ui, |ui| {
@@ -114,7 +155,11 @@ impl Editor {
         let banners = Banners { workspace, results: &self.results, notices: &mut self.notices };
         egui::CentralPanel::no_frame().frame(egui::Frame::new().fill(theme::WELL)).show(ui, |ui| {
             banners.ui(ui, commands);
+            viewport.ui(ui, &model, view, &mut actions);
         });
+        if *view != seen {
+            ui.ctx().request_repaint();
+        }
         self.preview = None;
         actions.into_iter().for_each(|action| self.apply(action));
     }

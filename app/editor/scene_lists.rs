@@ -267,6 +267,6 @@ fn focus(model: &Model) -> DVec2 {
     model.current.map_or(model.scene.terrain.center.into(), |shown| shown.frame.focus.xz())
 }
 
-fn unused_name(noun: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub fn unused_name(noun: &str, is_taken: impl Fn(&str) -> bool) -> String {
     (1..).map(|number| format!("{noun} {number}")).find(|name| !is_taken(name)).unwrap_or_default()
 }

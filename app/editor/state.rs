@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use lodscope_core::measure::Quality;
 use lodscope_core::plan::Piece;
-use lodscope_core::preset::Preset;
+use lodscope_core::preset::{Preset, Scheme};
 use lodscope_core::replay::{Course, Frame, Replay};
 use lodscope_core::report::Report;
 use lodscope_core::scene::Scene;
@@ -36,6 +36,27 @@ pub struct Run {
 pub struct Shown<'a> {
     pub run: &'a Run,
     pub frame: &'a Frame,
+}
+
+impl Shown<'_> {
+    /// Whether a selection means something here. It may be older than the scheme or the scene.
+    pub fn holds(&self, selection: Selection) -> bool {
+        let preset = &self.run.preset;
+        match selection {
+            Selection::Body(index) => index < self.run.world.scene().body.len(),
+            Selection::Piece(Piece::Node { depth, .. }) => {
+                preset.scheme == Scheme::Quadtree && u32::from(depth) <= preset.quadtree.max_depth
+            }
+            Selection::Piece(_) => preset.scheme == Scheme::Rings,
+        }
+    }
+
+    /// Whether a seam is wider than the skirt. It is false until the run has been measured.
+    pub fn has_crack(&self) -> bool {
+        let reading =
+            self.run.quality.as_ref().map(|quality| &quality.frames[self.frame.index as usize]);
+        reading.is_some_and(|reading| reading.seam_gap_m > self.run.preset.skirt_drop())
+    }
 }
 
 /// Work in the background.

@@ -64,9 +64,15 @@ pub struct Sketch {
     /// Three corners a triangle.
     pub(crate) fills: Vec<(DVec3, Color)>,
     pub(crate) labels: Vec<Label>,
+    omits_numbers: bool,
 }
 
 impl Sketch {
+    /// An empty sketch that leaves numbers out, for a caller that has fonts to write its own.
+    pub fn without_numbers() -> Self {
+        Self { omits_numbers: true, ..Self::default() }
+    }
+
     /// The words that go with the marks.
     pub fn labels(&self) -> &[Label] {
         &self.labels
@@ -140,6 +146,9 @@ impl Sketch {
 
     /// A number of one or two digits on a disc, always in sight.
     pub fn number(&mut self, at: DVec3, number: u8, color: Color) {
+        if self.omits_numbers {
+            return;
+        }
         // Each digit is one stroke through the points of a telephone keypad.
         const STROKES: [&[u8]; 10] = [
             b"13971",

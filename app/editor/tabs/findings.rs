@@ -1,0 +1,219 @@
+//! The Findings tab: targets met and missed, then what went wrong, where, and what cures it.
+
+use std::sync::Arc;
+
+use eframe::egui::{
+    Align, Button, Color32, Layout, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2,
+};
+use lodscope_core::bodies::Obstacle;
+use lodscope_core::report::{Cure, Episode, File, Finding, FindingKind, Report};
+use lodscope_core::settings::show_value;
+use lodscope_core::units;
+
+use super::{frame_selection, jump, note_ui};
+use crate::editor::state::{Action, FlyTo, Model, Selection, Shown, ViewState};
+use crate::editor::theme;
+
+const FINDINGS_A_PAGE: usize = 30;
+
+#[derive(Default)]
+pub struct FindingsTab {
+    /// It stays, dimmed, while the next one is worked out, so that the list does not jump.
+    report: Option<Arc<Report>>,
+    more_pages: usize,
+}
+
+pub fn finding_colour(kind: FindingKind) -> Color32 {
+    match kind {
+        _ if kind.is_note() => theme::MUTED,
+        _ if kind <= FindingKind::CameraInside => theme::ERROR,
+        _ => theme::WARNING,
+    }
+}
+
+/// Moves the playhead and the camera to an episode, and selects what is at fault.
+pub fn visit(kind: FindingKind, episode: &Episode, shown: Shown, view: &mut ViewState) {
+    const BODY_VIEW_M: f64 = 25.0;
+    const GROUND_VIEW_M: f64 = 150.0;
+    jump(view, episode.worst_frame);
+    view.selection = match (episode.obstacle, episode.piece) {
+        (Some(Obstacle::Body(index)), _) => Some(Selection::Body(index as usize)),
+        (_, piece) => piece.map(Selection::Piece),
+    };
+    let radius_m = match view.selection {
+        _ if episode.obstacle.is_some() => BODY_VIEW_M.max(shown.run.world.scene().camera.distance),
+        Some(piece) if kind == FindingKind::Crack => frame_selection(piece, shown).radius_m / 2.0,
+        Some(piece) => frame_selection(piece, shown).radius_m,
+        None => GROUND_VIEW_M,
+    };
+    view.fly_to = Some(FlyTo { target: episode.place, radius_m });
+}
+
+impl FindingsTab {
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        model: &Model,
+        shown: Shown,
+        view: &mut ViewState,
+        actions: &mut Vec<Action>,
+    ) {
+        self.report = shown.run.report.clone().or(self.report.take());
+        let Some(report) = &self.report else {
+            ui.weak("Measuring the route…");
+            return;
+        };
+        if shown.run.report.is_none() {
+            ui.disable();
+        }
+        ScrollArea::vertical().id_salt("findings").auto_shrink(false).show(ui, |ui| {
+            if report.findings.iter().all(|finding| finding.kind.is_note()) {
+                note_ui(ui, theme::GOOD, "Nothing goes wrong on this route.");
+            }
+            targets_ui(ui, report, view);
+            if !report.findings.is_empty() {
+                theme::section_ui(ui, "FINDINGS, WORST FIRST");
+            }
+            let listed = FINDINGS_A_PAGE * (1 + self.more_pages);
+            for (index, finding) in report.findings.iter().enumerate().take(listed) {
+                ui.push_id(index, |ui| finding_ui(ui, finding, model, shown, view, actions));
+            }
+            if report.findings.len() > listed
+                && ui
+                    .button(format!("Show more ({} left)", report.findings.len() - listed))
+                    .clicked()
+            {
+                self.more_pages += 1;
+            }
+            for warning in report.warnings.iter().take(listed) {
+                theme::problem_ui(ui, warning);
+            }
+        });
+    }
+}
+
+/// Missed targets are always listed; those that are met fold away.
+fn targets_ui(ui: &mut Ui, report: &Report, view: &mut ViewState) {
+    if report.targets.is_empty() {
+        ui.weak("No target is set. Add some under Targets, and a run can pass or fail.");
+        return;
+    }
+    let measures = report.summary.measures();
+    let mut rows_ui = |ui: &mut Ui, is_met: bool| {
+        for target in report.targets.iter().filter(|target| target.is_met == is_met) {
+            let label = measures
+                .iter()
+                .find(|measure| measure.target == target.key)
+                .map_or(target.key, |measure| measure.label);
+            let text = format!(
+                "{} / {}",
+                units::number(target.actual),
+                units::amount(target.limit, target.unit)
+            );
+            let value = RichText::new(text).color(if is_met { theme::GOOD } else { theme::ERROR });
+            let row = Button::selectable(false, label)
+                .right_text(value)
+                .min_size(vec2(ui.available_width(), 0.0));
+            if ui
+                .add(row)
+                .on_hover_text(format!("{}: go to frame {}", target.key, target.worst_frame))
+                .clicked()
+            {
+                jump(view, target.worst_frame);
+            }
+        }
+    };
+    let (missed, all) = (report.missed_targets.len(), report.targets.len());
+    if missed > 0 {
+        theme::section_ui(ui, "MISSED TARGETS");
+        rows_ui(ui, false);
+    }
+    if missed < all {
+        let title =
+            RichText::new(format!("{} of {} met", all - missed, units::counted(all, "target")))
+                .color(theme::GOOD);
+        eframe::egui::CollapsingHeader::new(title)
+            .id_salt("met")
+            .show_unindented(ui, |ui| rows_ui(ui, true));
+    }
+}
+
+fn finding_ui(
+    ui: &mut Ui,
+    finding: &Finding,
+    model: &Model,
+    shown: Shown,
+    view: &mut ViewState,
+    actions: &mut Vec<Action>,
+) {
+    let (colour, now, episodes) =
+        (finding_colour(finding.kind), shown.frame.index, &finding.episodes);
+    let begun = episodes.partition_point(|episode| episode.first_frame <= now);
+    let current = begun.checked_sub(1).filter(|&index| now <= episodes[index].last_frame);
+    let frame = if current.is_some() {
+        theme::tinted_card(colour)
+    } else {
+        theme::card().stroke((1.0, theme::CARD))
+    };
+    let mut goal = None;
+    let card = ui.scope_builder(UiBuilder::new().sense(Sense::CLICK), |ui| {
+        frame.show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            ui.horizontal(|ui| {
+                ui.label(RichText::new(finding.kind.word()).color(colour).size(14.0));
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    ui.weak(units::counted(finding.frames, "frame"))
+                });
+            });
+            ui.label(&finding.message);
+            ui.weak(&finding.advice);
+            ui.horizontal(|ui| {
+                if ui.button("Go to worst").clicked() {
+                    goal = Some(finding.worst_episode);
+                }
+                if episodes.len() == 1 {
+                    return;
+                }
+                let previous = current.unwrap_or(begun).checked_sub(1);
+                for (sign, name, index) in [
+                    ("‹", "Previous episode", previous),
+                    ("›", "Next episode", Some(begun).filter(|&next| next < episodes.len())),
+                ] {
+                    let button = ui
+                        .add_enabled(index.is_some(), Button::new(sign).min_size(vec2(24.0, 0.0)));
+                    if button.on_hover_text(name).accessible_name(name).clicked() {
+                        goal = index;
+                    }
+                }
+                ui.weak(match current {
+                    Some(index) => format!("episode {} of {}", index + 1, episodes.len()),
+                    None => units::counted(episodes.len(), "episode"),
+                });
+            });
+            if let Some(cure) = &finding.cure {
+                cure_ui(ui, cure, model, actions);
+            }
+        });
+    });
+    let is_clicked =
+        card.response.on_hover_cursor(eframe::egui::CursorIcon::PointingHand).clicked();
+    if let Some(index) = goal.or(is_clicked.then_some(finding.worst_episode)) {
+        visit(finding.kind, &episodes[index], shown, view);
+    }
+}
+
+fn cure_ui(ui: &mut Ui, cure: &Cure, model: &Model, actions: &mut Vec<Action>) {
+    let text = format!("Apply {} = {}", cure.key, show_value(&cure.value));
+    let button = ui.add(theme::primary_button(&text).wrap());
+    if button.on_hover_text("Removes this finding. It is one undo step").clicked() {
+        match (cure.apply(model.preset, model.scene), cure.file) {
+            (Ok((preset, _)), File::Preset) => {
+                actions.push(Action::SetPreset(Box::new(preset), None))
+            }
+            (Ok((_, scene)), File::Scene) => actions.push(Action::SetScene(Box::new(scene), None)),
+            (Err(problems), _) => {
+                actions.extend(problems.0.into_iter().take(1).map(Action::Report))
+            }
+        }
+    }
+}

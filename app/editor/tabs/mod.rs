@@ -1,0 +1,135 @@
+//! The right-hand panel: what the playhead's frame and the whole run come to, a page at a time.
+
+mod backlog;
+mod compare;
+mod findings;
+mod inspect;
+mod job;
+mod pool;
+mod queue;
+mod trade_off;
+mod tune;
+
+pub use backlog::{Backlog, ranked};
+use eframe::egui::{Button, Color32, RichText, Ui, vec2};
+pub use findings::{finding_colour, visit};
+use lodscope_core::plan::Piece;
+
+use super::state::{Action, FlyTo, Model, Selection, Shown, Tab, ViewState};
+use super::theme;
+use super::viewport::Studio;
+
+const PAGES: [(Tab, &str); 6] = [
+    (Tab::Queue, "Queue"),
+    (Tab::Inspect, "Inspect"),
+    (Tab::Findings, "Findings"),
+    (Tab::Pool, "Pool"),
+    (Tab::Compare, "Compare"),
+    (Tab::Tune, "Tune"),
+];
+
+#[derive(Default)]
+pub struct Tabs {
+    queue: queue::QueueTab,
+    inspect: inspect::InspectTab,
+    findings: findings::FindingsTab,
+    compare: compare::CompareTab,
+    tune: tune::TuneTab,
+}
+
+impl Tabs {
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        model: &Model,
+        studio: &Studio,
+        view: &mut ViewState,
+        actions: &mut Vec<Action>,
+    ) {
+        let hovered: Option<Piece> = view.hovered.take();
+        strip_ui(ui, model, view);
+        let Some(shown) = model.current else {
+            ui.weak("Nothing has been replayed yet.");
+            return;
+        };
+        ui.push_id(view.tab as usize, |ui| match view.tab {
+            Tab::Queue => self.queue.ui(ui, shown, view, hovered),
+            Tab::Inspect => self.inspect.ui(ui, shown, view),
+            Tab::Findings => self.findings.ui(ui, model, shown, view, actions),
+            Tab::Pool => pool::pool_ui(ui, shown, studio),
+            Tab::Compare => self.compare.ui(ui, model, shown, actions),
+            Tab::Tune => self.tune.ui(ui, model, shown.run, actions),
+        });
+    }
+}
+
+fn strip_ui(ui: &mut Ui, model: &Model, view: &mut ViewState) {
+    let report = model.current.and_then(|shown| shown.run.report.as_deref());
+    let alarm = report.and_then(|report| {
+        let worst = report.findings.first().filter(|finding| !finding.kind.is_note());
+        report
+            .missed_targets
+            .first()
+            .map(|_| theme::ERROR)
+            .or(worst.map(|finding| finding_colour(finding.kind)))
+    });
+    let strip = ui.horizontal(|ui| {
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 5.0);
+        for (tab, title) in PAGES {
+            let text = RichText::new(title).color(if view.tab == tab {
+                Color32::WHITE
+            } else {
+                theme::MUTED
+            });
+            let button = ui
+                .add(Button::new(text).frame_when_inactive(false).min_size(vec2(0.0, 24.0)))
+                .accessible_name(format!("{title} tab"));
+            if button.clicked() {
+                view.tab = tab;
+            }
+            if view.tab == tab {
+                ui.painter().hline(
+                    button.rect.x_range(),
+                    button.rect.bottom(),
+                    (2.0, theme::ACCENT),
+                );
+            }
+            if let Some(colour) = alarm.filter(|_| tab == Tab::Findings) {
+                ui.painter().circle_filled(button.rect.right_top() + vec2(-3.0, 5.0), 2.5, colour);
+            }
+        }
+    });
+    ui.painter().hline(
+        ui.max_rect().x_range(),
+        strip.response.rect.bottom() + 1.0,
+        (1.0, theme::LINE),
+    );
+    ui.add_space(4.0);
+}
+
+/// Pauses on a frame.
+fn jump(view: &mut ViewState, frame: u32) {
+    (view.playhead, view.playing) = (frame as usize, false);
+}
+
+/// The view that a selection fills.
+fn frame_selection(selection: Selection, shown: Shown) -> FlyTo {
+    let world = &shown.run.world;
+    match selection {
+        Selection::Piece(piece) => {
+            let square = shown.frame.streamer.layout().square(piece);
+            FlyTo { target: world.terrain.ground_at(square.centre()), radius_m: square.size }
+        }
+        Selection::Body(index) => {
+            let [min, max] = world.bodies.placed()[index].bounds();
+            FlyTo { target: min.midpoint(max), radius_m: min.distance(max).max(10.0) }
+        }
+    }
+}
+
+fn note_ui(ui: &mut Ui, colour: Color32, text: &str) {
+    theme::tinted_card(colour).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.label(text);
+    });
+}

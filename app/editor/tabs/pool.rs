@@ -1,0 +1,103 @@
+//! The Pool tab: slots in use, bytes by buffer, and what the last picture cost.
+
+use eframe::egui::{Align, Color32, Layout, Rect, ScrollArea, Sense, Ui, vec2};
+use lodscope_core::units::{bytes, count, number};
+use lodscope_gpu::Stats;
+
+use super::job::failure_ui;
+use crate::editor::state::Shown;
+use crate::editor::theme;
+use crate::editor::viewport::{Studio, level_colour};
+
+pub fn pool_ui(ui: &mut Ui, shown: Shown, studio: &Studio) {
+    ScrollArea::vertical().id_salt("pool").auto_shrink(false).show(ui, |ui| {
+        (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (1.0, 17.0);
+        slots_ui(ui, shown);
+        match &studio.stats {
+            Some(Ok(stats)) => stats_ui(ui, stats),
+            Some(Err(problem)) => failure_ui(ui, problem),
+            None => {}
+        }
+        theme::section_ui(ui, "ADAPTER");
+        ui.label(studio.gpu.adapter_name());
+    });
+}
+
+/// The pool as a bar, filled by level.
+fn slots_ui(ui: &mut Ui, shown: Shown) {
+    let (streamer, slots) = (&shown.frame.streamer, shown.run.preset.pool.slots);
+    let totals = streamer.totals();
+    let colour = if totals.waited_for_slot { theme::ERROR } else { Color32::WHITE };
+    ui.colored_label(
+        colour,
+        format!("{} of {} slots in use", count(totals.slots_used), count(slots)),
+    );
+    let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 14.0), Sense::hover());
+    ui.painter().rect_filled(bar, 3.0, theme::WELL);
+    let mut levels: Vec<u32> =
+        streamer.resident().into_iter().map(|piece| streamer.layout().level(piece)).collect();
+    levels.sort_unstable();
+    let mut left = bar.left();
+    ui.add_space(2.0);
+    ui.horizontal_wrapped(|ui| {
+        for same in levels.chunk_by(u32::eq) {
+            let right = left + bar.width() * same.len() as f32 / slots as f32;
+            ui.painter().rect_filled(
+                Rect::from_x_y_ranges(left..=right, bar.y_range()),
+                0.0,
+                level_colour(same[0]),
+            );
+            ui.label(
+                eframe::egui::RichText::new(format!(
+                    "LOD\u{a0}{}:\u{a0}{}",
+                    same[0],
+                    count(same.len())
+                ))
+                .small()
+                .color(level_colour(same[0])),
+            );
+            left = right;
+        }
+    });
+    if let Some(report) = &shown.run.report {
+        line_ui(ui, "Most on this route", count(report.summary.peak_slots));
+    }
+}
+
+fn stats_ui(ui: &mut Ui, stats: &Stats) {
+    line_ui(ui, "Slots with memory", count(stats.slots_allocated));
+    line_ui(ui, "Each slot", bytes(stats.slot_bytes));
+    line_ui(ui, "A full pool", bytes(stats.slot_bytes * u64::from(stats.slots_capacity)));
+    stats.notes.iter().for_each(|note| theme::problem_ui(ui, note));
+    theme::section_ui(ui, "THIS PICTURE");
+    line_ui(ui, "Meshes in sight", count(stats.visible_pieces));
+    line_ui(ui, "Their triangles", count(stats.triangles));
+    line_ui(ui, "Draw calls for them", count(stats.ground_draws));
+    for layer in &stats.layers {
+        line_ui(ui, &layer.name, format!("{} instances", count(layer.drawn)));
+    }
+    theme::section_ui(ui, "GPU TIME, LATEST RUN OF EACH PASS");
+    if stats.pass_ms.is_empty() {
+        ui.weak("This adapter has no timestamps.");
+    }
+    for (pass, ms) in &stats.pass_ms {
+        line_ui(ui, pass, format!("{} ms", number(*ms)));
+    }
+    theme::section_ui(ui, "GPU MEMORY");
+    for (buffer, size) in stats.bytes.iter().filter(|(_, size)| *size > 0) {
+        line_ui(ui, buffer, bytes(*size));
+    }
+    line_ui(ui, "Total", bytes(stats.bytes.iter().map(|(_, size)| size).sum()));
+}
+
+fn line_ui(ui: &mut Ui, label: &str, value: String) {
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.add_space(4.0);
+            ui.strong(value);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(eframe::egui::Label::new(label).truncate())
+            });
+        });
+    });
+}

@@ -1,0 +1,101 @@
+//! The strip above the plots: time, warm-ups, the playhead, and a mark for each finding's episodes.
+
+use eframe::egui::{Align2, Color32, FontId, Rangef, Rect, Sense, Shape, Stroke, Ui, pos2};
+use lodscope_core::report::{Episode, Finding};
+use lodscope_core::units;
+
+use super::axis::Axis;
+use super::lane::WARMUP_FILL;
+use crate::editor::state::{Shown, Tab, ViewState};
+use crate::editor::tabs::{finding_colour, visit};
+use crate::editor::theme;
+
+const TICK_POINTS: f64 = 60.0;
+const MARK_HEIGHT: f32 = 7.0;
+
+pub fn ruler_ui(ui: &mut Ui, rect: Rect, shown: Shown, axis: &mut Axis, view: &mut ViewState) {
+    let response = ui
+        .interact(rect, ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG)
+        .accessible_name("Time ruler");
+    axis.interact(ui, &response, view);
+    let (painter, width, run) = (ui.painter_at(rect), rect.x_range(), shown.run);
+    let between = |first: u32, last: u32| {
+        Rangef::new(axis.x_of(first.into(), width), axis.x_of(last.into(), width))
+    };
+    painter.rect_filled(rect, 3.0, theme::CARD);
+    let mut hint = None;
+    for window in run.replay.streaming.warmups.windows() {
+        let band = Rect::from_x_y_ranges(between(window.start, window.end), rect.y_range());
+        painter.rect_filled(band, 0.0, WARMUP_FILL);
+        if response.hover_pos().is_some_and(|pointer| band.contains(pointer)) {
+            hint = Some(format!(
+                "Warm-up, {}: no target or finding counts it",
+                units::counted(window.len(), "frame")
+            ));
+        }
+    }
+    paint_ticks(ui, rect, axis, run.course.track.fps);
+
+    // The worst come first in a report, and are painted last.
+    let mut hovered: Option<(&Finding, &Episode)> = None;
+    for finding in run.report.iter().flat_map(|report| report.findings.iter().rev()) {
+        let height = if finding.kind.is_note() { 2.0 } else { MARK_HEIGHT - 2.0 };
+        let mut painted_to = f32::MIN;
+        for episode in &finding.episodes {
+            let span = between(episode.first_frame, episode.last_frame).expand(1.0);
+            let mark = Rect::from_x_y_ranges(span, rect.bottom() - height..=rect.bottom());
+            if span.max > painted_to + 0.5 && mark.intersects(rect) {
+                painter.rect_filled(mark, 0.0, finding_colour(finding.kind));
+                painted_to = span.max;
+            }
+            if response.hover_pos().is_some_and(|pointer| mark.expand(2.0).contains(pointer)) {
+                hovered = Some((finding, episode));
+            }
+        }
+    }
+    let x = axis.x_of(view.playhead as f64, width);
+    painter.vline(x, rect.y_range(), (1.0, Color32::WHITE));
+    let head =
+        vec![pos2(x - 5.0, rect.top()), pos2(x + 5.0, rect.top()), pos2(x, rect.top() + 6.0)];
+    painter.add(Shape::convex_polygon(head, Color32::WHITE, Stroke::NONE));
+
+    if let Some((finding, episode)) = hovered {
+        if response.clicked() {
+            visit(finding.kind, episode, shown, view);
+            view.tab = Tab::Findings;
+        }
+        hint = Some(format!(
+            "{}, frames {} to {}. Click to go there",
+            finding.kind, episode.first_frame, episode.last_frame
+        ));
+    }
+    if let Some(hint) = hint {
+        response.on_hover_text_at_pointer(hint);
+    }
+}
+
+/// Round seconds, or round frames once the axis is zoomed in far enough to count them.
+fn paint_ticks(ui: &Ui, rect: Rect, axis: &Axis, fps: f64) {
+    let least_frames = axis.span() * TICK_POINTS / f64::from(rect.width());
+    let (unit, frames_a_unit) = if least_frames < fps / 2.0 { ("f", 1.0) } else { ("s", fps) };
+    let least = (least_frames / frames_a_unit).max(1.0);
+    let decade = 10f64.powf(least.log10().floor());
+    let step = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * decade >= least).unwrap_or(10.0)
+        * decade;
+    let [first, last] = axis.bounds().map(|frame| frame / frames_a_unit / step);
+    let painter = ui.painter_at(rect);
+    for tick in first as u32..=last as u32 {
+        let value = f64::from(tick) * step;
+        let x = axis.x_of(value * frames_a_unit, rect.x_range());
+        painter.vline(x, rect.y_range(), (1.0, theme::LINE));
+        if x + 30.0 < rect.right() {
+            painter.text(
+                pos2(x + 4.0, rect.top() + 1.0),
+                Align2::LEFT_TOP,
+                units::amount(value, unit),
+                FontId::proportional(10.0),
+                theme::MUTED,
+            );
+        }
+    }
+}

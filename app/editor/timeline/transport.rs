@@ -1,0 +1,118 @@
+//! Play, step, speed and the choice of route.
+
+use eframe::egui::{ComboBox, DragValue, Key, Modifiers, RichText, Ui};
+use lodscope_core::route::StockRoute;
+use lodscope_core::units;
+
+use super::icons::{Icon, icon_button_ui};
+use crate::editor::state::{Action, Model, Run, ViewState};
+use crate::editor::theme;
+
+const SPEEDS: [(f64, &str); 8] = [
+    (1.0 / 60.0, "1/60×"),
+    (0.05, "1/20×"),
+    (0.2, "1/5×"),
+    (0.5, "1/2×"),
+    (1.0, "1×"),
+    (2.0, "2×"),
+    (4.0, "4×"),
+    (16.0, "16×"),
+];
+
+pub fn transport_ui(ui: &mut Ui, run: &Run, view: &mut ViewState) {
+    let last = run.replay.frames() as usize - 1;
+    // Arrow keys belong to a slider or field that has the focus.
+    let is_free =
+        ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
+    let pressed =
+        |ui: &Ui, key| is_free && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+    let stride = if ui.input(|input| input.modifiers.shift) { 10 } else { 1 };
+    if icon_button_ui(ui, Icon::Start, "Go to start", "Home").clicked() || pressed(ui, Key::Home) {
+        view.playhead = 0;
+    }
+    if icon_button_ui(ui, Icon::Back, "Step back", "Left; Shift for ten").clicked()
+        || pressed(ui, Key::ArrowLeft)
+    {
+        (view.playhead, view.playing) = (view.playhead.min(last).saturating_sub(stride), false);
+    }
+    let (icon, name) = if view.playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
+    if icon_button_ui(ui, icon, name, "Space").clicked() || pressed(ui, Key::Space) {
+        view.playing = !view.playing;
+        if view.playing && view.playhead >= last {
+            view.playhead = 0;
+        }
+    }
+    if icon_button_ui(ui, Icon::Forward, "Step forward", "Right; Shift for ten").clicked()
+        || pressed(ui, Key::ArrowRight)
+    {
+        (view.playhead, view.playing) = (view.playhead.saturating_add(stride).min(last), false);
+    }
+    if pressed(ui, Key::End) {
+        (view.playhead, view.playing) = (last, false);
+    }
+    let speed = SPEEDS.iter().find(|(speed, _)| *speed == view.speed).map_or("", |(_, text)| text);
+    let speeds = ComboBox::from_id_salt("speed")
+        .width(62.0)
+        .height(300.0)
+        .selected_text(speed)
+        .show_ui(ui, |ui| {
+            for (speed, text) in SPEEDS {
+                ui.selectable_value(&mut view.speed, speed, text);
+            }
+        });
+    speeds
+        .response
+        .on_hover_text("Slow motion shows a queue drain, frame by frame")
+        .accessible_name("Playback speed");
+
+    ui.separator();
+    ui.weak("Frame");
+    let mut frame = view.playhead.min(last);
+    let field = ui.add_sized([52.0, 20.0], DragValue::new(&mut frame).range(0..=last).speed(0.25));
+    if field.accessible_name("Playhead").changed() {
+        (view.playhead, view.playing) = (frame, false);
+    }
+    let seconds = |frame: usize| frame as f64 / run.course.track.fps;
+    let digits = format!("{:.2}", seconds(last)).len();
+    let clock = format!("{:digits$.2} / {} s", seconds(frame), units::number(seconds(last)));
+    ui.label(RichText::new(clock).monospace().color(theme::MUTED));
+}
+
+pub fn route_picker_ui(
+    ui: &mut Ui,
+    model: &Model,
+    view: &mut ViewState,
+    actions: &mut Vec<Action>,
+) {
+    ui.weak("Route");
+    let is_own = |name: &str| model.scene.route.iter().any(|route| route.name == name);
+    let stock = |name: &str| name.parse::<StockRoute>().ok().filter(|_| !is_own(name));
+    let picker = ComboBox::from_id_salt("route")
+        .width(130.0)
+        .height(400.0)
+        .truncate()
+        .selected_text(model.route)
+        .show_ui(ui, |ui| {
+            let mut choice_ui = |ui: &mut Ui, name: &str| {
+                let response = ui.selectable_label(name == model.route, name);
+                if response.clicked() && name != model.route {
+                    actions.push(Action::ChooseRoute(name.to_owned()));
+                    view.playhead = 0;
+                }
+                response
+            };
+            for name in model.routes.iter().filter(|name| stock(name).is_none()) {
+                choice_ui(ui, name);
+            }
+            theme::section_ui(ui, "FOR ANY TERRAIN");
+            for route in StockRoute::WORDS.iter().filter_map(|name| stock(name)) {
+                choice_ui(ui, route.word()).on_hover_text(match route {
+                    StockRoute::Sprint => "A long, fast run that strains the queue",
+                    StockRoute::Teleport => "Jumps near and far, with no loading screen",
+                    StockRoute::Jitter => "Small steps back and forth over an LOD border",
+                    _ => "A ride through the middle of the terrain",
+                });
+            }
+        });
+    picker.response.accessible_name("Choose route");
+}

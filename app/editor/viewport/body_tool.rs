@@ -1,0 +1,154 @@
+//! Placing, moving and tagging bodies.
+
+use eframe::egui::{Color32, Id, Key, PointerButton, Pos2, Response, Ui};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use lodscope_core::scene::{Body, Shape};
+
+use super::lens::Lens;
+use super::marks::Marks;
+use super::scope::{Scope, centimetres, is_pressed};
+use crate::editor::scene_lists::unused_name;
+use crate::editor::state::Selection;
+use crate::editor::theme;
+
+const WALL_SIZE_M: [f64; 3] = [8.0, 6.0, 1.0];
+const GRAB_POINTS: f32 = 8.0;
+
+#[derive(Default)]
+pub struct BodyTool {
+    places_spheres: bool,
+    drag: Option<Drag>,
+}
+
+struct Drag {
+    body: usize,
+    /// The height of the plane that it slides on.
+    height: f64,
+    /// From the point that was grabbed to the body's position.
+    offset: DVec2,
+}
+
+impl BodyTool {
+    pub fn is_dragging(&self) -> bool {
+        self.drag.is_some()
+    }
+
+    pub fn picture_ui(
+        &mut self,
+        ui: &Ui,
+        picture: &Response,
+        lens: &Lens,
+        marks: &Marks,
+        scope: &mut Scope,
+    ) {
+        // From afar a wall is less than a pixel wide, so each body also gets a dot.
+        let placed = lens.world.bodies.placed();
+        let dots = placed.iter().enumerate().filter_map(|(index, body)| {
+            Some((index, lens.project(body.position).filter(|&dot| lens.rect.contains(dot))?))
+        });
+        let dots: Vec<(usize, Pos2)> = dots.collect();
+        for &(index, dot) in &dots {
+            let colour = if scope.view.selection == Some(Selection::Body(index)) {
+                theme::WARNING
+            } else {
+                Color32::WHITE
+            };
+            marks.painter.circle(dot, 2.5, colour, (1.0, Color32::BLACK));
+        }
+        let under = |pointer: Pos2| {
+            let nearest =
+                dots.iter().min_by(|a, b| a.1.distance(pointer).total_cmp(&b.1.distance(pointer)));
+            let dotted = nearest
+                .filter(|(_, dot)| dot.distance(pointer) < GRAB_POINTS)
+                .map(|&(index, _)| index);
+            dotted
+                .or_else(|| lens.body(pointer))
+                .filter(|&index| index < scope.model.scene.body.len())
+        };
+        let pointer = picture.interact_pointer_pos();
+        if picture.drag_started_by(PointerButton::Primary) {
+            self.drag = ui.input(|input| input.pointer.press_origin()).and_then(|origin| {
+                let body = under(origin)?;
+                let position = placed[body].position;
+                Some(Drag {
+                    body,
+                    height: position.y,
+                    offset: position.xz() - lens.level(origin, position.y)?,
+                })
+            });
+        }
+        self.drag.take_if(|drag| !picture.dragged() || drag.body >= scope.model.scene.body.len());
+        let Some(pointer) = pointer else { return };
+        if let Some(drag) = &self.drag {
+            scope.view.selection = Some(Selection::Body(drag.body));
+            if let Some(at) = lens.level(pointer, drag.height) {
+                let at = centimetres(at + drag.offset);
+                scope.edit_scene(Some(Id::unique("body")), |scene| {
+                    let position = &mut scene.body[drag.body].position;
+                    [position[0], position[2]] = at.to_array();
+                });
+            }
+        } else if picture.clicked() {
+            match (under(pointer), lens.ground(pointer)) {
+                (Some(body), _) => scope.view.selection = Some(Selection::Body(body)),
+                (None, Some(ground)) => self.place(ground, scope),
+                (None, None) => {}
+            }
+        }
+    }
+
+    /// The new body stands on the ground, faces the game's camera, and is tagged to fade.
+    fn place(&self, ground: DVec3, scope: &mut Scope) {
+        let (scene, at) = (scope.model.scene, centimetres(ground.xz()));
+        let mut body = Body::default();
+        body.name = unused_name(if self.places_spheres { "sphere" } else { "wall" }, |name| {
+            scene.body.iter().any(|body| body.name == name)
+        });
+        (body.position, body.on_ground) = ([at.x, WALL_SIZE_M[1] / 2.0, at.y], true);
+        body.groups = vec![scope.model.preset.occlusion.occluder_group.clone()];
+        if self.places_spheres {
+            (body.shape, body.radius) = (Shape::Sphere, WALL_SIZE_M[1] / 2.0);
+        } else {
+            let to_eye = scope.shown.frame.eye - scope.shown.frame.focus;
+            (body.size, body.yaw_degrees) =
+                (WALL_SIZE_M, to_eye.x.atan2(to_eye.z).to_degrees().round());
+        }
+        scope.view.selection = Some(Selection::Body(scene.body.len()));
+        scope.edit_scene(None, |scene| scene.body.push(body));
+    }
+
+    pub fn card_ui(&mut self, ui: &mut Ui, scope: &mut Scope) {
+        ui.weak("Click the ground to place a body. Drag one to move it.");
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut self.places_spheres, false, "Wall");
+            ui.selectable_value(&mut self.places_spheres, true, "Sphere");
+        });
+        let Some(Selection::Body(index)) = scope.view.selection else { return };
+        let Some(body) = scope.model.scene.body.get(index) else { return };
+        ui.separator();
+        ui.strong(&body.name);
+        let group = &scope.model.preset.occlusion.occluder_group;
+        let mut is_tagged = body.groups.contains(group);
+        if ui
+            .checkbox(&mut is_tagged, format!("In group “{group}”"))
+            .on_hover_text("Only bodies in the preset's group fade")
+            .changed()
+        {
+            scope.edit_scene(None, |scene| {
+                let groups = &mut scene.body[index].groups;
+                groups.retain(|name| name != group);
+                groups.extend(is_tagged.then(|| group.clone()));
+            });
+        }
+        let keys: &[&str] = match body.shape {
+            Shape::Box => &["size", "yaw_degrees", "material"],
+            Shape::Sphere => &["radius", "material"],
+            _ => &["yaw_degrees"],
+        };
+        scope.keys_ui(ui, &format!("body.{index}"), body, Body::KEYS, keys);
+        if ui.button("Delete body").clicked() || is_pressed(ui, Key::Delete) {
+            scope.edit_scene(None, |scene| _ = scene.body.remove(index));
+            scope.view.selection = None;
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! What each colour in the picture means.
+
+use eframe::egui::{Button, Color32, Label, RichText, Sense, Ui, Vec2};
+use lodscope_core::plan::Piece;
+use lodscope_core::preset::Scheme;
+use lodscope_gpu::palette::{self, Color};
+use lodscope_gpu::{Overlay, View};
+
+use super::toolbar::Look;
+use crate::editor::state::{Selection, Shown};
+use crate::editor::theme;
+
+const ROW_HEIGHT: f32 = 14.0;
+
+type Group = (&'static str, Vec<(Color, String)>);
+
+pub fn colour([red, green, blue, _]: Color) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+/// The colour of a level of detail, as the picture has it.
+pub fn level_colour(level: u32) -> Color32 {
+    colour(palette::level(level))
+}
+
+fn groups(look: &Look, shown: Shown, selection: Option<Selection>) -> Vec<Group> {
+    let preset = &*shown.run.preset;
+    let entries = |swatches: Vec<palette::Swatch>| {
+        swatches.into_iter().map(|swatch| (swatch.color, swatch.label)).collect::<Vec<_>>()
+    };
+    let worded = |entries: &[(Color, &str)]| {
+        entries.iter().map(|&(color, label)| (color, label.to_owned())).collect::<Vec<_>>()
+    };
+    let streams = if preset.scheme == Scheme::Rings { Overlay::Rings } else { Overlay::Splits };
+    let mut groups: Vec<Group> = match look.view {
+        // The streaming scheme's overlay lists the same levels.
+        View::Lod | View::Wireframe if look.has(streams) => Vec::new(),
+        View::Error => vec![("Pixel error", entries(palette::view_legend(look.view, preset)))],
+        view => vec![("Ground", entries(palette::view_legend(view, preset)))],
+    };
+    for &overlay in Overlay::ALL.iter().filter(|&&overlay| look.has(overlay)) {
+        let title = match overlay {
+            Overlay::Splits => {
+                if streams == overlay {
+                    "Splits"
+                } else {
+                    "Splits (plan)"
+                }
+            }
+            Overlay::Rings => {
+                if streams == overlay {
+                    "Rings"
+                } else {
+                    "Rings (plan)"
+                }
+            }
+            Overlay::Queue => "Queue",
+            Overlay::Occluders => "Occluders",
+        };
+        groups.push((title, entries(palette::overlay_legend(overlay, preset))));
+    }
+    if matches!(selection, Some(Selection::Piece(Piece::Node { .. }))) {
+        groups.push((
+            "Selected node",
+            worded(&[
+                (palette::SPLIT, "Splits within"),
+                (palette::MERGE, "Merges past"),
+                (palette::NEIGHBOUR, "Neighbours"),
+            ]),
+        ));
+    }
+    let faults = [
+        (palette::CRACK, "Crack", shown.has_crack()),
+        (
+            palette::HOLE,
+            "Hole",
+            !look.has(Overlay::Queue) && shown.frame.streamer.totals().hole_area > 0.0,
+        ),
+        (
+            palette::VOID,
+            "Void in the map",
+            shown.run.world.terrain.heightmap().is_some_and(|map| map.voids > 0),
+        ),
+    ];
+    groups.push((
+        "Faults",
+        faults.iter().filter(|fault| fault.2).map(|fault| (fault.0, fault.1.to_owned())).collect(),
+    ));
+    groups.retain(|(_, entries)| !entries.is_empty());
+    groups
+}
+
+/// Groups flow into as many columns as fit `room`; with too little, it folds to a button.
+pub fn legend_ui(
+    ui: &mut Ui,
+    look: &mut Look,
+    shown: Shown,
+    selection: Option<Selection>,
+    room: Vec2,
+) {
+    const COLUMN_WIDTH: f32 = 122.0;
+    let groups = groups(look, shown, selection);
+    let rows: usize = groups.iter().map(|(_, entries)| entries.len() + 1).sum();
+    let tallest = groups.iter().map(|(_, entries)| entries.len() + 1).max().unwrap_or(0);
+    let most_rows = tallest.max(rows.div_ceil(((room.x / COLUMN_WIDTH) as usize).max(1)) + 1);
+    let mut columns: Vec<(usize, Vec<&Group>)> = Vec::new();
+    for group in &groups {
+        match columns.last_mut().filter(|(rows, _)| rows + group.1.len() < most_rows) {
+            Some(column) => {
+                *column = (column.0 + group.1.len() + 1, [&column.1[..], &[group]].concat())
+            }
+            None => columns.push((group.1.len() + 1, vec![group])),
+        }
+    }
+    let fits = most_rows as f32 * ROW_HEIGHT <= room.y
+        && columns.len() as f32 * COLUMN_WIDTH <= room.x + COLUMN_WIDTH / 2.0;
+    let is_open = look.shows_legend.unwrap_or(fits) && !groups.is_empty();
+    ui.spacing_mut().interact_size.y = ROW_HEIGHT;
+    ui.spacing_mut().item_spacing.y = 0.0;
+    if is_open {
+        ui.horizontal_top(|ui| {
+            for (_, groups) in columns {
+                ui.vertical(|ui| groups.into_iter().for_each(|group| group_ui(ui, group)));
+            }
+        });
+    }
+    let text = RichText::new(if is_open { "Hide legend" } else { "Legend" })
+        .size(10.5)
+        .color(theme::MUTED);
+    if ui
+        .add_enabled(!groups.is_empty(), Button::new(text).small().frame_when_inactive(false))
+        .clicked()
+    {
+        look.shows_legend = Some(!is_open);
+    }
+}
+
+fn group_ui(ui: &mut Ui, (title, entries): &Group) {
+    ui.add(Label::new(RichText::new(*title).size(10.5).color(theme::MUTED)).extend());
+    for (color, label) in entries {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            let (swatch, _) = ui.allocate_exact_size(Vec2::splat(8.0), Sense::hover());
+            ui.painter().rect_filled(swatch, 2.0, colour(*color));
+            ui.add(Label::new(RichText::new(label).size(10.5)).extend());
+        });
+    }
+}

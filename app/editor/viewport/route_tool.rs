@@ -1,0 +1,167 @@
+//! Making a route by clicking its waypoints on the ground.
+
+use eframe::egui::{Color32, Id, Key, Rect, Response, Stroke, Ui, Vec2};
+use glam::{DVec2, Vec3Swizzles};
+use lodscope_core::scene::{Route, Waypoint};
+use lodscope_core::units;
+
+use super::lens::Lens;
+use super::marks::{Marks, grip_ui};
+use super::scope::{Scope, centimetres, is_pressed};
+use crate::editor::scene_lists::unused_name;
+use crate::editor::state::Action;
+use crate::editor::theme;
+
+/// A recorded walk can have far more waypoints than a picture has room for.
+const MOST_GRIPS: usize = 400;
+
+#[derive(Default)]
+pub struct RouteTool {
+    selected: Option<usize>,
+    /// Whether the next click starts a route, instead of adding to the chosen one.
+    starts_afresh: bool,
+}
+
+/// The path of the focus, whatever it was made from.
+pub fn paint_track(marks: &Marks, lens: &Lens, scope: &Scope, stroke: Stroke) {
+    let track = &scope.shown.run.course.track;
+    let stride = track.focus.len().div_ceil(600);
+    let starts = std::iter::once(0).chain(track.teleports.iter().map(|&frame| frame as usize));
+    let ends = starts.clone().skip(1).chain([track.focus.len()]);
+    for stretch in starts.zip(ends).map(|(start, end)| &track.focus[start..end]).take(MOST_GRIPS) {
+        let points: Vec<_> = stretch
+            .iter()
+            .step_by(stride)
+            .chain(stretch.last())
+            .map(|&point| lens.project(point))
+            .collect();
+        marks.path(&points, stroke, false);
+    }
+}
+
+impl RouteTool {
+    /// The chosen route's index, if it is made of waypoints in the scene.
+    fn edited(&self, scope: &Scope) -> Option<usize> {
+        let is_chosen = |route: &Route| route.name == scope.model.route && route.file.is_none();
+        scope.model.scene.route.iter().position(is_chosen).filter(|_| !self.starts_afresh)
+    }
+
+    pub fn picture_ui(
+        &mut self,
+        ui: &Ui,
+        picture: &Response,
+        lens: &Lens,
+        marks: &mut Marks,
+        scope: &mut Scope,
+    ) {
+        let edited = self.edited(scope);
+        if let Some(index) = edited {
+            self.grips_ui(ui, index, lens, marks, scope);
+        }
+        let Some(ground) = picture
+            .interact_pointer_pos()
+            .filter(|_| picture.clicked())
+            .and_then(|pointer| lens.ground(pointer))
+        else {
+            return;
+        };
+        let mut point = Waypoint::to(centimetres(ground.xz()));
+        if let Some(index) = edited {
+            point.teleport = ui.input(|input| input.modifiers.shift);
+            let count = scope.model.scene.route[index].points.len();
+            let at = self.selected.map_or(count, |selected| (selected + 1).min(count));
+            scope.edit_scene(None, |scene| scene.route[index].points.insert(at, point));
+            self.selected = Some(at);
+        } else {
+            let mut route = Route::default();
+            (route.name, route.points) = (
+                unused_name("route", |name| {
+                    scope.model.scene.route.iter().any(|route| route.name == name)
+                }),
+                vec![point],
+            );
+            let name = route.name.clone();
+            scope.edit_scene(None, |scene| scene.route.push(route));
+            scope.actions.push(Action::ChooseRoute(name));
+            *self = Self { selected: Some(0), starts_afresh: false };
+        }
+    }
+
+    fn grips_ui(
+        &mut self,
+        ui: &Ui,
+        route: usize,
+        lens: &Lens,
+        marks: &mut Marks,
+        scope: &mut Scope,
+    ) {
+        let points = &scope.model.scene.route[route].points;
+        self.selected = self.selected.filter(|&selected| selected < points.len());
+        let mut previous = None;
+        for (index, point) in points.iter().enumerate().take(MOST_GRIPS) {
+            let Some(at) = point.at.map(DVec2::from) else { continue };
+            let place = lens.project_ground(at);
+            if point.teleport {
+                marks.path(&[previous, place], Stroke::new(1.5, Color32::WHITE), true);
+            }
+            previous = place;
+            let mut text = (index + 1).to_string();
+            text.extend(point.teleport.then_some(" · teleport"));
+            text.extend((point.wait > 0.0).then(|| format!(" · {} s", units::number(point.wait))));
+            let is_selected = self.selected == Some(index);
+            let Some(place) = place.filter(|&place| lens.rect.contains(place)) else { continue };
+            let colour = if is_selected { theme::WARNING } else { theme::ACCENT };
+            marks.painter.circle(place, 4.0, colour, (1.0, Color32::BLACK));
+            let dot = Rect::from_center_size(place, Vec2::splat(12.0));
+            let grip = grip_ui(
+                ui,
+                marks.label([place], &text, colour).unwrap_or(dot),
+                &format!("Waypoint {}", index + 1),
+            );
+            if grip.clicked() || grip.drag_started() {
+                self.selected = Some(index);
+            }
+            if let Some(ground) = grip
+                .interact_pointer_pos()
+                .filter(|_| grip.dragged())
+                .and_then(|pointer| lens.ground(pointer))
+            {
+                scope.edit_scene(Some(Id::unique("waypoint")), |scene| {
+                    scene.route[route].points[index].at = Some(centimetres(ground.xz()).to_array())
+                });
+            }
+        }
+    }
+
+    pub fn card_ui(&mut self, ui: &mut Ui, scope: &mut Scope) {
+        let Some(index) = self.edited(scope) else {
+            ui.weak("Click the ground to start a new route.");
+            if self.starts_afresh && ui.button("Keep editing this one").clicked() {
+                self.starts_afresh = false;
+            }
+            return;
+        };
+        let route = &scope.model.scene.route[index];
+        ui.weak("Click to add a waypoint; with Shift, a teleport. Drag one to move it.");
+        scope.keys_ui(ui, &format!("route.{index}"), route, Route::KEYS, &["speed"]);
+        let selected = self.selected.filter(|&selected| selected < route.points.len());
+        if let Some(selected) = selected {
+            theme::section_ui(ui, &format!("WAYPOINT {} OF {}", selected + 1, route.points.len()));
+            scope.keys_ui(
+                ui,
+                &format!("route.{index}.points.{selected}"),
+                &route.points[selected],
+                Waypoint::KEYS,
+                &["wait", "teleport", "loading"],
+            );
+        }
+        ui.horizontal(|ui| {
+            self.starts_afresh = ui.button("New route").clicked();
+            let Some(selected) = selected.filter(|_| route.points.len() > 1) else { return };
+            if ui.button("Delete waypoint").clicked() || is_pressed(ui, Key::Delete) {
+                scope.edit_scene(None, |scene| _ = scene.route[index].points.remove(selected));
+                self.selected = Some(selected.saturating_sub(1));
+            }
+        });
+    }
+}

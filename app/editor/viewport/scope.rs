@@ -1,0 +1,63 @@
+//! What the viewport's tools work on, and the ways in which they edit the scene.
+
+use eframe::egui::{Key, Modifiers, Ui};
+use glam::DVec2;
+use lodscope_core::scene::Scene;
+use lodscope_core::settings::{self, Value};
+use serde::Serialize;
+
+use crate::editor::form::{Form, Values};
+use crate::editor::state::{Action, Merge, Model, Shown, ViewState};
+
+pub struct Scope<'a> {
+    pub model: &'a Model<'a>,
+    pub shown: Shown<'a>,
+    pub view: &'a mut ViewState,
+    pub actions: &'a mut Vec<Action>,
+}
+
+impl Scope<'_> {
+    pub fn edit_scene(&mut self, merge: Merge, edit: impl FnOnce(&mut Scene)) {
+        let mut scene = self.model.scene.clone();
+        edit(&mut scene);
+        if scene != *self.model.scene {
+            self.actions.push(Action::SetScene(Box::new(scene), merge));
+        }
+    }
+
+    /// The scene panel's own controls, for some keys of the table at a dotted path.
+    pub fn keys_ui(
+        &mut self,
+        ui: &mut Ui,
+        path: &str,
+        table: &impl Serialize,
+        keys: &[settings::Key],
+        names: &[&str],
+    ) {
+        let mut form = Form::new([]);
+        form.keys_ui(
+            ui,
+            keys.iter().filter(|key| names.contains(&key.name)),
+            &Values::new(path, settings::to_value(table), Value::Null),
+        );
+        self.actions.extend(
+            form.edits
+                .into_iter()
+                .map(|(path, value, merge)| Action::SetSceneKey(path, value, merge)),
+        );
+    }
+}
+
+/// Whether keys are the viewport's, and not a text field's or a dialog's.
+pub fn has_keys(ui: &Ui) -> bool {
+    !ui.ctx().text_edit_focused() && ui.memory(|memory| memory.top_modal_layer().is_none())
+}
+
+pub fn is_pressed(ui: &Ui, key: Key) -> bool {
+    has_keys(ui) && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+}
+
+/// Keeps a place that was picked with the pointer short enough to read in the scene's file.
+pub fn centimetres(place: DVec2) -> DVec2 {
+    (place * 100.0).round() / 100.0
+}

@@ -1,0 +1,176 @@
+//! The choice of view, overlays, camera and tool.
+
+use eframe::egui::{self, Button, Response, Ui};
+use lodscope_gpu::{Overlay, View};
+
+use super::navigator::{CameraMode, Navigator};
+use super::scope::{Scope, is_pressed};
+use crate::editor::state::{FlyTo, Tool};
+use crate::editor::theme;
+
+const VIEWS: [(View, &str, egui::Key, &str); 5] = [
+    (View::Shaded, "Shaded", egui::Key::Num1, "The ground as the game would show it (1)"),
+    (View::Lod, "LOD", egui::Key::Num2, "Each mesh in its level's colour (2)"),
+    (View::Queue, "Queue", egui::Key::Num3, "Ground that waits in the queue (3)"),
+    (View::Error, "Error", egui::Key::Num4, "Each mesh's error on the game's screen (4)"),
+    (View::Wireframe, "Wireframe", egui::Key::Num5, "The triangles that are drawn (5)"),
+];
+const OVERLAYS: [(Overlay, &str, &str); 4] = [
+    (
+        Overlay::Splits,
+        "Splits",
+        "Node borders by depth. Drag the dashed circle to change the split ratio",
+    ),
+    (
+        Overlay::Rings,
+        "Rings",
+        "The three radii, chunks by LOD and tile borders. Drag a ring to change its radius",
+    ),
+    (Overlay::Queue, "Queue", "Waiting creates by rank, waiting removes, and holes"),
+    (
+        Overlay::Occluders,
+        "Occluders",
+        "The ray from eye to focus, each hit, and why a body did not fade",
+    ),
+];
+const TOOLS: [(Tool, &str, &str); 4] = [
+    (Tool::Select, "Select", "Click a piece or body to inspect it. Drag a ring to resize it"),
+    (Tool::Walk, "Walk", "Move the focus by hand, and record the walk as a route"),
+    (Tool::Route, "Route", "Click and drag the chosen route's waypoints"),
+    (Tool::Body, "Body", "Place, move and tag occluders"),
+];
+const BODY_VIEW_M: f64 = 40.0;
+
+/// What the picture shows.
+#[derive(Clone, PartialEq)]
+pub struct Look {
+    pub view: View,
+    pub overlays: Vec<Overlay>,
+    pub has_inset: bool,
+    /// Until the user chooses, it shows where it fits.
+    pub shows_legend: Option<bool>,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            view: View::Shaded,
+            overlays: OVERLAYS.map(|(overlay, ..)| overlay).to_vec(),
+            has_inset: true,
+            shows_legend: None,
+        }
+    }
+}
+
+impl Look {
+    pub fn has(&self, overlay: Overlay) -> bool {
+        self.overlays.contains(&overlay)
+    }
+
+    pub fn toolbar_ui(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            group_ui(ui, |ui| {
+                for (view, title, key, meaning) in VIEWS {
+                    if choice_ui(ui, self.view == view, title, "view", meaning).clicked()
+                        || is_pressed(ui, key)
+                    {
+                        self.view = view;
+                    }
+                }
+            });
+            if ui.available_width() < 300.0 {
+                ui.menu_button("Overlays", |ui| self.overlays_ui(ui));
+            } else {
+                ui.add_space(6.0);
+                ui.weak("Overlays");
+                group_ui(ui, |ui| self.overlays_ui(ui));
+            }
+        });
+    }
+
+    fn overlays_ui(&mut self, ui: &mut Ui) {
+        for (overlay, title, meaning) in OVERLAYS {
+            let is_on = self.has(overlay);
+            if choice_ui(ui, is_on, title, "overlay", meaning).clicked() {
+                self.overlays.retain(|other| *other != overlay);
+                self.overlays.extend((!is_on).then_some(overlay));
+            }
+        }
+    }
+
+    pub fn cameras_ui(&mut self, ui: &mut Ui, navigator: &mut Navigator, scope: &Scope) {
+        row_ui(ui, |ui| {
+            for (mode, title, meaning) in [
+                (
+                    CameraMode::Orbit,
+                    "Orbit",
+                    "Drag to orbit, right-drag to pan, scroll to zoom. Click again to reset",
+                ),
+                (CameraMode::Top, "Top", "From above, north up. Click again to reset"),
+                (CameraMode::Game, "Game", "What the player sees"),
+            ] {
+                if choice_ui(ui, navigator.mode == mode, title, "camera", meaning).clicked()
+                    && std::mem::replace(&mut navigator.mode, mode) == mode
+                {
+                    navigator.reset();
+                }
+            }
+            if navigator.mode == CameraMode::Game {
+                return;
+            }
+            ui.separator();
+            let follows = navigator.follows_focus();
+            if choice_ui(ui, follows, "Follow", "the focus", "Keep the focus in the middle (F)")
+                .clicked()
+                || is_pressed(ui, egui::Key::F)
+            {
+                navigator.look_at(follows.then_some(scope.shown.frame.focus));
+            }
+            self.has_inset ^= choice_ui(
+                ui,
+                self.has_inset,
+                "Inset",
+                "of the game camera",
+                "Show the game's camera in a corner",
+            )
+            .clicked();
+        });
+    }
+}
+
+pub fn tools_ui(ui: &mut Ui, scope: &mut Scope) {
+    row_ui(ui, |ui| {
+        for (tool, title, meaning) in TOOLS {
+            if choice_ui(ui, scope.view.tool == tool, title, "tool", meaning).clicked()
+                && scope.view.tool != tool
+            {
+                scope.view.tool = tool;
+                // Nothing can be placed on ground that slides past, and walls are small.
+                scope.view.playing &= tool == Tool::Select;
+                if tool == Tool::Body {
+                    scope.view.fly_to =
+                        Some(FlyTo { target: scope.shown.frame.focus, radius_m: BODY_VIEW_M });
+                }
+            }
+        }
+    });
+}
+
+fn row_ui(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    ui.spacing_mut().item_spacing.x = 2.0;
+    ui.horizontal(contents);
+}
+
+fn group_ui(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    egui::Frame::new()
+        .fill(theme::WELL)
+        .corner_radius(5)
+        .inner_margin(2)
+        .show(ui, |ui| row_ui(ui, contents));
+}
+
+fn choice_ui(ui: &mut Ui, is_on: bool, title: &str, noun: &str, meaning: &str) -> Response {
+    ui.add(Button::selectable(is_on, title))
+        .on_hover_text(meaning)
+        .accessible_name(format!("{title} {noun}"))
+}
