@@ -15,6 +15,22 @@ fn every_problem_is_shown_with_its_file_line_and_fix() {
 }
 
 #[test]
+fn bad_syntax_is_traced_to_its_cause() {
+    let sandbox = Sandbox::new();
+    for (text, cause) in [
+        ("# mine\rname = 'a'\r", "not CR alone"),
+        ("```toml\nname = 'a'\n```", "pasted"),
+        ("// mine\nname = 'a'", "start comments with #"),
+        ("<<<<<<< HEAD\nname = 'a'", "merge conflict"),
+        ("name = “a”", "curly quotes"),
+        ("[occlusion]\nfade_alpha = 0,5", "decimal point"),
+    ] {
+        sandbox.write("a.toml", text);
+        sandbox.run("check a.toml").exits(1).says(cause);
+    }
+}
+
+#[test]
 fn warnings_fail_unless_allowed() {
     let sandbox = Sandbox::new();
     sandbox.write("a.toml", "[quadtree]\nunsplit_multiplier = 1\n");

@@ -83,8 +83,10 @@ fn syntax(text: &str, error: &serde_json::Error) -> Problem {
     let cause = message.split(" at line ").next().unwrap_or_default();
     let fix = if error.is_eof() {
         "check that the file is complete"
+    } else if text.trim_start().starts_with("```") {
+        "remove the ``` lines that came with the pasted text"
     } else {
-        "write strict JSON: straight double quotes, decimal points, no comments, no trailing commas"
+        "write strict JSON: straight double quotes, finite numbers, no comments, no trailing commas"
     };
     let lines_above = text.split_inclusive('\n').take(error.line().saturating_sub(1));
     let at = lines_above.map(str::len).sum::<usize>() + error.column().saturating_sub(1);

@@ -95,6 +95,9 @@ impl Source {
             _ => {}
         }
         let text = files::read_text(file, limits::PRESET_BYTES)?;
+        if text.trim().is_empty() {
+            return refuse("the file is empty", "save or export it again");
+        }
         let is_json =
             extension == "json" || (extension != "tres" && text.trim_start().starts_with('{'));
         let found = if is_json { json::read(&text)? } else { godot::read(&text)? };

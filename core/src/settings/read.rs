@@ -72,6 +72,14 @@ fn syntax(text: &str, error: &toml_edit::TomlError) -> Problem {
         "replace the curly quotes with straight ones"
     } else if line.contains('\u{a0}') {
         "replace the no-break space with a plain one"
+    } else if text.contains('\r') && !text.contains('\n') {
+        "save the file with LF or CRLF line ends, not CR alone"
+    } else if line.trim_start().starts_with("```") {
+        "remove the ``` lines that came with the pasted text"
+    } else if line.trim_start().starts_with("//") || line.trim_start().starts_with(';') {
+        "start comments with #"
+    } else if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark)) {
+        "resolve the merge conflict"
     } else if line.contains('\\') {
         "use / in paths, or put the text in 'single quotes'"
     } else if !line.contains('[') && line.as_bytes().windows(3).any(has_decimal_comma) {
