@@ -12,6 +12,7 @@ pub use serde_json::Value;
 
 use crate::{Checked, Problem, Problems};
 pub use describe::{json_schema, markdown_reference};
+#[cfg(feature = "replay")]
 pub(crate) use read::locate_all;
 pub use write::show_value;
 

@@ -28,6 +28,7 @@ pub(super) fn parse<T: Document>(text: &str, file: &Path) -> Result<Checked<T>, 
 }
 
 /// Adds file and line to problems that name only a key of `text`.
+#[cfg(feature = "replay")]
 pub(crate) fn locate_all(problems: Vec<Problem>, text: &str, file: &Path) -> Vec<Problem> {
     if problems.is_empty() {
         return problems;
