@@ -7,6 +7,7 @@ mod engines;
 mod export;
 mod init;
 mod limits;
+mod presets;
 mod sandbox;
 #[cfg(unix)]
 mod save_faults;

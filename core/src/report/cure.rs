@@ -85,15 +85,19 @@ pub(super) fn find_all(
             may_move_camera: rank < MOST_SEARCHES,
         };
         if let Some(cure) = search.cure() {
-            if finding.cause == Cause::PoolFull {
-                finding.message += &format!(
-                    " The route needs {} slots.",
-                    units::count(cure.value.as_u64().unwrap_or(0))
-                );
-            }
             finding.advice = cure.sentence(replay.world().scene());
             finding.setting = cure.key.clone();
             finding.cure = Some(cure);
+        }
+        if finding.cause == Cause::PoolFull {
+            finding.message +=
+                &match slots_needed(&replay.preset, &replay.course, &progress.quiet()) {
+                    Some(slots) => format!(" This route needs {} slots.", units::count(slots)),
+                    None => format!(
+                        " This route needs more than the limit of {} slots.",
+                        units::count(SLOTS)
+                    ),
+                };
         }
         progress.advance(1)
     })
@@ -144,11 +148,11 @@ impl Search<'_> {
         match self.finding.cause {
             Cause::PoolFull
             | Cause::Hole(Bottleneck::Pool)
-            | Cause::Starvation(Bottleneck::Pool) => Cure::of(
-                File::Preset,
-                "pool.slots",
-                slots_needed(preset, &self.replay.course, &self.progress)?,
-            ),
+            | Cause::Starvation(Bottleneck::Pool) => {
+                // Enough for any route too, or `check` would still warn.
+                let needed = slots_needed(preset, &self.replay.course, &self.progress)?;
+                Cure::of(File::Preset, "pool.slots", needed.max(preset.slots_to_move()).min(SLOTS))
+            }
             Cause::Hole(Bottleneck::ExclusiveTiles) => {
                 self.first_of("rings.tile_fallback", ["underlay"])
             }

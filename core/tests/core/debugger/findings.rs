@@ -63,14 +63,17 @@ fn a_full_pool_names_exactly_the_slots_that_the_route_needs() {
     let route = || {
         walk("speed = 200\npoints = [{ at = [0, 0], wait = 0.5 }, { at = [700, 650], wait = 2 }]")
     };
-    let slots =
-        check(PoolFull, "pool.slots = 76", route(), "stalled", "pool.slots").as_u64().unwrap();
-    assert!(find(PoolFull, &preset(&format!("pool.slots = {}", slots - 1)), &route()).is_some());
+    let slots = check(PoolFull, "pool.slots = 76", route(), "stalled", "pool.slots");
+    assert_eq!(preset(&format!("pool.slots = {slots}")).problems(), []);
+    let full_with =
+        |slots: u32| find(PoolFull, &preset(&format!("pool.slots = {slots}")), &route());
+    let needed = (76..200).find(|&slots| full_with(slots).is_none()).unwrap();
+    assert!(full_with(76).unwrap().message.ends_with(&format!("This route needs {needed} slots.")));
     check(
         PoolFull,
         "scheme = 'rings'\npool.slots = 300",
         route(),
-        "The route needs 6",
+        "This route needs 6",
         "pool.slots",
     );
 }

@@ -1,0 +1,46 @@
+//! The built-in presets, and the tutorial that repairs the broken one.
+
+use crate::sandbox::Sandbox;
+
+fn with_built_ins() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.run("init lod").succeeds();
+    sandbox
+}
+
+#[test]
+fn each_tier_meets_its_targets_costs_more_and_errs_less_than_the_last() {
+    let sandbox = with_built_ins();
+    for prefix in ["", "rings-"] {
+        let tiers = ["performance", "balanced", "high"].map(|tier| {
+            sandbox.run(&format!("check lod/{prefix}{tier}.toml")).succeeds();
+            let run =
+                sandbox.run(&format!("simulate lod/{prefix}{tier}.toml --json")).succeeds().json();
+            assert!(run["targets"].as_array().unwrap().len() >= 5);
+            (run["peak_triangles"].as_u64().unwrap(), run["max_pixel_error"].as_f64().unwrap())
+        });
+        assert!(tiers.is_sorted_by(|a, b| a.0 < b.0 && a.1 > b.1), "{prefix}: {tiers:?}");
+    }
+}
+
+#[test]
+fn following_the_first_finding_each_time_leads_to_a_clean_export() {
+    const PRESET: &str = "lod/broken-on-purpose.toml";
+    let sandbox = with_built_ins();
+    let export = format!("export {PRESET} --format godot4 -o game");
+    sandbox.run(&export).exits(1).says("pool.slots");
+    for kind in ["pool-full", "crack", "hidden"] {
+        let run = sandbox.run(&format!("simulate {PRESET} --json")).exits(1).json();
+        let finding = &run["findings"][0];
+        assert_eq!(finding["kind"], kind);
+        let (_, key) = finding["cure"]["key"].as_str().unwrap().split_once('.').unwrap();
+        let edited = sandbox.read(PRESET);
+        let old_line = edited.lines().find(|line| line.starts_with(key)).unwrap();
+        sandbox.write(
+            PRESET,
+            edited.replace(old_line, &format!("{key} = {}", finding["cure"]["value"])),
+        );
+    }
+    sandbox.run(&format!("simulate {PRESET}")).succeeds();
+    sandbox.run(&export).succeeds();
+}
