@@ -59,23 +59,12 @@ pub fn run(args: Args) -> Outcome {
 fn examine(file: &Path) -> (&'static str, Vec<Problem>) {
     let (kind, checked) = match files::read_text(file, Scene::BYTE_LIMIT) {
         Err(problem) => ("file", Err(problem.into())),
-        Ok(text) if signs_of::<Scene>(&text) > signs_of::<Preset>(&text) => {
+        Ok(text) if Scene::signs_in(&text) > Preset::signs_in(&text) => {
             (Scene::NOUN, examine_scene(&text, file))
         }
         Ok(text) => (Preset::NOUN, Preset::parse(&text, file).map(|read| read.warnings)),
     };
     (kind, checked.unwrap_or_else(|problems| problems.0))
-}
-
-/// Lines that only this kind of file has. The text need not be valid TOML.
-fn signs_of<T: Document>(text: &str) -> usize {
-    let keys = T::TABLES[0].keys.iter().map(|key| key.name).filter(|&name| name != "name");
-    let names: Vec<&str> = keys.chain(T::TABLES[1..].iter().map(|table| table.name)).collect();
-    let is_sign = |line: &&str| {
-        let mut words = line.split([' ', '\t', '[', ']', '.', '=']);
-        words.find(|word| !word.is_empty()).is_some_and(|word| names.contains(&word))
-    };
-    text.lines().filter(is_sign).count()
 }
 
 /// A scene is valid only if the files that it names can be read and its routes laid.

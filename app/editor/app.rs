@@ -8,6 +8,7 @@ use eframe::egui;
 use lodscope_core::preset::Preset;
 use lodscope_core::route::{RouteChoice, StockRoute};
 use lodscope_core::{Document, Problem, Problems};
+use lodscope_gpu::Gpu;
 
 use super::command::{Command, Part};
 use super::launch::Start;
@@ -48,6 +49,7 @@ pub struct Editor {
     pub(super) locker: Option<Locker>,
     pub(super) native_dialogs: bool,
     pub(super) may_close: bool,
+    gpu: Gpu,
     watcher: Option<Watcher>,
     source: Arc<Source>,
     /// The scene that `source` was made from.
@@ -63,6 +65,8 @@ impl Editor {
         let no_device =
             || Problem::error("the window has no GPU device", "update the graphics driver");
         let render_state = creation.wgpu_render_state.as_ref().ok_or_else(no_device)?;
+        let gpu =
+            start.gpu.get_or_init(|| Gpu::new(&render_state.device, &render_state.queue)).clone();
         let ctx = creation.egui_ctx.clone();
         theme::install(&ctx);
         let stored = creation.storage.and_then(|it| eframe::get_value(it, eframe::APP_KEY));
@@ -77,11 +81,8 @@ impl Editor {
         let file = scene_files::as_file(&workspace.scene);
         Ok(Self {
             view: ViewState { tab: memory.tab, ..ViewState::default() },
-            panels: Panels::new(
-                render_state,
-                &lodscope_gpu::Gpu::new(&render_state.device, &render_state.queue),
-            ),
-            worker: Worker::start(&ctx, Pipeline::default()),
+            panels: Panels::new(render_state, &gpu),
+            worker: Worker::start(&ctx, Pipeline::new(gpu.clone())),
             results: Results::default(),
             baseline: None,
             preview: None,
@@ -101,6 +102,7 @@ impl Editor {
             library,
             memory,
             notices,
+            gpu,
             watcher,
         })
     }
@@ -113,6 +115,11 @@ impl Editor {
     /// The run that is shown, once one has finished.
     pub fn run(&self) -> Option<&super::state::Run> {
         self.results.current()
+    }
+
+    /// The device that draws the terrain.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
     }
 
     /// Whether anything is still being simulated or measured.
@@ -259,15 +266,18 @@ impl Editor {
             preset: self.preview.clone().unwrap_or_else(|| self.workspace.preset.value().clone()),
             baseline: self.baseline.as_ref().map(|(_, preset)| preset.clone()),
         };
-        let is_dragging =
-            self.ctx.input(|input| input.pointer.any_down() || !input.keys_down.is_empty());
-        self.worker.want(job, is_dragging);
+        self.worker.want(job, self.is_mid_gesture());
         if self.is_busy() {
             self.ctx.request_repaint_after(PROGRESS_REPAINT);
         }
     }
 
-    pub(super) fn keep_drafts(&mut self) {
+    /// Whether a drag or a held key may be making an edit on every frame.
+    fn is_mid_gesture(&self) -> bool {
+        self.ctx.input(|input| input.pointer.any_down() || !input.keys_down.is_empty())
+    }
+
+    fn keep_drafts(&mut self) {
         let is_new = self.kept_revision != self.workspace.revision;
         let Some(locker) = self.locker.as_mut().filter(|_| is_new && !self.may_close) else {
             return;
@@ -313,12 +323,18 @@ impl eframe::App for Editor {
         self.watch_files();
         self.guard_close();
         self.name_window();
+        if self.gpu.fault().is_some() && !self.may_close {
+            // Nothing more can be drawn, not even a message, so `run` reports it.
+            self.keep_drafts();
+            self.may_close = true;
+            ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+        }
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.window_ui(ui);
         self.simulate();
-        if !ui.input(|input| input.pointer.any_down()) {
+        if !self.is_mid_gesture() {
             self.keep_drafts();
         }
     }

@@ -40,7 +40,12 @@ impl Banners<'_> {
                 kept.map(|kept| ui.weak(kept));
             });
         }
-        problems_ui(ui, &self.results.problems, |ui| _ = kept.map(|kept| ui.weak(kept)));
+        problems_ui(ui, &self.results.problems, |ui| {
+            if ui.button("Scene settings").clicked() {
+                commands.push(Command::ShowScenePanel);
+            }
+            kept.map(|kept| ui.weak(kept));
+        });
         let mut is_dismissed = false;
         problems_ui(ui, self.notices, |ui| is_dismissed = ui.button("Dismiss").clicked());
         if is_dismissed {

@@ -37,6 +37,7 @@ pub enum Command {
     Export,
     Undo,
     Redo,
+    ShowScenePanel,
     Help,
     Quit,
 }
@@ -62,10 +63,12 @@ impl Command {
     pub fn pressed(ctx: &egui::Context) -> Option<Self> {
         // A text field has an undo of its own.
         let is_typing = ctx.text_edit_focused();
-        SHORTCUTS.into_iter().find_map(|(modifiers, key, command, _)| {
+        let pressed = SHORTCUTS.into_iter().find_map(|(modifiers, key, command, _)| {
             let is_ours = !(is_typing && matches!(command, Self::Undo | Self::Redo));
             (is_ours && ctx.input_mut(|input| input.consume_key(modifiers, key))).then_some(command)
-        })
+        });
+        // Leaving the field commits a number that is half entered, before it is saved or exported.
+        pressed.inspect(|_| ctx.memory_mut(egui::Memory::stop_text_input))
     }
 
     pub fn shortcut(&self) -> Option<KeyboardShortcut> {

@@ -154,6 +154,11 @@ impl<T: Document> Open<T> {
         if text == self.saved.text {
             return Ok(None);
         }
+        // No keys are valid, but far more often a save that has only begun.
+        if text.is_empty() {
+            let problem = Problem::error("the file is empty", "save it again");
+            return Err(problem.in_file(&self.path).into());
+        }
         let value = Arc::new(T::parse(&text, &self.path)?.value);
         Ok(Some(Version { text, value }))
     }

@@ -1,15 +1,10 @@
 //! A widget for each type of setting.
 
-use eframe::egui::{self, Response, Ui, vec2};
+use eframe::egui::{self, Ui, vec2};
 use lodscope_core::settings::{Bounds, Kind, Value};
 use lodscope_core::units;
 
 const FIELD_WIDTH: f32 = 96.0;
-
-/// Names a widget for screen readers, where no label of its own does.
-pub fn name(response: &Response, name: &str) {
-    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
-}
 
 /// Edits `value` in place.
 pub fn value_ui(ui: &mut Ui, kind: &Kind, unit: &str, label: &str, value: &mut Value) {
@@ -17,7 +12,7 @@ pub fn value_ui(ui: &mut Ui, kind: &Kind, unit: &str, label: &str, value: &mut V
     match kind {
         Kind::Flag => {
             let mut flag = *value == true;
-            name(&ui.checkbox(&mut flag, ()), &label);
+            ui.checkbox(&mut flag, ()).accessible_name(label);
             *value = flag.into();
         }
         Kind::Number(_) | Kind::Whole(_) => number_ui(ui, kind, unit, &label, FIELD_WIDTH, value),
@@ -28,7 +23,7 @@ pub fn value_ui(ui: &mut Ui, kind: &Kind, unit: &str, label: &str, value: &mut V
                     ui.selectable_value(value, word.into(), word);
                 }
             });
-            name(&menu.response, &label);
+            menu.response.accessible_name(label);
         }
         Kind::Text | Kind::File => {
             // Half a file name would only fail to load.
@@ -77,8 +72,8 @@ pub fn number_ui(ui: &mut Ui, kind: &Kind, unit: &str, label: &str, width: f32, 
             ui.spacing_mut().button_padding.x = 2.0;
             ui.add_sized(vec2(width, 20.0), field)
         })
-        .inner;
-    name(&response, label);
+        .inner
+        .accessible_name(label);
     if response.dragged() {
         number = if is_whole { number.round() } else { number };
         number = if bounds.above_min && number <= bounds.min { before } else { number };
@@ -106,9 +101,8 @@ pub fn slider_ui(ui: &mut Ui, kind: &Kind, label: &str, value: &mut Value, right
         let width = ui.available_width() - right_margin - ui.spacing().item_spacing.x;
         (ui.spacing_mut().slider_width, ui.spacing_mut().interact_size.y) = (width, 12.0);
         ui.style_mut().text_styles.insert(egui::TextStyle::Body, egui::FontId::proportional(10.0));
-        ui.add(slider)
+        ui.add(slider).accessible_name(format!("{label} slider"))
     });
-    name(&response.inner, &format!("{label} slider"));
     if response.inner.changed() && number != before {
         *value = to_value(kind, number.clamp(low, high));
     }
@@ -137,8 +131,7 @@ fn text_ui(ui: &mut Ui, label: &str, text: &str, is_live: bool) -> Option<String
     let id = ui.make_persistent_id("text");
     let mut typed = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| text.to_owned());
     let field = egui::TextEdit::singleline(&mut typed).id(id).desired_width(ui.available_width());
-    let response = ui.add(field);
-    name(&response, label);
+    let response = ui.add(field).accessible_name(label);
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, typed.clone()));
     }

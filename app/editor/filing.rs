@@ -38,7 +38,7 @@ impl Editor {
         match command {
             Command::ChooseFile => {
                 let all = [&scenes[..], import::EXTENSIONS, &["csv"]].concat();
-                self.pick("Open", Want::ExistingFile, &here, &all, Purpose::Open);
+                self.pick("Open", Want::ExistingFiles, &here, &all, Purpose::Open);
             }
             Command::ChooseScene => {
                 let title = "Open a scene or heightmap";
@@ -48,13 +48,8 @@ impl Editor {
                 self.pick("Open a folder of presets", Want::Folder, &here, &[], Purpose::Open);
             }
             Command::ChooseImport => {
-                self.pick(
-                    "Import a preset",
-                    Want::ExistingFile,
-                    &here,
-                    import::EXTENSIONS,
-                    Purpose::Open,
-                );
+                let title = "Import .tres or JSON files";
+                self.pick(title, Want::ExistingFiles, &here, import::EXTENSIONS, Purpose::Import);
             }
             Command::ChooseSceneFile(key) => {
                 let folder = folder_of(self.workspace.scene.path()).to_owned();
@@ -71,7 +66,11 @@ impl Editor {
             }
             Command::OpenScene(path) => {
                 self.workspace.open_scene(scene_files::open(path.as_deref())?);
-                path.inspect(|path| self.memory.opened(path));
+                if let Some(path) = path {
+                    self.memory.opened(&path);
+                    // How a heightmap was read is the first thing to check.
+                    self.panels.shows_scene |= self.workspace.scene.file().is_none();
+                }
                 (self.view.playhead, self.view.selection) = (0, None);
             }
             Command::Import(paths) => self.import(&paths)?,
@@ -92,6 +91,9 @@ impl Editor {
             }
             Command::Undo => self.workspace.undo(),
             Command::Redo => self.workspace.redo(),
+            Command::ShowScenePanel => {
+                (self.panels.shows_scene, self.memory.hidden.settings) = (true, false)
+            }
             Command::Help => self.prompts.push(Prompt::Help),
             Command::Quit => {
                 self.may_close = true;

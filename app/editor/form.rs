@@ -111,8 +111,7 @@ impl<'a> Form<'a> {
                 [("Add", knobs.len() + 1), ("Remove", knobs.len().wrapping_sub(1))]
             {
                 let button = ui.add_enabled(count <= most, egui::Button::new(label));
-                fields::name(&button, &format!("{label} parameter"));
-                if button.clicked() {
+                if button.accessible_name(format!("{label} parameter")).clicked() {
                     let resized = knobs.iter().cloned().chain([1.0.into()]).take(count);
                     self.edits.push((path.clone(), resized.collect(), None));
                 }
@@ -232,9 +231,8 @@ fn reset_ui(ui: &mut Ui, name: &str, unit: &str, saved: Option<&Value>) -> bool 
     let Some(saved) = saved else { return false };
     let colour = if response.hovered() { egui::Color32::WHITE } else { theme::ACCENT };
     paint_back_arrow(ui.painter(), rect.center(), colour);
-    fields::name(&response, &format!("Reset {name}"));
     let tip = format!("Back to the saved value: {} {unit}", show_value(saved));
-    response.on_hover_text(tip).clicked()
+    response.accessible_name(format!("Reset {name}")).on_hover_text(tip).clicked()
 }
 
 /// Three quarters of a circle with a head, since the built-in fonts have no such glyph.

@@ -1,12 +1,16 @@
 //! Opens the window, or says why it cannot be opened.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use eframe::egui;
 use eframe::egui_wgpu::WgpuSetup;
 use lodscope_core::route::RouteChoice;
 use lodscope_core::{Problem, Problems};
+
+use lodscope_gpu::Gpu;
 
 use super::app::Editor;
 use super::document::absolute;
@@ -22,8 +26,8 @@ pub struct Start {
     pub(super) workspace: Workspace,
     /// The files that the user named, for the list of recent ones.
     pub(super) named: Vec<PathBuf>,
-    /// The failure of the GPU that closed the window, if one did.
-    pub(super) fault: Arc<OnceLock<Problem>>,
+    /// The window's device, so that its failure can be reported after the window has gone.
+    pub(super) gpu: Arc<OnceLock<Gpu>>,
     /// Where unsaved edits are kept against a crash. By default they are not.
     pub drafts_folder: Option<PathBuf>,
     /// Whether to open the system's file dialogs. By default paths are only typed.
@@ -61,7 +65,7 @@ impl Start {
         Ok(Self {
             workspace,
             named,
-            fault: Arc::default(),
+            gpu: Arc::default(),
             drafts_folder: None,
             native_dialogs: false,
         })
@@ -71,10 +75,7 @@ impl Start {
 /// How the window gets a device that can run the terrain's compute passes.
 pub fn wgpu_setup() -> WgpuSetup {
     let mut setup = eframe::egui_wgpu::WgpuSetupCreateNew::without_display_handle();
-    setup.device_descriptor = Arc::new(|adapter| wgpu::DeviceDescriptor {
-        required_limits: adapter.limits(),
-        ..Default::default()
-    });
+    setup.device_descriptor = Arc::new(lodscope_gpu::device_descriptor);
     setup.into()
 }
 
@@ -87,25 +88,45 @@ pub fn run(
     let mut start = Start::open(preset_or_folder, scene, route)?;
     start.drafts_folder = eframe::storage_dir(APP_ID).map(|folder| folder.join("drafts"));
     start.native_dialogs = true;
-    let fault = start.fault.clone();
+    let gpu = start.gpu.clone();
     let mut options = eframe::NativeOptions::default();
     options.wgpu_options.wgpu_setup = wgpu_setup();
     options.viewport = egui::ViewportBuilder::default()
         .with_app_id(APP_ID)
         .with_inner_size([1500.0, 880.0])
         .with_min_inner_size([960.0, 540.0]);
-    let create: eframe::AppCreator =
-        Box::new(|creation| Ok(Box::new(Editor::new(creation, start)?)));
-    // egui's own drawing panics on a device that is lost in the middle of a frame.
-    let run = std::panic::AssertUnwindSafe(|| eframe::run_native(APP_ID, options, create));
-    match (std::panic::catch_unwind(run), fault.get()) {
-        (_, Some(fault)) => {
-            let fix = "start lodscope again: it will offer any unsaved edits. If this recurs, update the graphics driver";
-            Err(Problem::error(fault.message.clone(), fix).into())
+    let has_window = Arc::new(AtomicBool::new(false));
+    let create: eframe::AppCreator = Box::new(|creation| {
+        has_window.store(true, Relaxed);
+        Ok(Box::new(Editor::new(creation, start)?))
+    });
+    // winit panics where a system library is missing, and egui on a device lost in mid-frame.
+    // Those get advice; only other panics are bugs.
+    let (print_panic, is_open, device) = (panic::take_hook(), has_window.clone(), gpu.clone());
+    panic::set_hook(Box::new(move |info| {
+        if is_open.load(Relaxed) && device.get().is_none_or(|gpu| gpu.fault().is_none()) {
+            print_panic(info);
         }
-        (Ok(ended), None) => ended.map_err(|error| advice(&error).into()),
-        (Err(bug), None) => std::panic::resume_unwind(bug),
-    }
+    }));
+    let ended =
+        panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native(APP_ID, options, create)));
+    let problem = match (ended, gpu.get().and_then(Gpu::fault)) {
+        (_, Some(fault)) => Problem::error(
+            fault.message.clone(),
+            "start lodscope again, and it will offer any unsaved edits; if this recurs, update the graphics driver",
+        ),
+        (Ok(Ok(())), None) => return Ok(()),
+        (Ok(Err(error)), None) => advice(&error),
+        (Err(bug), None) if has_window.load(Relaxed) => panic::resume_unwind(bug),
+        (Err(panic), None) => Problem::error(
+            format!(
+                "cannot open a window: {}",
+                panic.downcast_ref::<String>().map_or("the window system failed", |text| text)
+            ),
+            "on Debian or Ubuntu, `apt-get install libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2`",
+        ),
+    };
+    Err(problem.into())
 }
 
 fn advice(error: &eframe::Error) -> Problem {

@@ -20,7 +20,7 @@ use super::{policy_panel, theme};
 /// What the panels keep between frames.
 pub struct Panels {
     scene: ScenePanel,
-    shows_scene: bool,
+    pub shows_scene: bool,
     viewport: Viewport,
     playback: Playback,
     timeline: Timeline,

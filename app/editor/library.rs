@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{self, RichText, Ui};
 use lodscope_core::preset::Preset;
 use lodscope_core::scene::Scene;
-use lodscope_core::{Document, Problem, Problems, files, limits};
+use lodscope_core::{Document, Problem, Problems, files};
 
 use super::command::Command;
 use super::document::{Open, absolute, file_name};
@@ -96,15 +96,14 @@ pub fn first_in(folder: &Path) -> Result<PresetSource, Problem> {
 }
 
 pub fn is_scene(path: &Path) -> bool {
-    has_tables_of::<Scene>(path) && !has_tables_of::<Preset>(path)
+    let text = files::read_text(path, Scene::BYTE_LIMIT).unwrap_or_default();
+    Scene::signs_in(&text) > Preset::signs_in(&text)
 }
 
-/// Goes by the lines that open tables, so that a file with an error still counts as what it is.
-fn has_tables_of<T: Document>(path: &Path) -> bool {
-    let text = files::read_text(path, limits::SCENE_BYTES).unwrap_or_default();
-    text.lines().any(|line| {
-        let name = line.trim_start_matches(['[', ' ', '\t']).split([']', '.', '=', ' ']).next();
-        T::TABLES[1..].iter().any(|table| Some(table.name) == name)
+/// A preset with an error still counts, and TOML of other programs does not.
+fn is_preset(path: &Path) -> bool {
+    files::read_text(path, Preset::BYTE_LIMIT).is_ok_and(|text| {
+        Preset::signs_in(&text) > Scene::signs_in(&text) || Preset::parse(&text, path).is_ok()
     })
 }
 
@@ -113,8 +112,8 @@ fn presets_in(folder: &Path) -> Vec<PathBuf> {
     let is_toml = |path: &PathBuf| {
         files::extension(path) == "toml" && !file_name(path).starts_with('.') && path.is_file()
     };
-    let is_preset = |path: &PathBuf| has_tables_of::<Preset>(path) || Preset::load(path).is_ok();
-    let mut presets: Vec<_> = paths.filter(is_toml).take(MOST_LISTED).filter(is_preset).collect();
+    let mut presets: Vec<_> =
+        paths.filter(is_toml).take(MOST_LISTED).filter(|it| is_preset(it)).collect();
     presets.sort();
     presets
 }

@@ -15,6 +15,8 @@ const FASTEST_CANCEL: Duration = Duration::from_millis(700);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Want {
     ExistingFile,
+    /// The system's dialog can choose several; a typed path is one.
+    ExistingFiles,
     NewFile,
     Folder,
 }
@@ -27,11 +29,12 @@ pub struct Picker {
     typed: String,
     has_typed: bool,
     is_new: bool,
-    native: Option<Receiver<Option<PathBuf>>>,
+    native: Option<Receiver<Vec<PathBuf>>>,
 }
 
 pub enum Answer {
-    Chosen(PathBuf),
+    /// At least one path.
+    Chosen(Vec<PathBuf>),
     Cancelled,
 }
 
@@ -57,13 +60,14 @@ impl Picker {
         self.native = Some(receiver);
         std::thread::spawn(move || {
             let opened = Instant::now();
-            let path = match want {
-                Want::ExistingFile => dialog.pick_file(),
-                Want::NewFile => dialog.set_file_name(name).save_file(),
-                Want::Folder => dialog.pick_folder(),
+            let paths = match want {
+                Want::ExistingFile => Vec::from_iter(dialog.pick_file()),
+                Want::ExistingFiles => dialog.pick_files().unwrap_or_default(),
+                Want::NewFile => Vec::from_iter(dialog.set_file_name(name).save_file()),
+                Want::Folder => Vec::from_iter(dialog.pick_folder()),
             };
-            if path.is_some() || opened.elapsed() > FASTEST_CANCEL {
-                _ = sender.send(path);
+            if !paths.is_empty() || opened.elapsed() > FASTEST_CANCEL {
+                _ = sender.send(paths);
                 ctx.request_repaint();
             }
         });
@@ -71,8 +75,8 @@ impl Picker {
 
     pub fn ui(&mut self, ctx: &egui::Context) -> Option<Answer> {
         match self.native.as_ref().and_then(|native| native.try_recv().ok()) {
-            Some(Some(path)) => return Some(Answer::Chosen(path)),
-            Some(None) if !self.has_typed => return Some(Answer::Cancelled),
+            Some(paths) if !paths.is_empty() => return Some(Answer::Chosen(paths)),
+            Some(_) if !self.has_typed => return Some(Answer::Cancelled),
             _ => {}
         }
         let title = self.title.clone();
@@ -91,14 +95,15 @@ impl Picker {
         let path = typed_path(&self.typed, &self.folder);
         let replaces = self.want == Want::NewFile && path.is_file();
         let is_usable = match self.want {
-            Want::ExistingFile => path.exists(),
+            Want::ExistingFile => path.is_file(),
+            Want::ExistingFiles => path.exists(),
             Want::NewFile => !path.is_dir(),
             Want::Folder => !path.is_file(),
         };
         match (self.want, is_usable) {
             _ if replaces => ui.colored_label(theme::WARNING, "A file of this name exists."),
             (_, true) => ui.weak("Type or paste a path."),
-            (Want::ExistingFile, _) => ui.weak("Nothing is at this path."),
+            (Want::ExistingFile | Want::ExistingFiles, _) => ui.weak("No file is at this path."),
             (Want::NewFile, _) => ui.weak("This is a folder: add a file name."),
             (Want::Folder, _) => ui.weak("This is a file, not a folder."),
         };
@@ -106,7 +111,7 @@ impl Picker {
         dialog::buttons_ui(ui, |ui| {
             let button = theme::primary_button(if replaces { "Replace" } else { "Choose" });
             if ui.add_enabled(is_usable, button).clicked() || (entered && is_usable && !replaces) {
-                return Some(Answer::Chosen(path));
+                return Some(Answer::Chosen(vec![path]));
             }
             ui.button("Cancel").clicked().then_some(Answer::Cancelled)
         })

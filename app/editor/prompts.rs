@@ -25,6 +25,7 @@ pub struct Rest {
 /// What a path is being asked for.
 pub enum Purpose {
     Open,
+    Import,
     SaveAs(Part, Rest),
     SavePresets(Vec<(String, Preset)>),
     /// The scene setting at this dotted path.
@@ -85,8 +86,8 @@ impl Editor {
                 question(ctx, "Restore unsaved edits", &text, &replies)
             }
             Prompt::Pick(picker, _) => match (picker.ui(ctx), prompt) {
-                (Some(Answer::Chosen(path)), Prompt::Pick(_, why)) => {
-                    return self.picked(path, why);
+                (Some(Answer::Chosen(paths)), Prompt::Pick(_, why)) => {
+                    return self.picked(paths, why);
                 }
                 (None, prompt) => return self.prompts.push(prompt),
                 _ => return,
@@ -140,9 +141,11 @@ impl Editor {
         }
     }
 
-    fn picked(&mut self, path: PathBuf, purpose: Purpose) {
+    fn picked(&mut self, paths: Vec<PathBuf>, purpose: Purpose) {
+        let path = paths[0].clone();
         match purpose {
-            Purpose::Open => self.request(Command::Open(vec![path])),
+            Purpose::Open => self.request(Command::Open(paths)),
+            Purpose::Import => self.request(Command::Import(paths)),
             Purpose::SaveAs(part, rest) => self.save_as(part, &path, rest),
             Purpose::SavePresets(presets) => {
                 let placed = presets.into_iter().map(|(name, preset)| (path.join(name), preset));

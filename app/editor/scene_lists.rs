@@ -5,7 +5,6 @@ use glam::{DVec2, Vec3Swizzles};
 use lodscope_core::scene::{Body, Route, Scatter, Scene, Waypoint};
 use lodscope_core::settings::{Key, Table, Value, to_value};
 
-use super::fields;
 use super::form::{Form, Values};
 use super::state::{Action, Model, Selection, ViewState};
 
@@ -239,8 +238,7 @@ fn chooser_ui(
             for (button, verb, asked) in
                 [(remove, "Remove", Request::Remove), (add, "Add", Request::Add)]
             {
-                fields::name(&button, &format!("{verb} {noun}"));
-                if button.clicked() {
+                if button.accessible_name(format!("{verb} {noun}")).clicked() {
                     request = Some(asked);
                 }
             }
@@ -257,7 +255,7 @@ fn chooser_ui(
                     }
                 });
             });
-            fields::name(&menu.response, &format!("Chosen {noun}"));
+            menu.response.accessible_name(format!("Chosen {noun}"));
         });
     });
     request

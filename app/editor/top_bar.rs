@@ -40,7 +40,9 @@ impl Editor {
                 self.scheme_ui(ui);
                 ui.add_space(10.0);
                 self.activity_ui(ui);
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.status_ui(ui));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    self.status_ui(ui, commands)
+                });
             });
         });
     }
@@ -92,7 +94,7 @@ impl Editor {
             ui.spacing_mut().item_spacing.x = 1.0;
             for (scheme, label) in [(Scheme::Rings, "Rings"), (Scheme::Quadtree, "Quadtree")] {
                 let button = ui.selectable_label(scheme == current, label);
-                super::fields::name(&button, &format!("Stream with {scheme}"));
+                let button = button.accessible_name(format!("Stream with {scheme}"));
                 if button.on_hover_text("The scheme that streams the terrain").clicked() {
                     self.apply(Action::SetPresetKey("scheme".into(), scheme.word().into(), None));
                 }
@@ -108,7 +110,7 @@ impl Editor {
         }
     }
 
-    fn status_ui(&self, ui: &mut Ui) {
+    fn status_ui(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
         let (preset, scene) = (&self.workspace.preset, &self.workspace.scene);
         let label_ui = |ui: &mut Ui, text: RichText| ui.add(egui::Label::new(text).truncate());
         let place = |file: Option<&std::path::Path>| match file {
@@ -131,6 +133,10 @@ impl Editor {
         let scene_title =
             RichText::new(format!("on {}", bare.unwrap_or_else(|| scene.title()))).weak();
         label_ui(ui, scene_title).on_hover_text(place(scene.file()));
+        let notes = self.results.current().map_or(&[][..], |run| &run.world.notes);
+        if !notes.is_empty() && validity_ui(ui, notes).clicked() {
+            commands.push(Command::ShowScenePanel);
+        }
         if let Some((said, _)) = self.said.as_ref().filter(|said| said.1 == self.workspace.revision)
         {
             ui.add_space(10.0);
@@ -147,19 +153,23 @@ fn item_ui(ui: &mut Ui, label: &str, command: Command, commands: &mut Vec<Comman
     }
 }
 
-fn validity_ui(ui: &mut Ui, problems: &[Problem]) {
-    let count = |severity| problems.iter().filter(|problem| problem.severity == severity).count();
-    let (text, colour) = match (count(Severity::Error), count(Severity::Warning)) {
-        (0, 0) => ("valid".to_owned(), theme::GOOD),
-        (0, warnings) => (units::counted(warnings, "warning"), theme::WARNING),
-        (errors, _) => (units::counted(errors, "error"), theme::ERROR),
+/// A badge that counts the worst of `problems`, and lists them under the pointer.
+fn validity_ui(ui: &mut Ui, problems: &[Problem]) -> egui::Response {
+    let Some(worst) = problems.iter().map(|problem| problem.severity).min() else {
+        return badge_ui(ui, "valid", theme::GOOD);
     };
+    let noun = match worst {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "note",
+    };
+    let count = problems.iter().filter(|problem| problem.severity == worst).count();
+    badge_ui(ui, &units::counted(count, noun), theme::severity_colour(worst))
+        .on_hover_ui(|ui| problems.iter().take(8).for_each(|it| theme::problem_ui(ui, it)))
+}
+
+fn badge_ui(ui: &mut Ui, text: &str, colour: egui::Color32) -> egui::Response {
     let badge = theme::tinted_card(colour).inner_margin(egui::Margin::symmetric(7, 0));
-    let badge =
-        badge.corner_radius(10).show(ui, |ui| ui.label(RichText::new(text).color(colour).small()));
-    if !problems.is_empty() {
-        badge
-            .inner
-            .on_hover_ui(|ui| problems.iter().take(8).for_each(|it| theme::problem_ui(ui, it)));
-    }
+    let label = egui::Label::new(RichText::new(text).color(colour).small());
+    badge.corner_radius(10).show(ui, |ui| ui.add(label.sense(egui::Sense::CLICK))).inner
 }

@@ -85,6 +85,15 @@ fn saving_keeps_comments_line_ends_and_the_byte_order_mark() {
 }
 
 #[test]
+fn saving_takes_a_number_that_is_still_being_typed() {
+    let project = project();
+    let mut window = Window::open(&project);
+    window.type_into("LOD 0 radius value", "2");
+    window.command(Key::S);
+    assert_eq!(project.read("lod/valley.toml"), PRESET.replace("3.0", "2.0"));
+}
+
+#[test]
 fn save_as_takes_a_typed_path_and_asks_before_replacing() {
     let project = project();
     project.write("lod/taken.toml", "# mine");
@@ -168,7 +177,6 @@ fn a_misread_heightmap_is_corrected_in_the_scene_panel_and_saved_elsewhere() {
     let mut window = Window::open(&project);
     window.drop_files(&project, &["maps/strip.raw"]);
     window.wait_for_text("The last good state");
-    window.click("Scene");
     window.click("RAW size");
     window.enter("RAW size value 1", "40");
     window.enter("RAW size value 2", "21");

@@ -2,11 +2,14 @@
 
 use std::fs;
 
-use eframe::egui::Key;
+use eframe::egui::{self, Key};
 
 use crate::window::{PRESET, SCENE, Window, project};
 
 const FILE: &str = "lod/valley.toml";
+
+const FLAT_SHADER: &str =
+    "// A plain.\nfn surface_height(xz: vec2f) -> f32 { return params[0]; }\n";
 
 fn with_radius(radius: f64) -> String {
     PRESET.replace("3.0", &format!("{radius:?}"))
@@ -21,6 +24,10 @@ fn a_preset_reloads_however_it_is_saved() {
 
     fs::rename(project.write("lod/.valley.swp", with_radius(2.0)), project.path(FILE)).unwrap();
     window.wait_for_radius(2.0);
+
+    project.write(FILE, "");
+    window.wait_for_text("the file is empty");
+    assert_eq!(window.preset().rings.lod0_radius_chunks, 2.0);
 
     fs::remove_file(project.path(FILE)).unwrap();
     window.wait_for_text("the file is gone");
@@ -44,6 +51,23 @@ fn a_scene_and_the_files_that_it_names_reload() {
     window.wait("the recording", has_frames(2));
     project.write("logs/walk.csv", "x,z\n0,0\n1,0\n2,0\n");
     window.wait("the longer recording", has_frames(3));
+}
+
+#[test]
+fn a_broken_shader_shows_its_own_line_and_reloads_when_mended() {
+    let project = project();
+    let mut window = Window::open(&project);
+    let height = |window: &Window| window.0.state().run().unwrap().course.track.focus[0].y;
+    project.write("flat.wgsl", format!("{FLAT_SHADER}oops"));
+    project.write("scene.toml", format!("{SCENE}[surface]\nshader = 'flat.wgsl'\nparams = [70]\n"));
+    window.wait_for_text("flat.wgsl:3:");
+    project.write("flat.wgsl", FLAT_SHADER);
+    window.wait("the shader's heights", |window| height(window) == 71.0);
+    for label in ["Scene", "Terrain", "Surface"] {
+        window.click(label);
+    }
+    window.enter("Parameter 0 value", "90");
+    window.wait("the knob", |window| height(window) == 91.0);
 }
 
 #[test]
@@ -180,4 +204,20 @@ fn unsaved_edits_are_offered_after_a_crash_but_not_while_their_editor_runs() {
     second.command(Key::S);
     assert_eq!(project.read(FILE), with_radius(2.0));
     assert_eq!(fs::read_dir(project.path("drafts")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_lost_device_closes_the_window_and_keeps_the_edits() {
+    let project = project();
+    let mut window = Window::open(&project);
+    window.set_radius("2");
+    let device = window.0.state().gpu().device().clone();
+    device.destroy();
+    _ = device.poll(wgpu::PollType::wait_indefinitely());
+    window.wait("the window to close", |window| window.asked(&egui::ViewportCommand::Close));
+    drop(window);
+
+    let mut again = Window::open(&project);
+    again.click("Restore");
+    again.wait_for_radius(2.0);
 }

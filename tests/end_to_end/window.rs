@@ -51,6 +51,10 @@ impl Window {
         let mut window =
             Self(builder.build_eframe(|creation| Editor::new(creation, start).unwrap()));
         window.wait("the first run", |window| window.0.state().run().is_some());
+        // A playing route is drawn anew on every step, which is slow on a software adapter.
+        window.0.key_press(Key::Space);
+        window.0.key_press(Key::Home);
+        window.settle();
         window
     }
 
@@ -102,13 +106,19 @@ impl Window {
         self.settle();
     }
 
-    /// Replaces the text of a field and presses Enter.
+    /// Replaces the text of a field.
     #[track_caller]
-    pub fn enter(&mut self, label: &str, text: &str) {
+    pub fn type_into(&mut self, label: &str, text: &str) {
         self.find(label).focus();
         self.settle();
         self.0.key_press_modifiers(Modifiers::COMMAND, Key::A);
         self.0.event(egui::Event::Text(text.into()));
+        self.settle();
+    }
+
+    #[track_caller]
+    pub fn enter(&mut self, label: &str, text: &str) {
+        self.type_into(label, text);
         self.0.key_press(Key::Enter);
         self.settle();
     }

@@ -152,6 +152,18 @@ pub trait Document: Clone + Default + PartialEq + Serialize + DeserializeOwned {
         read::parse(text, file)
     }
 
+    /// Counts the lines that tell this kind of file from another. The text need not be valid TOML.
+    fn signs_in(text: &str) -> usize {
+        let keys = Self::TABLES[0].keys.iter().map(|key| key.name).filter(|&name| name != "name");
+        let names: Vec<&str> =
+            keys.chain(Self::TABLES[1..].iter().map(|table| table.name)).collect();
+        let is_sign = |line: &&str| {
+            let mut words = line.split([' ', '\t', '[', ']', '.', '=']);
+            words.find(|word| !word.is_empty()).is_some_and(|word| names.contains(&word))
+        };
+        text.lines().filter(is_sign).count()
+    }
+
     /// Reads a TOML file.
     fn load(file: &std::path::Path) -> Result<Checked<Self>, Problems> {
         Self::parse(&crate::files::read_text(file, Self::BYTE_LIMIT)?, file)
