@@ -31,3 +31,9 @@ pub const PRESETS: &[File] = &[
 
 /// The scene that is used when none is named.
 pub const DEMO_SCENE: File = embed!("demo.toml");
+
+/// A scene whose ground comes from [`EXAMPLE_SHADER`].
+pub const EXAMPLE_SHADER_SCENE: File = embed!("dunes.toml");
+
+/// A commented custom surface to start from.
+pub const EXAMPLE_SHADER: File = embed!("dunes.wgsl");

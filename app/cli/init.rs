@@ -9,7 +9,7 @@ use lodscope_core::{Document, settings};
 use super::{Outcome, output};
 use crate::{builtin, save};
 
-/// Write the built-in presets, the demo scene and JSON Schemas, ready to edit
+/// Write the built-in presets, example scenes and JSON Schemas, ready to edit
 ///
 /// Files that exist already are kept.
 #[derive(clap::Args)]
@@ -25,7 +25,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let mut files = with_schema::<Preset>(builtin::PRESETS);
-    files.extend(with_schema::<Scene>(&[builtin::DEMO_SCENE]));
+    files.extend(with_schema::<Scene>(&[builtin::DEMO_SCENE, builtin::EXAMPLE_SHADER_SCENE]));
+    files.push((builtin::EXAMPLE_SHADER.name.into(), builtin::EXAMPLE_SHADER.text.into()));
     let (kept, new): (Vec<_>, Vec<_>) = (files.into_iter())
         .map(|(name, text)| (args.folder.join(name), text))
         .partition(|(path, _)| path.symlink_metadata().is_ok());

@@ -69,9 +69,14 @@ pub fn world(scene: Option<&Path>, progress: &Progress) -> Result<Arc<World>, Pr
         Some(path) => SceneFile::open(path)?,
         None => SceneFile::parse(DEMO_SCENE.text, Path::new(DEMO_SCENE.name))?,
     };
-    let mut loader = Loader::default();
-    loader.progress = progress.clone();
-    let world = loader.load(&file, &mut |scene, shader| read_surface(gpu()?, scene, shader))?;
+    let world = load(&file, progress)?;
     output::problems(&world.notes);
     Ok(Arc::new(world))
+}
+
+/// Reads the files that a scene names. Only a custom surface starts the GPU.
+pub fn load(file: &SceneFile, progress: &Progress) -> Result<World, Problems> {
+    let mut loader = Loader::default();
+    loader.progress = progress.clone();
+    loader.load(file, &mut |scene, shader| read_surface(gpu()?, scene, shader))
 }

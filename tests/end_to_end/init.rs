@@ -13,6 +13,7 @@ fn what_it_writes_is_valid_and_runs() {
         sandbox.run(&format!("check new/lod/{}", preset.name)).exits(is_broken.into());
     }
     sandbox.run("check new/lod/demo.toml").succeeds().prints("ok (scene)");
+    sandbox.run("check new/lod/dunes.toml").succeeds().prints("ok (scene)");
     let simulate = |scene| sandbox.run(&format!("simulate new/lod/balanced.toml --json {scene}"));
     assert_eq!(simulate("--scene new/lod/demo.toml").json(), simulate("").json());
 }

@@ -187,3 +187,16 @@ fn limits_that_multiply_past_the_memory_limit() {
     sandbox.write("scene.toml", format!("terrain.height_range = [0, 0]\n{route}"));
     refused(&sandbox, "simulate a.toml --scene scene.toml", "4 GiB");
 }
+
+#[test]
+fn picture_sides() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "");
+    sandbox.write("scene.toml", STANDING);
+    let render =
+        |size| sandbox.run(&format!("render a.toml --scene scene.toml --size {size} -o a.png"));
+    assert_ne!(render("8193x8").says("8,192").status, Some(0));
+    assert!(!sandbox.path("a.png").exists());
+    render("8192x8").succeeds();
+    assert_eq!(image::image_dimensions(sandbox.path("a.png")).unwrap(), (8192, 8));
+}

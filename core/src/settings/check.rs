@@ -27,6 +27,13 @@ pub(super) fn document<T: Document>(mut tree: Value, stem: &str) -> (T, Vec<Prob
     (document, problems)
 }
 
+pub(super) fn too_many(table: &Table, rows: usize) -> Option<Problem> {
+    let most = units::count(table.most.filter(|&most| rows > most)?);
+    let (name, rows) = (table.name, units::count(rows));
+    let message = format!("`{name}` has {rows} entries, past the limit of {most}");
+    Some(Problem::error(message, "remove some").at_key(name))
+}
+
 struct Checker {
     tables: &'static [Table],
     problems: Vec<Problem>,
@@ -64,16 +71,15 @@ impl Checker {
     }
 
     fn repeated(&mut self, table: &Table, value: &mut Value) -> bool {
-        let (name, most) = (table.name, table.most.unwrap_or(usize::MAX));
+        let name = table.name;
         let Some(rows) = value.as_array_mut().filter(|rows| rows.iter().all(Value::is_object))
         else {
             let fix = format!("write `[[{name}]]`, with two brackets, above each one");
             return self.refuse(name, "must be a list of tables", fix);
         };
-        if rows.len() > most {
-            let (length, most) = (units::count(rows.len()), units::count(most));
-            let complaint = format!("has {length} entries, past the limit of {most}");
-            return self.refuse(name, &complaint, "remove some".into());
+        if let Some(problem) = too_many(table, rows.len()) {
+            self.problems.push(problem);
+            return false;
         }
         for (index, row) in rows.iter_mut().enumerate() {
             self.table(&format!("{name}.{index}"), table.keys, row);
