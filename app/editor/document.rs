@@ -35,7 +35,7 @@ pub struct Open<T> {
 /// Enough to open a document again, with its edits, even if its file is gone.
 #[derive(Serialize, Deserialize)]
 pub struct Draft<T> {
-    pub path: PathBuf,
+    path: PathBuf,
     has_file: bool,
     text: String,
     value: T,

@@ -27,18 +27,16 @@ pub fn ui(ctx: &egui::Context) -> Option<()> {
             (ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key)), what)
         });
         let rows = GESTURES.into_iter().map(|(how, what)| (how.to_owned(), what)).chain(shortcuts);
-        egui::ScrollArea::vertical().max_height(ctx.content_rect().height() - 160.0).show(
-            ui,
-            |ui| {
-                egui::Grid::new("keys").spacing([20.0, 0.0]).show(ui, |ui| {
-                    for (how, what) in rows {
-                        ui.colored_label(theme::ACCENT, how);
-                        ui.label(what);
-                        ui.end_row();
-                    }
-                });
-            },
-        );
+        let most = ctx.content_rect().height() - 160.0;
+        egui::ScrollArea::vertical().max_height(most).min_scrolled_height(most).show(ui, |ui| {
+            egui::Grid::new("keys").spacing([20.0, 0.0]).show(ui, |ui| {
+                for (how, what) in rows {
+                    ui.colored_label(theme::ACCENT, how);
+                    ui.label(what);
+                    ui.end_row();
+                }
+            });
+        });
         dialog::buttons_ui(ui, |ui| ui.button("Close").clicked().then_some(()))
     })
 }

@@ -132,7 +132,7 @@ pub fn run(
 fn advice(error: &eframe::Error) -> Problem {
     match error {
         eframe::Error::Wgpu(cause) => Problem::error(
-            format!("no usable GPU adapter: {cause}"),
+            format!("no usable GPU adapter: {}", cause.to_string().trim_end_matches(": {}")),
             "install a Vulkan, Metal or DirectX 12 driver; on Debian or Ubuntu, \
              `apt-get install mesa-vulkan-drivers libvulkan1` gives a software one",
         ),

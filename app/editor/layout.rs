@@ -112,21 +112,7 @@ impl Editor {
             activity: self.worker.activity(),
         };
         let mut actions = Vec::new();
-        if !hidden.timeline {
-            let panel = Panel::bottom("timeline")
-                .resizable(true)
-                .default_size(200.0)
-                .size_range(100.0..=(0.6 * ui.available_height()).max(100.0));
-            panel
-                .frame(panel_frame(10, 6))
-                .show(ui, |ui| timeline.ui(ui, &model, view, &mut actions));
-        }
-        if !hidden.details {
-            let panel = Panel::right("details").default_size(326.0).size_range(326.0..=520.0);
-            panel
-                .frame(panel_frame(8, 4))
-                .show(ui, |ui| tabs.ui(ui, &model, &viewport.studio, view, &mut actions));
-        }
+        // First, so that it has the window's whole height for its many controls.
         if !hidden.settings {
             let panel = Panel::left("settings").default_size(272.0).size_range(256.0..=420.0);
             panel.frame(panel_frame(0, 0)).show(ui, |ui| {
@@ -151,6 +137,21 @@ impl Editor {
                     },
                 );
             });
+        }
+        if !hidden.timeline {
+            let panel = Panel::bottom("timeline")
+                .resizable(true)
+                .default_size(200.0)
+                .size_range(100.0..=(0.6 * ui.available_height()).max(100.0));
+            panel
+                .frame(panel_frame(10, 6))
+                .show(ui, |ui| timeline.ui(ui, &model, view, &mut actions));
+        }
+        if !hidden.details {
+            let panel = Panel::right("details").default_size(326.0).size_range(326.0..=520.0);
+            panel
+                .frame(panel_frame(8, 4))
+                .show(ui, |ui| tabs.ui(ui, &model, &viewport.studio, view, &mut actions));
         }
         let banners = Banners { workspace, results: &self.results, notices: &mut self.notices };
         egui::CentralPanel::no_frame().frame(egui::Frame::new().fill(theme::WELL)).show(ui, |ui| {

@@ -58,8 +58,7 @@ impl Editor {
         let ctx = &self.ctx.clone();
         let reply = match &mut prompt {
             Prompt::Unsaved(parts, _) => {
-                let names = parts.iter().map(|&part| on_part!(self.workspace, part, name()));
-                let text = format!("Save your edits to {}?", Vec::from_iter(names).join(" and "));
+                let text = format!("Save your edits to {}?", self.workspace.names(parts));
                 let replies =
                     [("Save", Reply::Yes), ("Discard", Reply::No), ("Cancel", Reply::Cancel)];
                 question(ctx, "Unsaved edits", &text, &replies)
@@ -77,10 +76,8 @@ impl Editor {
                 question(ctx, "Replace presets", &format!("The folder has {names}."), &replies)
             }
             Prompt::Recover(_, drafts) => {
-                let [preset, scene] =
-                    [&drafts.preset.path, &drafts.scene.path].map(|p| file_name(p));
                 let text =
-                    format!("The editor last stopped with unsaved edits ({preset}, {scene}).");
+                    format!("The editor last stopped with unsaved edits to {}.", drafts.edited);
                 let replies =
                     [("Restore", Reply::Yes), ("Discard", Reply::No), ("Later", Reply::Cancel)];
                 question(ctx, "Restore unsaved edits", &text, &replies)

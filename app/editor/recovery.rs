@@ -20,6 +20,8 @@ pub struct Drafts {
     pub preset: Draft<Preset>,
     pub scene: Draft<Scene>,
     pub route: Option<String>,
+    /// The names of those that were edited.
+    pub edited: String,
 }
 
 /// One editor's place for drafts.

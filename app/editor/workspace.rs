@@ -115,12 +115,17 @@ impl Workspace {
         parts.iter().copied().filter(|&part| on_part!(self, part, is_edited())).collect()
     }
 
+    pub fn names(&self, parts: &[Part]) -> String {
+        Vec::from_iter(parts.iter().map(|&part| on_part!(self, part, name()))).join(" and ")
+    }
+
     /// What a crash would lose.
     pub fn drafts(&self) -> Option<Drafts> {
         (self.preset.is_edited() || self.scene.is_edited()).then(|| Drafts {
             preset: self.preset.draft(),
             scene: self.scene.draft(),
             route: self.route.clone(),
+            edited: self.names(&self.edited(&[Part::Preset, Part::Scene])),
         })
     }
 
