@@ -18,6 +18,7 @@ const LINEAR_UNITS: u16 = 3076;
 const VERTICAL_UNITS: u16 = 4099;
 const FOOT: u16 = 9002;
 const SURVEY_FOOT: u16 = 9003;
+const GDAL_METADATA: u16 = 42112;
 
 fn refused(error: TiffError) -> Problem {
     match error {
@@ -54,6 +55,7 @@ pub(super) fn read(source: Source) -> Result<Grid, Problem> {
     grid.nodata = nodata.and_then(|text| text.trim().parse().ok());
     let kind = read_samples(&mut decoder, &mut grid, is_colour, encoding)?;
 
+    grid.notes.extend(unapplied_scale(&mut decoder));
     let is_placed = place(&mut decoder, &mut grid);
     grid.format = format!("{}, {bits}-bit {kind}", if is_placed { "GeoTIFF" } else { "TIFF" });
     grid.scale = match (kind, bits) {
@@ -67,6 +69,19 @@ pub(super) fn read(source: Source) -> Result<Grid, Problem> {
         grid.notes.extend(colour::wrong_encoding(&grid.samples, encoding));
     }
     Ok(grid)
+}
+
+/// GDAL keeps a band's scale and offset in XML, as `<Item name="SCALE" ... role="scale">0.1</Item>`.
+fn unapplied_scale(decoder: &mut Decoder<impl Read + Seek>) -> Option<Problem> {
+    let metadata = decoder.get_tag_ascii_string(Tag::from_u16_exhaustive(GDAL_METADATA)).ok()?;
+    let item = |role: &str| {
+        let (_, rest) = metadata.split_once(&format!("role=\"{role}\">"))?;
+        rest.split('<').next()?.trim().parse::<f64>().ok()
+    };
+    let (scale, offset) = (item("scale").unwrap_or(1.0), item("offset").unwrap_or(0.0));
+    let message = format!("the file's scale of {scale} and offset of {offset} are not applied");
+    let fix = "set `height_range` to its lowest and highest real height";
+    ((scale, offset) != (1.0, 0.0)).then(|| Problem::warning(message, fix))
 }
 
 /// Fills the grid, and names the kind of number that the file stores.

@@ -123,6 +123,7 @@ fn tiff() {
         [Compression::Uncompressed, Compression::Lzw, Compression::Deflate(Default::default())]
     {
         let geo = Geo {
+            metadata: Some("<Item role=\"scale\">2</Item>"),
             cell: Some([0.001; 2]),
             north_west: [8.0, 47.0],
             keys: &[[1024, 2]],

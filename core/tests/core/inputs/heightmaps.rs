@@ -179,7 +179,7 @@ fn exr_samples_near_0_to_1_are_fractions_and_others_metres() {
 #[test]
 fn geotiff_cells_become_metres() {
     let placed = |cell, north_west, keys| {
-        let geo = Geo { cell: Some(cell), north_west, keys, nodata: None };
+        let geo = Geo { cell: Some(cell), north_west, keys, ..Default::default() };
         load("dem.tif", make::tiff::<Gray16>([2, 2], Compression::Lzw, geo, &[0, 10, 20, 1000]))
             .unwrap()
     };
@@ -191,6 +191,21 @@ fn geotiff_cells_become_metres() {
     assert!((feet.max - 304.8).abs() < 1e-3);
     let south_first = placed([30.0, -30.0], [500_000.0, 4e6], &[[1024, 1]]);
     assert_eq!(south_first.samples, [20.0, 1000.0, 0.0, 10.0]);
+}
+
+#[test]
+fn a_band_scale_is_not_ignored_in_silence() {
+    let notes = |metadata| {
+        let geo = Geo { cell: Some([1.0; 2]), metadata: Some(metadata), ..Default::default() };
+        load("dem.tif", make::tiff::<Gray16>([2, 2], Compression::Lzw, geo, &[0, 10, 20, 30]))
+            .unwrap()
+            .notes
+    };
+    assert_notes(
+        &notes(r#"<Item name="SCALE" sample="0" role="scale">0.1</Item>"#),
+        "scale of 0.1",
+    );
+    assert_eq!(notes(r#"<Item name="SCALE" sample="0" role="scale">1</Item>"#), []);
 }
 
 #[test]

@@ -67,6 +67,7 @@ pub struct Geo {
     pub north_west: [f64; 2],
     pub keys: &'static [[u16; 2]],
     pub nodata: Option<&'static str>,
+    pub metadata: Option<&'static str>,
 }
 
 /// A TIFF in strips of three rows.
@@ -94,6 +95,9 @@ where
     }
     if let Some(nodata) = geo.nodata {
         image.encoder().write_tag(Tag::GdalNodata, nodata).unwrap();
+    }
+    if let Some(metadata) = geo.metadata {
+        image.encoder().write_tag(Tag::Unknown(42112), metadata).unwrap();
     }
     image.write_data(samples).unwrap();
     file.into_inner()

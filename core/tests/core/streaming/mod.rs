@@ -144,3 +144,23 @@ fn holes_are_found_exactly_where_nothing_is_shown() {
         }
     });
 }
+
+#[test]
+fn a_frame_in_which_nothing_changes_allocates_nothing() {
+    use lodscope_core::preset::{Preset, Scheme};
+    use lodscope_core::stream::Endless;
+
+    for &scheme in Scheme::ALL {
+        let mut preset = Preset::default();
+        preset.scheme = scheme;
+        let mut streamer = Streamer::new(&preset);
+        let mut shuffle = |frames: u32| {
+            let step = |frame| {
+                streamer.step(DVec2::new(13.0 + f64::from(frame % 2) * 1e-3, 7.0), &Endless)
+            };
+            allocation_counter::measure(|| (0..frames).for_each(step)).count_total
+        };
+        assert!(shuffle(200) > 0, "loading the terrain does allocate");
+        assert_eq!(shuffle(200), 0, "{scheme}");
+    }
+}
