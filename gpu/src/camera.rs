@@ -38,7 +38,7 @@ impl Camera {
 
     /// A slanted view of the levels of detail around the focus.
     pub fn overview(preset: &Preset, focus: DVec3) -> Self {
-        Self::orbit(focus, 20.0, 27.0, 1.7 * Self::detail_reach(preset))
+        Self::orbit(focus, 20.0, 24.0, 1.7 * Self::detail_reach(preset))
     }
 
     /// A view from straight above, with north at the top.
@@ -126,8 +126,9 @@ impl Camera {
         [right * self.half_height() * size_px.x / size_px.y, up * self.half_height(), forward]
     }
 
-    /// Takes points relative to the eye, so no large number ever reaches the GPU.
-    pub(crate) fn clip_from_eye(&self, size_px: DVec2) -> DMat4 {
+    /// The projection, with reversed depth. It takes points relative to the eye, so no large
+    /// number ever reaches the GPU.
+    pub fn clip_from_eye(&self, size_px: DVec2) -> DMat4 {
         let [_, up, forward] = self.axes();
         directx::perspective_infinite_reverse(
             self.fov_degrees.to_radians(),

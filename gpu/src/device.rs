@@ -22,7 +22,8 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
 pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
-    fault: Arc<OnceLock<Problem>>,
+    error: Arc<OnceLock<Problem>>,
+    loss: Arc<OnceLock<Problem>>,
     /// The custom surface that was compiled last, by its source.
     pub(crate) custom_surface: Arc<Mutex<Option<(String, Passes)>>>,
 }
@@ -31,9 +32,9 @@ impl Gpu {
     /// Adopts a window's device and takes over its error and device-lost handlers, so call it once
     /// a device and clone the result.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let fault = Arc::new(OnceLock::new());
+        let (error, loss) = (Arc::new(OnceLock::new()), Arc::new(OnceLock::new()));
         let fix = "save your work and start again; if it recurs, update the graphics driver";
-        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        let (on_error, on_loss) = (error.clone(), loss.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| Problem::error(format!("the GPU failed: {error}"), fix));
         }));
@@ -42,7 +43,13 @@ impl Gpu {
             on_loss
                 .get_or_init(|| Problem::error(format!("the GPU device was lost ({cause})"), fix));
         });
-        Self { device: device.clone(), queue: queue.clone(), fault, custom_surface: Arc::default() }
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            error,
+            loss,
+            custom_surface: Arc::default(),
+        }
     }
 
     /// Opens the best adapter, with no window. `WGPU_BACKEND` and `WGPU_POWER_PREF` steer the choice.
@@ -88,14 +95,14 @@ impl Gpu {
         self.device.adapter_info().device_type == wgpu::DeviceType::Cpu
     }
 
-    /// The first error or loss of the device. It is permanent: nothing is drawn after it.
+    /// The loss of the device, else its first error. It is permanent: nothing is drawn after it.
     pub fn fault(&self) -> Option<&Problem> {
-        self.fault.get()
+        // A loss causes errors, which can be reported before it is.
+        self.loss.get().or(self.error.get())
     }
 
     /// Blocks until the submitted work is done.
     pub fn wait(&self) -> Result<(), Problem> {
-        self.check()?;
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
         waited.map(drop).map_err(|error| {

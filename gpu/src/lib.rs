@@ -27,7 +27,7 @@ pub use device::{Gpu, device_descriptor};
 pub use draw::{LayerStats, Renderer, Stats, Targets, View};
 pub use overlay::Overlay;
 pub use planet::Planet;
-pub use pool::{Pool, Site, SlotContents, SlotShape, Vertex};
+pub use pool::{Pool, Site, SlotContents, SlotShape, Vertex, piece_indices};
 pub use sketch::{Label, Pen, Sketch};
 pub use store::Store;
 pub use subject::{Subject, Viewpoint};

@@ -1,6 +1,6 @@
 //! The four overlays, and the marks for selections and faults, as sketches.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 use lodscope_core::bodies::Obstacle;
 use lodscope_core::plan::{Layout, Piece, Quadtree, Side, Square, plan_rings};
 use lodscope_core::scene::Shape;
@@ -216,6 +216,7 @@ impl Sketch {
                 radius,
                 Pen::new(with_alpha(palette::level(lod), 90), 1.5).on_top(),
             );
+            self.circle(terrain, focus, radius, Pen::new(palette::INK, 5.0));
             self.circle(terrain, focus, radius, Pen::new(palette::level(lod), 3.0));
         }
     }
@@ -240,7 +241,7 @@ impl Sketch {
         }
         for (rank, request) in creates.iter().enumerate().take(NUMBERED_REQUESTS).rev() {
             let centre = terrain.ground_at(streamer.layout().square(request.piece).centre());
-            self.number(centre, rank as u8 + 1, palette::rank(0, 1));
+            self.number(centre, Vec2::ZERO, rank as u8 + 1, palette::rank(0, 1));
         }
     }
 
@@ -272,7 +273,14 @@ impl Sketch {
                 frame.sightline.crossings.iter().find(|crossing| crossing.obstacle == hit)
             {
                 let color = if blocks { palette::BLOCKED } else { palette::FADED };
-                self.number(frame.eye.lerp(frame.focus, crossing.along), order as u8 + 1, color);
+                // From the game's camera every hit lies on the player, so the numbers fan out.
+                let aside = Vec2::new(22.0 * order as f32 - 22.0, 34.0);
+                self.number(
+                    frame.eye.lerp(frame.focus, crossing.along),
+                    aside,
+                    order as u8 + 1,
+                    color,
+                );
             }
         }
     }

@@ -46,6 +46,24 @@ impl SlotShape {
     }
 }
 
+/// The triangles of a slot with `side` vertices along its side: the grid's, then the skirt's.
+/// Each cell's diagonal runs from its lowest corner to its highest, as the measures assume.
+pub fn piece_indices(side: u32) -> Vec<u32> {
+    let last = side - 1;
+    let cells = (0..last).flat_map(|z| (0..last).map(move |x| z * side + x));
+    let grid =
+        cells.flat_map(|first| [0, side, side + 1, 0, side + 1, 1].map(|corner| first + corner));
+    let skirt = (0..4).flat_map(|edge: u32| {
+        let top = move |at: u32| {
+            [at, at * side + last, side * side - 1 - at, (last - at) * side][edge as usize]
+        };
+        let hem = move |at: u32| (side + edge) * side + at;
+        (0..last)
+            .flat_map(move |at| [top(at), top(at + 1), hem(at), top(at + 1), hem(at + 1), hem(at)])
+    });
+    grid.chain(skirt).collect()
+}
+
 /// A realized vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]

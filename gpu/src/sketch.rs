@@ -144,42 +144,33 @@ impl Sketch {
         }
     }
 
-    /// A number of one or two digits on a disc, always in sight.
-    pub fn number(&mut self, at: DVec3, number: u8, color: Color) {
+    /// A number of one or two digits on a disc, always in sight. The disc lies `aside` points from
+    /// its place, with Y up, and a line joins the two.
+    pub fn number(&mut self, at: DVec3, aside: Vec2, number: u8, color: Color) {
         if self.omits_numbers {
             return;
         }
-        // Each digit is one stroke through the points of a telephone keypad.
-        const STROKES: [&[u8]; 10] = [
-            b"13971",
-            b"28",
-            b"136479",
-            b"1365697",
-            b"14639",
-            b"314697",
-            b"317964",
-            b"138",
-            b"64139741",
-            b"641397",
+        // Each digit is one stroke through the keys of a telephone.
+        const STROKES: [&str; 10] = [
+            "13971", "28", "136479", "1365697", "14639", "314697", "317964", "138", "64139741",
+            "641397",
         ];
-        self.dot(at, Pen::new(color, 17.0).on_top());
+        let mut stroke = |nudges: [Vec2; 2], color: Color, width: f32| {
+            self.lines.push(Line { ends: [at; 2], nudges, pen: Pen::new(color, width).on_top() });
+        };
+        stroke([Vec2::ZERO, aside], color, 1.2);
+        stroke([aside; 2], palette::INK, 20.0);
+        stroke([aside; 2], color, 17.0);
         let digits = number.min(99).to_string();
         for (place, digit) in digits.bytes().enumerate() {
-            let centre = Vec2::X * 6.5 * (place as f32 - (digits.len() - 1) as f32 / 2.0);
-            let key = |key: u8| {
-                centre
-                    + Vec2::new(
-                        f32::from((key - b'1') % 3) - 1.0,
-                        1.0 - f32::from((key - b'1') / 3),
-                    ) * Vec2::new(2.0, 4.2)
+            let centre = aside + Vec2::X * 6.5 * (place as f32 - (digits.len() - 1) as f32 / 2.0);
+            let point = |key: u8| {
+                let [column, row] = [(key - b'1') % 3, (key - b'1') / 3].map(f32::from);
+                centre + Vec2::new(2.0 * (column - 1.0), 4.2 * (1.0 - row))
             };
-            let pen = Pen::new(palette::INK, 1.6).on_top();
-            let strokes = STROKES[usize::from(digit - b'0')].windows(2);
-            self.lines.extend(strokes.map(|keys| Line {
-                ends: [at; 2],
-                nudges: [key(keys[0]), key(keys[1])],
-                pen,
-            }));
+            for keys in STROKES[usize::from(digit - b'0')].as_bytes().windows(2) {
+                stroke([point(keys[0]), point(keys[1])], palette::INK, 1.6);
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ mod export;
 mod init;
 mod limits;
 mod presets;
+mod render;
 mod sandbox;
 #[cfg(unix)]
 mod save_faults;

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
-use lodscope_core::preset::Scheme;
+use lodscope_core::preset::{Preset, Scheme};
 use lodscope_core::terrain::Procedural;
 use lodscope_core::{Problem, limits};
 use wgpu::{BindingResource, BufferUsages, ShaderStages};
@@ -33,7 +33,8 @@ struct Uniforms {
     cut_segments: u32,
     cut_drop: f32,
     pixels_per_radian: f32,
-    padding: [u32; 2],
+    horizon_dip: f32,
+    padding: u32,
 }
 
 pub(super) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
@@ -107,7 +108,8 @@ impl Globals {
             cut_segments: ground::cut_segments(rings),
             cut_drop: rings.skirt_drop.min(limits::COORDINATE_M) as f32,
             pixels_per_radian: (size_px.y / (2.0 * camera.half_height())) as f32,
-            padding: [0; 2],
+            horizon_dip: horizon_dip(subject, camera) as f32,
+            padding: 0,
         };
         gpu.write(&self.uniforms, &[uniforms]);
         if self.cut_masks.fill(gpu, cut_masks)? {
@@ -131,16 +133,28 @@ impl Globals {
     }
 }
 
+/// How far the streamed ground reaches from the focus.
+fn reach_m(preset: &Preset) -> f64 {
+    match preset.scheme {
+        Scheme::Quadtree => preset.quadtree.root_size() * 1.5,
+        Scheme::Rings => preset.rings.tile_size() * (f64::from(preset.rings.tile_radius) + 0.5),
+    }
+}
+
+/// The sine of the angle by which the ground's far rim lies below level. The sky starts there.
+fn horizon_dip(subject: Subject<'_>, camera: &Camera) -> f64 {
+    let above = camera.eye - subject.frame.focus;
+    let height = above.y.max(0.0);
+    height / height.hypot(reach_m(subject.preset) + above.xz().length())
+}
+
 /// The distance at which haze takes about half of the colour. It follows the streamed world's size
 /// and the camera's distance, so that it gives depth at any scale and never hides the subject.
 fn haze_distance(subject: Subject<'_>, camera: &Camera, view: View) -> f64 {
-    let preset = subject.preset;
-    let reach = match preset.scheme {
-        Scheme::Quadtree => preset.quadtree.root_size() * 1.5,
-        Scheme::Rings => preset.rings.tile_size() * (f64::from(preset.rings.tile_radius) + 0.5),
-    };
     let height_above = (camera.eye.y - camera.target.y).abs();
-    let distance = reach * 1.2 + camera.eye.distance(camera.target) * 1.2 + height_above * 2.5;
+    let distance = reach_m(subject.preset) * 1.15
+        + camera.eye.distance(camera.target) * 0.9
+        + height_above * 2.0;
     if view == View::Shaded { distance } else { distance * 4.0 }
 }
 

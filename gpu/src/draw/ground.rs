@@ -18,7 +18,7 @@ use super::tint::Tints;
 use crate::camera::Frustum;
 use crate::palette::Color;
 use crate::resources::FrameBuffer;
-use crate::{Gpu, Job, Store, Subject};
+use crate::{Gpu, Job, Store, Subject, piece_indices};
 
 /// The mask of a piece that is not a tile mesh.
 const NO_MASK: u32 = u32::MAX;
@@ -38,6 +38,7 @@ struct Instance {
 
 /// A piece or tile mesh that may be in the picture.
 pub(super) struct Visible<'a> {
+    pub piece: Piece,
     pub job: &'a Job,
     /// From the eye to its lowest corner, at height 0.
     pub corner: Vec3,
@@ -134,7 +135,7 @@ impl GroundPass {
             }
             let distance = (corner.with_y(0.0) + Vec3::new(size, 0.0, size) / 2.0).length();
             listed.push(((part, page, resolution), distance, instance));
-            visible.push(Visible { job, corner, mask: instance.mask });
+            visible.push(Visible { piece, job, corner, mask: instance.mask });
             self.triangles += layout.triangles(piece);
         }
         // Near to far, so that hidden ground fails the depth test before it is shaded.
@@ -158,7 +159,7 @@ impl GroundPass {
                 instances: first..first + instance_count,
             });
             self.indices.entry(resolution).or_insert_with(|| {
-                gpu.buffer_of("piece indices", &indices(resolution), BufferUsages::INDEX)
+                gpu.buffer_of("piece indices", &piece_indices(resolution), BufferUsages::INDEX)
             });
             first += instance_count;
         }
@@ -262,21 +263,4 @@ fn cut(streamer: &Streamer, tile: IVec2, masks: &mut Vec<u32>) -> Vec<[Vec2; 2]>
         }
     }
     edges
-}
-
-/// Each cell's diagonal runs from its lowest corner to its highest, as the measures assume.
-fn indices(side: u32) -> Vec<u32> {
-    let last = side - 1;
-    let cells = (0..last).flat_map(|z| (0..last).map(move |x| z * side + x));
-    let grid =
-        cells.flat_map(|first| [0, side, side + 1, 0, side + 1, 1].map(|corner| first + corner));
-    let skirt = (0..4).flat_map(|edge: u32| {
-        let top = move |at: u32| {
-            [at, at * side + last, side * side - 1 - at, (last - at) * side][edge as usize]
-        };
-        let hem = move |at: u32| (side + edge) * side + at;
-        (0..last)
-            .flat_map(move |at| [top(at), top(at + 1), hem(at), top(at + 1), hem(at + 1), hem(at)])
-    });
-    grid.chain(skirt).collect()
 }

@@ -15,6 +15,7 @@ use bodies::BodyPass;
 use globals::Globals;
 use ground::GroundPass;
 use lodscope_core::Problem;
+use lodscope_core::plan::Piece;
 use marks::MarkPass;
 use pipelines::{Kind, Pipelines};
 use scatter::ScatterPass;
@@ -36,7 +37,7 @@ pub struct Renderer {
     scatter: ScatterPass,
     bodies: BodyPass,
     marks: MarkPass,
-    visible_pieces: usize,
+    visible: Vec<Piece>,
 }
 
 impl Renderer {
@@ -52,7 +53,7 @@ impl Renderer {
             scatter: ScatterPass::new(gpu, &[]),
             bodies: BodyPass::new(gpu),
             marks: MarkPass::new(gpu),
-            visible_pieces: 0,
+            visible: Vec::new(),
         }
     }
 
@@ -81,7 +82,7 @@ impl Renderer {
         let frustum = camera.frustum(targets.size_px());
         let visible =
             self.ground.prepare(gpu, store, subject, &frustum, view, self.scatter.headroom_m())?;
-        self.visible_pieces = visible.len();
+        self.visible = visible.iter().map(|visible| visible.piece).collect();
         self.bodies.prepare(gpu, subject, &frustum)?;
         self.marks.prepare(gpu, sketch, &self.bodies.shadows, camera.eye)?;
         let globals =

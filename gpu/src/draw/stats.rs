@@ -1,5 +1,6 @@
 //! What the pools hold, and what the last picture cost.
 
+use lodscope_core::plan::Piece;
 use lodscope_core::{Problem, units};
 
 use super::Renderer;
@@ -60,6 +61,11 @@ impl Renderer {
         self.store.as_ref()
     }
 
+    /// The pieces and tile meshes that frustum culling left in the last picture.
+    pub fn visible(&self) -> &[Piece] {
+        &self.visible
+    }
+
     /// Counts, sizes and times. It waits for the GPU, so ask only when they will be shown.
     pub fn stats(&self) -> Result<Stats, Problem> {
         let Some(store) = &self.store else { return Ok(Stats::default()) };
@@ -99,7 +105,7 @@ impl Renderer {
             tiles_used: tiles.used(),
             pages: pieces.pages.len() + tiles.pages.len(),
             builds: store.builds(),
-            visible_pieces: self.visible_pieces,
+            visible_pieces: self.visible.len(),
             triangles: self.ground.triangles,
             ground_draws: self.ground.draws(),
             bytes: vec![

@@ -87,7 +87,8 @@ impl Targets {
         self.depth.texture().sample_count()
     }
 
-    pub(super) fn begin<'a>(
+    /// Starts a pass that clears the picture, and the `Depth32Float` buffer to 0.
+    pub fn begin<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,

@@ -17,6 +17,7 @@ struct Globals {
     cut_segments: u32,
     cut_drop: f32,
     pixels_per_radian: f32,
+    horizon_dip: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;

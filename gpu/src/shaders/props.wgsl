@@ -30,6 +30,8 @@ struct Body {
     @builtin(position) clip: vec4f,
     @location(0) point_and_haze: vec4f,
     @location(1) @interpolate(flat) color: vec4f,
+    @location(2) local: vec3f,
+    @location(3) @interpolate(flat) half_size: vec3f,
 }
 
 @vertex
@@ -42,7 +44,25 @@ fn body_vertex(
     @location(5) color: vec4f,
 ) -> Body {
     let point = bend(centre + mat3x3f(x_axis, y_axis, z_axis) * position);
-    return Body(to_clip(point), vec4f(point, haze_at(point)), color);
+    return Body(to_clip(point), vec4f(point, haze_at(point)), color, position, vec3f(length(x_axis), length(y_axis), length(z_axis)));
+}
+
+// Gives a box the size of a house a roof and windows, so that scale can be judged by eye.
+fn dress(wall: vec3f, local: vec3f, half_size: vec3f) -> vec3f {
+    let is_box = max(abs(local.x), max(abs(local.y), abs(local.z))) > 0.9999;
+    if !is_box || min(half_size.x, min(half_size.y, half_size.z)) < 2.0 {
+        return wall;
+    }
+    let below_top = (1.0 - local.y) * half_size.y;
+    if below_top < 0.55 {
+        return wall * vec3f(0.76, 0.46, 0.38);
+    }
+    let across = select(vec2f(local.x, half_size.x), vec2f(local.z, half_size.z), abs(local.x) > abs(local.z));
+    let bays = floor(across.y / 1.5);
+    let bay = (fract((across.x * 0.5 + 0.5) * bays) - 0.5) * 2.0 * across.y / bays;
+    let storey = (fract(below_top / 3.0) - 0.62) * 3.0;
+    let has_room = (floor(below_top / 3.0) + 1.0) * 3.0 < 2.0 * half_size.y - 0.4;
+    return select(wall, vec3f(0.22, 0.28, 0.35), has_room && abs(bay) < 0.45 && abs(storey) < 0.62);
 }
 
 // Faces are flat, so meshes need no normals.
@@ -50,8 +70,8 @@ fn body_vertex(
 fn body_fragment(in: Body) -> @location(0) vec4f {
     let point = in.point_and_haze.xyz;
     let normal = normalize(cross(normalize(dpdy(point)), normalize(dpdx(point))));
-    let fill = 0.12 * saturate(-dot(normal, SUN)) + 0.1 * (1.0 - abs(normal.y));
-    return vec4f(mix(in.color.rgb * (0.9 * light(normal) + fill), HAZE, in.point_and_haze.w), in.color.a);
+    let fill = vec3f(1.3, 1.05, 0.7) * (0.1 * saturate(-dot(normal, SUN)) + 0.12 * (1.0 - abs(normal.y)));
+    return vec4f(mix(dress(in.color.rgb, in.local, in.half_size) * (0.88 * light(normal) + fill), HAZE, in.point_and_haze.w), in.color.a);
 }
 
 struct Shadow {

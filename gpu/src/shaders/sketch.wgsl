@@ -65,7 +65,9 @@ struct Fill {
 
 @vertex
 fn fill_vertex(@location(0) point: vec3f, @location(1) color: vec4f) -> Fill {
-    return Fill(biased(point), color);
+    // Fills are coarser than lines, and lie under everything but the ground, so they can come nearer.
+    let bent = bend(point);
+    return Fill(to_clip(bent * clamp(1.0 - 8.0 / length(bent), 0.5, NEARER)), color);
 }
 
 @fragment

@@ -1,0 +1,9 @@
+//! Tests on a real adapter. A software one will do; without any they fail and say what to install.
+
+mod guards;
+mod lifetime;
+mod pictures;
+mod readback;
+mod scatter;
+mod stage;
+mod surfaces;

@@ -1,0 +1,202 @@
+//! What pictures show.
+
+use glam::{DVec2, DVec3};
+use lodscope_core::replay::Progress;
+use lodscope_core::report::{FindingKind, Report};
+use lodscope_gpu::{Camera, Overlay, Pen, Planet, Renderer, Sketch, View, Viewpoint, palette};
+
+use crate::stage::{QUADTREE, RINGS, SIZE, Stage, differing, gpu, standing_at};
+
+const FLAT: &str = "terrain.height_range = [0, 0]\n";
+const SIZE_PX: DVec2 = DVec2::new(SIZE[0] as f64, SIZE[1] as f64);
+
+/// In the LOD view nothing but the sky is this pale a blue.
+fn sky_pixels(picture: &[[u8; 4]]) -> usize {
+    picture
+        .iter()
+        .filter(|&&[red, green, blue, _]| red > 140 && green > 170 && blue > 200 && blue > red)
+        .count()
+}
+
+fn pixel_at(picture: &[[u8; 4]], camera: &Camera, point: DVec3) -> [u8; 4] {
+    let pixel = camera.project(point, SIZE_PX).unwrap().as_uvec2();
+    picture[(pixel.y * SIZE[0] + pixel.x) as usize]
+}
+
+#[test]
+fn a_crack_shows_sky_with_no_skirt_and_none_with_the_suggested_one() {
+    let rings = format!("{RINGS}rings.skirt_drop = 0\nrings.tile_resolution = 6");
+    for preset in [format!("{QUADTREE}quadtree.skirt_drop = 0"), rings] {
+        let cracked = Stage::new(&preset, &standing_at(300.0, -600.0));
+        let (world, report) = (
+            cracked.replay.world(),
+            Report::complete(&cracked.replay, &Progress::default()).unwrap(),
+        );
+        let cure = report
+            .findings
+            .iter()
+            .find(|finding| finding.kind == FindingKind::Crack)
+            .unwrap()
+            .cure
+            .as_ref()
+            .unwrap();
+        let cured =
+            Stage::of(&cure.apply(&cracked.replay.preset, world.scene()).unwrap().0, world.clone());
+        let (mut renderers, mut sky) = ([Renderer::new(gpu()), Renderer::new(gpu())], [0, 0]);
+        // Down into the widest seams from both sides, since either mesh may be the upper one.
+        for seam in cracked.frame.gauge(world).seams().iter().take(12) {
+            let across = (seam.edge[1] - seam.edge[0]).normalize().perp();
+            for side in [across, -across] {
+                let middle = seam.top - DVec3::Y * seam.gap_m / 2.0;
+                let camera = Camera::new(
+                    middle + DVec3::new(side.x, 3.0, side.y) * seam.gap_m * 3.0,
+                    middle,
+                    12.0,
+                );
+                for (index, stage) in [&cracked, &cured].into_iter().enumerate() {
+                    sky[index] +=
+                        sky_pixels(&stage.picture(&mut renderers[index], &camera, View::Lod));
+                }
+            }
+        }
+        assert!(sky[0] > 5000 && sky[1] == 0, "{sky:?} with {preset}");
+    }
+}
+
+#[test]
+fn a_hole_shows_sky_and_a_tile_mesh_shows_only_where_no_chunk_does() {
+    let (scene, camera) =
+        (standing_at(0.0, 0.0) + FLAT, Camera::new(DVec3::Y * 700.0, DVec3::ZERO, 50.0));
+    let mut renderer = Renderer::new(gpu());
+    let underlay = Stage::new(RINGS, &scene).picture(&mut renderer, &camera, View::Lod);
+    assert_eq!(sky_pixels(&underlay), 0);
+    for (level, x) in [(0, 16.0), (1, 83.0), (2, 150.0), (3, 250.0)] {
+        let drawn = pixel_at(&underlay, &camera, DVec3::new(x, 0.0, 16.0));
+        let distance = |level: &u32| {
+            drawn
+                .iter()
+                .zip(palette::level(*level))
+                .map(|(a, b)| u32::from(a.abs_diff(b)))
+                .sum::<u32>()
+        };
+        assert_eq!((0..4).min_by_key(distance), Some(level));
+    }
+    let exclusive = Stage::new(&format!("{RINGS}rings.tile_fallback = 'exclusive'"), &scene)
+        .picture(&mut renderer, &camera, View::Lod);
+    assert_eq!(sky_pixels(&[pixel_at(&exclusive, &camera, DVec3::new(250.0, 0.0, 16.0))]), 1);
+}
+
+#[test]
+fn a_body_is_drawn_at_its_true_alpha() {
+    let mut renderer = Renderer::new(gpu());
+    let mut pixel = |alpha: f64, body: &str| {
+        let stage = Stage::new(
+            &format!("{QUADTREE}occlusion.fade_alpha = {alpha:?}"),
+            &(standing_at(0.0, 0.0) + FLAT + body),
+        );
+        let camera = stage.subject().camera(Viewpoint::Game);
+        f64::from(
+            pixel_at(
+                &stage.picture(&mut renderer, &camera, View::Lod),
+                &camera,
+                DVec3::new(4.0, 5.0, 6.0),
+            )[2],
+        )
+    };
+    let wall = |material| {
+        format!(
+            "body = [{{ position = [5, 4, 5], size = [9, 8, 1], yaw_degrees = 45, groups = ['occluder'], material = '{material}' }}]"
+        )
+    };
+    let [gone, quarter, whole] = [0.0, 0.25, 1.0].map(|alpha| pixel(alpha, &wall("standard")));
+    assert!(
+        whole - gone > 30.0 && (quarter - (0.75 * gone + 0.25 * whole)).abs() <= 1.5,
+        "{gone} {quarter} {whole}"
+    );
+    assert_eq!(pixel(0.0, &wall("shader")), pixel(1.0, &wall("shader")));
+}
+
+#[test]
+fn nothing_shakes_1000_km_out() {
+    let mut renderer = Renderer::new(gpu());
+    let [near, far] = [0.0, 1_000_000.0].map(|x| {
+        let body = format!("body = [{{ position = [{:?}, 1, 0.3] }}]", x + 3.01);
+        let stage = Stage::new(QUADTREE, &(standing_at(x + 0.013, 0.0) + FLAT + &body));
+        stage.picture(
+            &mut renderer,
+            &Camera::orbit(stage.frame.focus, 30.0, 50.0, 14.0),
+            View::Wireframe,
+        )
+    });
+    assert_eq!(differing(&near, &far), 0);
+}
+
+#[test]
+fn culling_drops_pieces_but_no_ground_and_draws_stay_few() {
+    let stage = Stage::new(
+        &format!("{QUADTREE}quadtree.split_ratio = 6\npool.slots = 4096"),
+        &standing_at(0.0, 0.0),
+    );
+    let mut renderer = Renderer::new(gpu());
+    let picture = stage.picture(
+        &mut renderer,
+        &Camera::orbit(stage.frame.focus, 70.0, 60.0, 700.0),
+        View::Lod,
+    );
+    let stats = renderer.stats().unwrap();
+    assert!(
+        stats.slots_used > 800 && stats.visible_pieces < 400 && stats.ground_draws <= 4,
+        "{stats:?}"
+    );
+    assert_eq!(sky_pixels(&picture), 0);
+    assert_eq!(
+        stats.pass_ms.is_empty(),
+        !gpu().device().features().contains(wgpu::Features::TIMESTAMP_QUERY)
+    );
+}
+
+#[test]
+fn every_view_and_overlay_shows_something_of_its_own() {
+    let scene = standing_at(0.0, 0.0)
+        + "body = [{ position = [5, 3, 5], size = [6, 8, 6], on_ground = true }]";
+    for preset in ["pool.detail_texels = 8", "scheme = 'rings'\npool.detail_texels = 8"] {
+        let (stage, mut renderer) = (Stage::new(preset, &scene), Renderer::new(gpu()));
+        let camera = stage.subject().camera(Viewpoint::Overview);
+        let mut pictures: Vec<_> =
+            View::ALL.iter().map(|&view| stage.picture(&mut renderer, &camera, view)).collect();
+        for &overlay in Overlay::ALL {
+            let mut sketch = Sketch::default();
+            sketch.overlay(stage.subject(), overlay);
+            let labels: Vec<_> = sketch.labels().iter().map(|label| label.text.as_str()).collect();
+            assert_eq!(labels.contains(&"body 1: untagged"), overlay == Overlay::Occluders);
+            pictures.push(stage.sketched(&mut renderer, &camera, View::Shaded, &sketch));
+        }
+        for (index, picture) in pictures.iter().enumerate() {
+            assert!(
+                pictures[..index].iter().all(|other| differing(picture, other) > 20),
+                "picture {index} of {preset}"
+            );
+        }
+    }
+}
+
+#[test]
+fn projecting_picking_and_drawing_agree_on_a_planet() {
+    let (stage, mut renderer) =
+        (Stage::new(QUADTREE, &standing_at(0.0, 0.0)), Renderer::new(gpu()));
+    let terrain = &stage.replay.world().terrain;
+    let point = terrain.ground_at(DVec2::new(-420.0, 380.0));
+    for radius in [0.0, 1500.0] {
+        let camera =
+            stage.subject().camera(Viewpoint::Top).on(Planet { focus: stage.frame.focus, radius });
+        let picked =
+            camera.pick(camera.project(point, SIZE_PX).unwrap(), SIZE_PX, |xz| terrain.height(xz));
+        assert!(picked.unwrap().distance(point) < 0.01);
+        let mut sketch = Sketch::default();
+        sketch.dot(point, Pen::new(palette::HOLE, 3.0).on_top());
+        assert_eq!(
+            pixel_at(&stage.sketched(&mut renderer, &camera, View::Lod, &sketch), &camera, point),
+            palette::HOLE
+        );
+    }
+}
