@@ -25,7 +25,7 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 const ROUNDS: usize = 15;
 const GROUND: &str = "route = [{ points = [[-14, 0], [-260, 0]] }]\ncamera = { pitch_degrees = 18, yaw_degrees = 20 }";
 const TREES: &str = "\nscatter = [{ density = 0.002, coarsest_level = 2 }]";
-const MANY_PIECES: &str = "pool.slots = 8192\nqueue.ops_per_frame = 8192\nquadtree = { max_depth = 6, split_ratio = 8.7 }";
+const MANY_PIECES: &str = "pool.slots = 8192\nqueue.ops_per_frame = 8192\nquadtree = { max_depth = 6, split_ratio = 10.9 }";
 const BARE_SHADER: &str = "
 @group(0) @binding(0) var<uniform> clip_from_eye: mat4x4f;
 @group(0) @binding(1) var<storage> points: array<vec4f>;

@@ -1,7 +1,7 @@
 //! Fixed-size slots of vertices, detail texels and scatter sites, in pages that fit the device.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{UVec2, Vec2, Vec3};
 use lodscope_core::{Problem, limits, units};
 use wgpu::BindingResource::TextureView;
 use wgpu::{BufferUsages, ShaderStages, TextureUsages};
@@ -113,6 +113,16 @@ pub(crate) struct Page {
     atlases: [wgpu::TextureView; 2],
     pub for_building: wgpu::BindGroup,
     pub for_drawing: wgpu::BindGroup,
+}
+
+impl Page {
+    /// Where a slot's first texel centre lies in the atlases, then how far it is to the last.
+    pub fn tile_uv(&self, index: u32, texels: u32) -> [Vec2; 2] {
+        let atlas = self.atlases[0].texture();
+        let size = UVec2::new(atlas.width(), atlas.height()).as_vec2();
+        let corner = UVec2::new(index % self.columns, index / self.columns) * texels;
+        [(corner.as_vec2() + 0.5) / size, (texels - 1) as f32 / size]
+    }
 }
 
 pub(crate) fn building_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
@@ -277,16 +287,7 @@ impl Pool {
         let atlases = ["slot colours", "slot normals"]
             .map(|label| gpu.texture(label, atlas_size, RGBA, 1, usage));
         // `LsPage` in shaders/page.wgsl.
-        let facts = [
-            first_slot,
-            slots,
-            shape.vertices(),
-            shape.sites,
-            shape.texels,
-            columns,
-            atlas_size[0],
-            atlas_size[1],
-        ];
+        let facts = [first_slot, slots, shape.vertices(), shape.sites, shape.texels, columns];
         let facts = gpu.buffer_of("page", &facts, BufferUsages::UNIFORM);
         let [for_building, for_drawing] =
             [building_layout(gpu), drawing_layout(gpu)].map(|layout| {

@@ -41,33 +41,35 @@ pub(super) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
     gpu.layout(
         "globals",
         ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE,
-        &[UNIFORM, READ, SAMPLER, TEXTURE],
+        &[UNIFORM, READ, SAMPLER, SAMPLER, TEXTURE],
     )
 }
 
 pub(super) struct Globals {
     uniforms: wgpu::Buffer,
     cut_masks: FrameBuffer,
-    sampler: wgpu::Sampler,
+    samplers: [wgpu::Sampler; 2],
     grain: wgpu::TextureView,
     group: Option<wgpu::BindGroup>,
 }
 
 impl Globals {
     pub fn new(gpu: &Gpu) -> Self {
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            label: Some("repeating"),
-            address_mode_u: wgpu::AddressMode::Repeat,
-            address_mode_v: wgpu::AddressMode::Repeat,
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            ..Default::default()
-        });
+        let sampler = |mode| {
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("linear"),
+                address_mode_u: mode,
+                address_mode_v: mode,
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                ..Default::default()
+            })
+        };
         let uniforms = gpu.buffer("globals", size_of::<Uniforms>() as u64, BufferUsages::UNIFORM);
         Self {
             uniforms,
             cut_masks: FrameBuffer::new(gpu, "tile cut masks", BufferUsages::STORAGE),
-            sampler,
+            samplers: [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat].map(sampler),
             grain: grain(gpu),
             group: None,
         }
@@ -118,16 +120,9 @@ impl Globals {
         let group = self.group.get_or_insert_with(|| {
             let [uniforms, masks] =
                 [&self.uniforms, &self.cut_masks.buffer].map(wgpu::Buffer::as_entire_binding);
-            gpu.bind(
-                "globals",
-                &layout(gpu),
-                [
-                    uniforms,
-                    masks,
-                    BindingResource::Sampler(&self.sampler),
-                    BindingResource::TextureView(&self.grain),
-                ],
-            )
+            let [clamped, repeating] = self.samplers.each_ref().map(BindingResource::Sampler);
+            let grain = BindingResource::TextureView(&self.grain);
+            gpu.bind("globals", &layout(gpu), [uniforms, masks, clamped, repeating, grain])
         });
         Ok(group.clone())
     }

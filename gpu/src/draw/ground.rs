@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, IVec2, Vec2, Vec3};
+use glam::{DVec3, IVec2, Vec2, Vec3, Vec3Swizzles};
 use lodscope_core::Problem;
 use lodscope_core::plan::{Piece, Side};
 use lodscope_core::preset::RingPolicy;
@@ -13,7 +13,7 @@ use wgpu::BufferUsages;
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::View;
-use super::pipelines::{Kind, Part, Pipelines};
+use super::pipelines::{Kind, Part, Pipelines, Style};
 use super::tint::Tints;
 use crate::camera::Frustum;
 use crate::palette::Color;
@@ -29,11 +29,12 @@ const NO_MASK: u32 = u32::MAX;
 struct Instance {
     corner: Vec3,
     size: f32,
-    slot_in_page: u32,
+    first_vertex: u32,
     resolution: u32,
     mask: u32,
     tint: Color,
     edge: [Vec2; 2],
+    tile_uv: [Vec2; 2],
 }
 
 /// A piece or tile mesh that may be in the picture.
@@ -94,11 +95,8 @@ impl GroundPass {
         self.triangles = 0;
         for piece in streamer.drawn().into_iter().chain(streamer.drawn_tiles()) {
             let Some(job) = store.job_of(piece) else { continue };
-            let Some((page, slot_in_page)) =
-                store.pools()[usize::from(piece.is_tile())].locate(job.slot)
-            else {
-                continue;
-            };
+            let pool = store.pools()[usize::from(piece.is_tile())];
+            let Some((page, index)) = pool.locate(job.slot) else { continue };
             let (min, max) = (job.square.min - headroom_m, job.square.max() + headroom_m);
             if !frustum.sees(
                 DVec3::new(min.x, lowest - job.skirt_drop, min.y),
@@ -113,13 +111,15 @@ impl GroundPass {
             let mut instance = Instance {
                 corner,
                 size,
-                slot_in_page,
+                first_vertex: index * pool.shape().vertices(),
+                tile_uv: pool.pages[page].tile_uv(index, pool.shape().texels),
                 resolution,
                 mask: NO_MASK,
                 tint,
                 edge: [Vec2::ZERO; 2],
             };
-            let mut part = Part::Piece;
+            let mut part =
+                if is_near(job, subject, frustum.eye()) { Part::NearPiece } else { Part::Piece };
             if let Piece::Tile { x, z } = piece {
                 instance.mask = self.cut_masks.len() as u32;
                 let edges = cut(streamer, IVec2::new(x, z), &mut self.cut_masks);
@@ -179,23 +179,16 @@ impl GroundPass {
         pipelines: &mut Pipelines,
         store: &Store,
         subject: Subject<'_>,
-        view: View,
+        style: Style,
     ) {
         for (index, &Batch { part, page, resolution, ref instances }) in
             self.batches.iter().enumerate()
         {
-            let bump = subject.world.scene().surface.bump;
-            pipelines.set(
-                pass,
-                Kind::Ground {
-                    part: if part == Part::Tile { Part::Piece } else { part },
-                    view,
-                    bump,
-                },
-            );
+            pipelines.set(pass, Kind::Ground { part, style });
+            let is_tile = !matches!(part, Part::NearPiece | Part::Piece);
             pass.set_bind_group(
                 1,
-                &store.pools()[usize::from(part != Part::Piece)].pages[page].for_drawing,
+                &store.pools()[usize::from(is_tile)].pages[page].for_drawing,
                 &[],
             );
             // An offset here, because `first_instance` in an indirect draw is an optional feature.
@@ -231,6 +224,15 @@ impl GroundPass {
             .map(wgpu::Buffer::size)
             .sum()
     }
+}
+
+/// Whether some of a piece may be within the grain's reach, taking its slopes as under 45°.
+fn is_near(job: &Job, subject: Subject<'_>, eye: DVec3) -> bool {
+    /// As in `terrain.wgsl`.
+    const GRAIN_REACH_M: f64 = 110.0;
+    let nearest = job.square.nearest(eye.xz());
+    nearest.distance(eye.xz()) < GRAIN_REACH_M
+        && eye.y - subject.world.terrain.height(nearest) < 1.5 * GRAIN_REACH_M
 }
 
 /// Quads in the skirt along one chunk's edge of a cut: exact where chunks line up with the tile's

@@ -17,7 +17,7 @@ use ground::GroundPass;
 use lodscope_core::Problem;
 use lodscope_core::plan::Piece;
 use marks::MarkPass;
-use pipelines::{Kind, Pipelines};
+use pipelines::{Kind, Pipelines, Style};
 use scatter::ScatterPass;
 pub use stats::{LayerStats, Stats};
 pub use targets::Targets;
@@ -103,7 +103,13 @@ impl Renderer {
         pipelines.samples = targets.samples();
         let mut pass = targets.begin(&mut encoder, store.builder.timer.draw_stamps());
         pass.set_bind_group(0, &globals, &[]);
-        self.ground.draw(&mut pass, pipelines, store, subject, view);
+        let style = Style {
+            view,
+            bump: world.scene().surface.bump,
+            is_bent: camera.planet.radius > 0.0,
+            has_extent: world.terrain.extent().is_some(),
+        };
+        self.ground.draw(&mut pass, pipelines, store, subject, style);
         self.scatter.draw(&mut pass, pipelines, Kind::ScatterShadow);
         pipelines.set(&mut pass, Kind::Sky);
         pass.draw(0..3, 0..1);

@@ -16,8 +16,7 @@ pub(super) const COMMON: [&str; 3] = [
     include_str!("../shaders/common.wgsl"),
 ];
 
-const PIECE: &[VertexAttribute] =
-    &vertex_attr_array![0 => Float32x4, 1 => Uint32x3, 2 => Unorm8x4, 3 => Float32x4];
+const PIECE: &[VertexAttribute] = &vertex_attr_array![0 => Float32x4, 1 => Uint32x3, 2 => Unorm8x4, 3 => Float32x4, 4 => Float32x4];
 const PROP: &[VertexAttribute] =
     &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3];
 const SITE: &[VertexAttribute] = &vertex_attr_array![3 => Float32x3, 4 => Uint32];
@@ -29,6 +28,8 @@ const FILL: &[VertexAttribute] = &vertex_attr_array![0 => Float32x3, 1 => Unorm8
 /// The part of the ground that a draw covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Part {
+    /// A piece near enough to show the ground's grain.
+    NearPiece,
     Piece,
     Tile,
     /// A tile mesh with chunks cut out of it.
@@ -37,9 +38,18 @@ pub(super) enum Part {
     CutSkirt,
 }
 
+/// What the ground's shaders are compiled for. Software adapters pay even for branches not taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Style {
+    pub view: View,
+    pub bump: bool,
+    pub is_bent: bool,
+    pub has_extent: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
-    Ground { part: Part, view: View, bump: bool },
+    Ground { part: Part, style: Style },
     Scatter,
     ScatterShadow,
     Body,
@@ -70,9 +80,15 @@ impl Pipelines {
     }
 
     pub fn set(&mut self, pass: &mut wgpu::RenderPass<'_>, mut kind: Kind) {
-        // Views that differ only in their tints share a pipeline.
-        if let Kind::Ground { view: view @ (View::Queue | View::Error), .. } = &mut kind {
-            *view = View::Lod;
+        // Draws that differ only in their data share a pipeline.
+        if let Kind::Ground { part, style } = &mut kind {
+            if matches!(style.view, View::Queue | View::Error) {
+                style.view = View::Lod;
+            }
+            let has_grain = style.view == View::Shaded && style.bump;
+            if *part == Part::Tile || (*part == Part::NearPiece && !has_grain) {
+                *part = Part::Piece;
+            }
         }
         let pipeline = self.compiled.entry((kind, self.samples));
         pass.set_pipeline(
@@ -110,12 +126,15 @@ fn compile(
         Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
     };
     let (mut groups, mut constants) = (vec![globals::layout(gpu)], Vec::new());
-    if let Kind::Ground { part, view, bump } = kind {
+    if let Kind::Ground { part, style: Style { view, bump, is_bent, has_extent } } = kind {
         groups.push(pool::drawing_layout(gpu));
         let switches = [
             ("TINTED", view == View::Lod),
             ("WIREFRAME", view == View::Wireframe),
             ("BUMP", bump),
+            ("GRAIN", part == Part::NearPiece),
+            ("BENT", is_bent),
+            ("BOUNDED", has_extent),
             ("CUT", part == Part::CutTile),
         ];
         constants.extend(switches.map(|(name, is_on)| (name, f64::from(is_on))));

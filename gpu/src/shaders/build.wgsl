@@ -127,7 +127,7 @@ fn ls_bake(@builtin(global_invocation_id) id: vec3u) {
         let supplied = unpack4x8unorm(ls_patches[ls_jobs[job].colors + id.x]);
         color = mix(color, supplied.rgb, supplied.a);
     }
-    let texel = ls_tile_corner(ls_jobs[job].slot) + at;
+    let texel = vec2u(ls_jobs[job].slot % ls_page.columns, ls_jobs[job].slot / ls_page.columns) * side + at;
     textureStore(ls_colors, texel, saturate(vec4f(color, water)));
     textureStore(ls_normals, texel, vec4f(normal * 0.5 + 0.5, 1.0));
 }

@@ -8,7 +8,6 @@ struct LsPage {
     slot_sites: u32,
     texels: u32,
     columns: u32,
-    atlas_size: vec2u,
 }
 
 struct LsVertex {
@@ -24,10 +23,6 @@ struct LsSite {
 const LS_NONE = 0xffffffffu;
 
 @group(1) @binding(0) var<uniform> ls_page: LsPage;
-
-fn ls_tile_corner(slot: u32) -> vec2u {
-    return vec2u(slot % ls_page.columns, slot / ls_page.columns) * ls_page.texels;
-}
 
 // The depth of water that a colour texel's alpha spans. It grows with the texel, so that shores
 // stay smooth on coarse pieces.

@@ -145,7 +145,7 @@ fn culling_drops_pieces_but_no_ground_and_draws_stay_few() {
     );
     let stats = renderer.stats().unwrap();
     assert!(
-        stats.slots_used > 800 && stats.visible_pieces < 400 && stats.ground_draws <= 4,
+        stats.slots_used > 800 && stats.visible_pieces < 400 && stats.ground_draws <= 5,
         "{stats:?}"
     );
     assert_eq!(sky_pixels(&picture), 0);
