@@ -1,5 +1,6 @@
 //! What a picture is of.
 
+use glam::Vec3Swizzles;
 use lodscope_core::preset::Preset;
 use lodscope_core::replay::{Frame, Replay};
 use lodscope_core::words;
@@ -51,7 +52,13 @@ impl<'a> Subject<'a> {
     pub fn camera(&self, viewpoint: Viewpoint) -> Camera {
         let Frame { focus, eye, .. } = *self.frame;
         let camera = match viewpoint {
-            Viewpoint::Overview => Camera::overview(self.preset, focus),
+            Viewpoint::Overview => {
+                // Among tall mountains the usual place may be under the ground.
+                let mut camera = Camera::overview(self.preset, focus);
+                let ground = self.world.terrain.height(camera.eye.xz());
+                camera.eye.y = camera.eye.y.max(ground + 0.2 * camera.eye.distance(focus));
+                camera
+            }
             Viewpoint::Game => {
                 Camera::new(self.planet().bend(eye), focus, self.world.scene().camera.fov_degrees)
             }

@@ -3,7 +3,9 @@
 use glam::{DVec2, DVec3};
 use lodscope_core::replay::Progress;
 use lodscope_core::report::{FindingKind, Report};
-use lodscope_gpu::{Camera, Overlay, Pen, Planet, Renderer, Sketch, View, Viewpoint, palette};
+use lodscope_gpu::{
+    Camera, Overlay, Pen, Planet, Renderer, Sketch, Subject, View, Viewpoint, palette,
+};
 
 use crate::stage::{QUADTREE, RINGS, SIZE, Stage, differing, gpu, standing_at};
 
@@ -197,6 +199,19 @@ fn projecting_picking_and_drawing_agree_on_a_planet() {
         assert_eq!(
             pixel_at(&stage.sketched(&mut renderer, &camera, View::Lod, &sketch), &camera, point),
             palette::HOLE
+        );
+    }
+}
+
+#[test]
+fn the_overview_stays_above_tall_mountains() {
+    let stage = Stage::new(QUADTREE, &(standing_at(-200.0, -1500.0) + "surface.height_scale = 20"));
+    let terrain = &stage.replay.world().terrain;
+    for x in (-2000..2000).step_by(250) {
+        let mut frame = stage.frame.clone();
+        frame.focus = terrain.ground_at(DVec2::new(x.into(), -2000.0));
+        assert!(
+            !terrain.buries(Subject::of(&stage.replay, &frame).camera(Viewpoint::Overview).eye)
         );
     }
 }
