@@ -147,7 +147,9 @@ impl Editor {
                 .frame(panel_frame(10, 6))
                 .show(ui, |ui| timeline.ui(ui, &model, view, &mut actions));
         }
-        if !hidden.details {
+        if hidden.details {
+            view.hovered = None;
+        } else {
             let panel = Panel::right("details").default_size(326.0).size_range(326.0..=520.0);
             panel
                 .frame(panel_frame(8, 4))

@@ -108,6 +108,12 @@ pub fn primary_button(text: &str) -> egui::Button<'static> {
     egui::Button::new(RichText::new(text).color(Color32::WHITE)).fill(ACCENT_FILL)
 }
 
+/// Gives something that is painted by hand a name and a place, for screen readers.
+pub fn named(response: Response, name: &str) -> Response {
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name));
+    response
+}
+
 /// A quiet heading above a group of controls.
 pub fn section_ui(ui: &mut Ui, title: &str) -> Response {
     ui.add_space(4.0);

@@ -13,5 +13,8 @@ mod sandbox;
 #[cfg(unix)]
 mod save_faults;
 mod simulate;
+mod tabs;
 mod terrain;
+mod timeline;
+mod viewport;
 mod window;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use eframe::egui::{self, Key, Modifiers, accesskit::Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
+use lodscope::editor::state::Run;
 use lodscope::editor::{Editor, Start, wgpu_setup};
 use lodscope_core::preset::Preset;
 
@@ -56,6 +57,45 @@ impl Window {
         window.0.key_press(Key::Home);
         window.settle();
         window
+    }
+
+    /// Opens a [`project`] with these files in place of its own, and waits for its findings.
+    pub fn with(preset: &str, scene: &str) -> (Self, Sandbox) {
+        let project = project();
+        project.write("lod/valley.toml", preset);
+        project.write("scene.toml", scene);
+        let mut window = Self::open(&project);
+        window.wait_until_idle();
+        (window, project)
+    }
+
+    pub fn run(&self) -> &Run {
+        self.0.state().run().unwrap()
+    }
+
+    pub fn playhead(&self) -> u32 {
+        self.find("Playhead").accesskit_node().numeric_value().unwrap() as u32
+    }
+
+    /// Waits for the edited preset to be replayed, measured and cured.
+    pub fn wait_until_idle(&mut self) {
+        self.wait("the work to end", |window| {
+            !window.0.state().is_busy() && *window.run().preset == *window.preset()
+        });
+        self.settle();
+    }
+
+    /// Presses the pointer at the first place, and lets go at the last.
+    pub fn drag(&mut self, places: &[egui::Pos2]) {
+        self.0.hover_at(places[0]);
+        self.0.step();
+        self.0.drag_at(places[0]);
+        for &place in &places[1..] {
+            self.0.hover_at(place);
+            self.0.step();
+        }
+        self.0.drop_at(places[places.len() - 1]);
+        self.settle();
     }
 
     pub fn preset(&self) -> &Preset {

@@ -10,7 +10,7 @@ use lodscope_core::report::{Cure, Episode, File, Finding, FindingKind, Report};
 use lodscope_core::settings::show_value;
 use lodscope_core::units;
 
-use super::{frame_selection, jump, note_ui};
+use super::{frame_selection, jump, note_ui, prose_ui};
 use crate::editor::state::{Action, FlyTo, Model, Selection, Shown, ViewState};
 use crate::editor::theme;
 
@@ -105,6 +105,7 @@ fn targets_ui(ui: &mut Ui, report: &Report, view: &mut ViewState) {
                 .iter()
                 .find(|measure| measure.target == target.key)
                 .map_or(target.key, |measure| measure.label);
+            let label = if target.key == "slots" { "Slots asked for" } else { label };
             let text = format!(
                 "{} / {}",
                 units::number(target.actual),
@@ -165,8 +166,8 @@ fn finding_ui(
                     ui.weak(units::counted(finding.frames, "frame"))
                 });
             });
-            ui.label(&finding.message);
-            ui.weak(&finding.advice);
+            prose_ui(ui, &finding.message, theme::TEXT);
+            prose_ui(ui, &finding.advice, theme::MUTED);
             ui.horizontal(|ui| {
                 if ui.button("Go to worst").clicked() {
                     goal = Some(finding.worst_episode);

@@ -16,9 +16,9 @@ const ROW_HEIGHT: f32 = 19.0;
 const COLUMNS: [(f32, Align2); 6] = [
     (0.075, Align2::RIGHT_CENTER),
     (0.14, Align2::LEFT_CENTER),
-    (0.53, Align2::RIGHT_CENTER),
-    (0.70, Align2::RIGHT_CENTER),
-    (0.81, Align2::RIGHT_CENTER),
+    (0.51, Align2::RIGHT_CENTER),
+    (0.68, Align2::RIGHT_CENTER),
+    (0.83, Align2::RIGHT_CENTER),
     (0.99, Align2::RIGHT_CENTER),
 ];
 
@@ -185,7 +185,7 @@ fn row_ui(
         "Has waited {}. {sentence}. Click to inspect",
         units::counted(row.wait_frames, "frame")
     ));
-    if response.accessible_name(format!("Rank {rank}: {}", row.piece)).clicked() {
+    if theme::named(response, &format!("Rank {rank}: {}", row.piece)).clicked() {
         (view.selection, view.tab) = (Some(Selection::Piece(row.piece)), Tab::Inspect);
     }
 }

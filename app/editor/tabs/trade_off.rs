@@ -35,7 +35,7 @@ pub fn trade_off_ui<'a>(
     let most_error = frontier
         .first()
         .map_or(0.0, |first| place(first)[1])
-        .clamp(1.3 * marked_error, 3.0 * marked_error);
+        .clamp(1.3 * marked_error, 2.0 * marked_error);
     let plot = Plot::new("trade-off")
         .height(190.0)
         .allow_zoom(false)
@@ -47,9 +47,12 @@ pub fn trade_off_ui<'a>(
         .show_x(false)
         .show_y(false)
         .grid_color(theme::LINE)
-        .custom_x_axes(vec![axis(egui_plot::AxisHints::new_x(), |value| {
-            format!("{}k", units::number(value / 1000.0))
-        })])
+        .custom_x_axes(vec![
+            axis(egui_plot::AxisHints::new_x(), |value| {
+                format!("{}k", units::number(value / 1000.0))
+            })
+            .label_spacing(28.0..=36.0),
+        ])
         .custom_y_axes(vec![axis(egui_plot::AxisHints::new_y(), |value| {
             units::amount(value, "px")
         })]);
@@ -94,7 +97,7 @@ pub fn trade_off_ui<'a>(
             ui.label(RichText::new(format!("•\u{a0}{text}")).small().color(colour));
         }
     });
-    let response = plot.response.accessible_name("Trade-off plot");
+    let response = theme::named(plot.response, "Trade-off plot");
     let pointer = response.hover_pos()?;
     let on_screen = |candidate: &Candidate| {
         plot.transform.position_from_point(&PlotPoint::from(place(candidate)))
@@ -121,7 +124,7 @@ fn axis(
     text: fn(f64) -> String,
 ) -> egui_plot::AxisHints<'static> {
     hints
-        .formatter(move |mark, _| text(mark.value))
-        .label_spacing(18.0..=36.0)
+        .formatter(move |mark, _| if mark.value > 0.0 { text(mark.value) } else { String::new() })
+        .label_spacing(12.0..=18.0)
         .tick_label_font(eframe::egui::FontId::proportional(10.0))
 }

@@ -118,7 +118,7 @@ impl Lane {
             }
             // Clamped, since a warm-up can be millions of times the height of the plot.
             let points = |curve: &Thinned| {
-                curve.points.iter().map(|&[x, y]| [x, y.min(2.0 * top)]).collect::<Vec<_>>()
+                curve.points.iter().map(|&[x, y]| [x, y.min(top)]).collect::<Vec<_>>()
             };
             plot.line(Line::new("", points(baseline_curve)).color(theme::BASELINE).width(1.2));
             plot.line(
@@ -146,7 +146,7 @@ impl Lane {
         );
         ui.painter().galley(place.min, text, limit_colour);
 
-        let response = plot.response.accessible_name(format!("{} plot", measure.wording().0));
+        let response = theme::named(plot.response, &format!("{} plot", measure.wording().0));
         axis.interact(ui, &response, view);
         if let Some(pointer) = response.hover_pos().filter(|_| measure.is_ready(run)) {
             let frame = axis.frame_at(pointer.x, rect.x_range());
@@ -164,10 +164,8 @@ impl Lane {
 
     fn readout_ui(&self, ui: &mut Ui, run: &Run, frame: usize) {
         let (title, _, meaning) = self.measure.wording();
-        let value = self.measure.at(run, frame);
-        let counts = run.replay.streaming.warmups.counts(frame.min(u32::MAX as usize - 1) as u32);
-        let is_over =
-            counts && self.measure.limit(&run.preset).is_some_and(|(limit, _)| value > limit);
+        let frame = frame.min(run.replay.frames() as usize - 1);
+        let (value, is_over) = (self.measure.at(run, frame), self.measure.is_over(run, frame));
         let text =
             if self.measure.is_ready(run) { self.measure.show(value) } else { "…".to_owned() };
         ui.spacing_mut().item_spacing.y = 0.0;

@@ -99,6 +99,17 @@ impl Measure {
         }
     }
 
+    /// Whether it is at fault in a frame that counts.
+    pub fn is_over(self, run: &Run, frame: usize) -> bool {
+        let streaming = &run.replay.streaming;
+        streaming.warmups.counts(frame as u32)
+            && match self {
+                Self::Slots => streaming.frames[frame].totals.waited_for_slot,
+                Self::Holes => streaming.frames[frame].hole.is_some(),
+                _ => self.limit(&run.preset).is_some_and(|(limit, _)| self.at(run, frame) > limit),
+            }
+    }
+
     pub fn show(self, value: f64) -> String {
         match (self, self.wording().1) {
             (Self::Holes, _) if value >= 1e5 => format!("{} km²", units::number(value / 1e6)),

@@ -10,7 +10,7 @@ mod ruler;
 mod transport;
 
 use axis::Axis;
-use eframe::egui::{Align, Label, Layout, Rect, RichText, Sense, Ui, vec2};
+use eframe::egui::{Align, Label, Layout, Rect, RichText, Sense, Ui, UiBuilder, vec2};
 use lane::{Lane, READOUT_WIDTH};
 use measures::Measure;
 pub use playback::Playback;
@@ -53,7 +53,13 @@ impl Timeline {
         let (rect, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
         if let Some(current) = model.current {
             self.axis.follow(current.run.replay.frames(), view.playhead);
-            self.plots_ui(ui, rect, (current, model.baseline.map(|baseline| baseline.run)), view);
+            // In a child, so that nothing in the plots can make the panel grow.
+            self.plots_ui(
+                &mut ui.new_child(UiBuilder::new().max_rect(rect)),
+                rect,
+                (current, model.baseline.map(|baseline| baseline.run)),
+                view,
+            );
         }
     }
 

@@ -14,9 +14,8 @@ const TICK_POINTS: f64 = 60.0;
 const MARK_HEIGHT: f32 = 7.0;
 
 pub fn ruler_ui(ui: &mut Ui, rect: Rect, shown: Shown, axis: &mut Axis, view: &mut ViewState) {
-    let response = ui
-        .interact(rect, ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG)
-        .accessible_name("Time ruler");
+    let response = ui.interact(rect, ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG);
+    let response = theme::named(response, "Time ruler");
     axis.interact(ui, &response, view);
     let (painter, width, run) = (ui.painter_at(rect), rect.x_range(), shown.run);
     let between = |first: u32, last: u32| {

@@ -66,11 +66,24 @@ pub fn paint_ranks(marks: &mut Marks, lens: &Lens, shown: Shown, backlog: &mut B
     for (rank, row) in ranked(queue).filter(|(_, row)| !row.is_remove).take(NUMBERED_REQUESTS) {
         let is_waiting = frame == shown.frame.index && rank > queue.served.len();
         let place = lens.project_ground(shown.frame.streamer.layout().square(row.piece).centre());
-        marks.label(
-            place,
-            &rank.to_string(),
-            if is_waiting { theme::WARNING } else { theme::MUTED },
-        );
+        let edge = if is_waiting { theme::WARNING } else { theme::MUTED };
+        // Where pieces are small, a number steps aside instead of being left out.
+        let nudges = [
+            Vec2::ZERO,
+            Vec2::UP,
+            Vec2::LEFT,
+            Vec2::DOWN,
+            Vec2::RIGHT,
+            Vec2::new(-1.0, -1.0),
+            Vec2::new(-1.0, 1.0),
+        ];
+        let Some(place) = place else { continue };
+        if let Some(rect) =
+            marks.label(nudges.map(|nudge| place + 14.0 * nudge), &rank.to_string(), edge)
+            && !rect.contains(place)
+        {
+            marks.painter.line_segment([place, rect.clamp(place)], (1.0, Color32::WHITE));
+        }
     }
     marks.painter.set_opacity(1.0);
 }

@@ -59,7 +59,9 @@ fn groups(look: &Look, shown: Shown, selection: Option<Selection>) -> Vec<Group>
         };
         groups.push((title, entries(palette::overlay_legend(overlay, preset))));
     }
-    if matches!(selection, Some(Selection::Piece(Piece::Node { .. }))) {
+    if matches!(selection, Some(Selection::Piece(Piece::Node { .. })))
+        && preset.scheme == Scheme::Quadtree
+    {
         groups.push((
             "Selected node",
             worded(&[
@@ -98,41 +100,62 @@ pub fn legend_ui(
     selection: Option<Selection>,
     room: Vec2,
 ) {
-    const COLUMN_WIDTH: f32 = 122.0;
+    const COLUMN_WIDTH: f32 = 118.0;
     let groups = groups(look, shown, selection);
-    let rows: usize = groups.iter().map(|(_, entries)| entries.len() + 1).sum();
-    let tallest = groups.iter().map(|(_, entries)| entries.len() + 1).max().unwrap_or(0);
-    let most_rows = tallest.max(rows.div_ceil(((room.x / COLUMN_WIDTH) as usize).max(1)) + 1);
-    let mut columns: Vec<(usize, Vec<&Group>)> = Vec::new();
-    for group in &groups {
-        match columns.last_mut().filter(|(rows, _)| rows + group.1.len() < most_rows) {
-            Some(column) => {
-                *column = (column.0 + group.1.len() + 1, [&column.1[..], &[group]].concat())
-            }
-            None => columns.push((group.1.len() + 1, vec![group])),
-        }
-    }
-    let fits = most_rows as f32 * ROW_HEIGHT <= room.y
-        && columns.len() as f32 * COLUMN_WIDTH <= room.x + COLUMN_WIDTH / 2.0;
+    let most_columns = ((room.x / COLUMN_WIDTH) as usize).max(1);
+    let mut layouts = (1..).map(|most_rows| into_columns(&groups, most_rows));
+    let columns = layouts.find(|columns| columns.len() <= most_columns).unwrap_or_default();
+    let tallest = columns.iter().map(|column| column.0).max().unwrap_or(0);
+    let fits = tallest as f32 * ROW_HEIGHT <= room.y;
     let is_open = look.shows_legend.unwrap_or(fits) && !groups.is_empty();
     ui.spacing_mut().interact_size.y = ROW_HEIGHT;
     ui.spacing_mut().item_spacing.y = 0.0;
-    if is_open {
-        ui.horizontal_top(|ui| {
-            for (_, groups) in columns {
-                ui.vertical(|ui| groups.into_iter().for_each(|group| group_ui(ui, group)));
-            }
-        });
-    }
     let text = RichText::new(if is_open { "Hide legend" } else { "Legend" })
         .size(10.5)
-        .color(theme::MUTED);
-    if ui
-        .add_enabled(!groups.is_empty(), Button::new(text).small().frame_when_inactive(false))
-        .clicked()
-    {
-        look.shows_legend = Some(!is_open);
+        .color(theme::ACCENT);
+    let mut toggle_ui = |ui: &mut Ui| {
+        if ui
+            .add_enabled(
+                !groups.is_empty(),
+                Button::new(text.clone()).small().frame_when_inactive(false),
+            )
+            .clicked()
+        {
+            look.shows_legend = Some(!is_open);
+        }
+    };
+    if !is_open {
+        return toggle_ui(ui);
     }
+    let last = columns.len() - 1;
+    ui.horizontal_top(|ui| {
+        ui.spacing_mut().item_spacing.x = 10.0;
+        for (index, (rows, groups)) in columns.iter().enumerate() {
+            ui.vertical(|ui| {
+                groups.iter().for_each(|group| group_ui(ui, group));
+                if index == last {
+                    ui.add_space(tallest.saturating_sub(rows + 1) as f32 * ROW_HEIGHT);
+                    toggle_ui(ui);
+                }
+            });
+        }
+    });
+}
+
+/// Each column with its count of rows. A group is never divided.
+fn into_columns(groups: &[Group], most_rows: usize) -> Vec<(usize, Vec<&Group>)> {
+    let mut columns: Vec<(usize, Vec<&Group>)> = Vec::new();
+    for group in groups {
+        let rows = group.1.len() + 1;
+        match columns.last_mut().filter(|column| column.0 + rows <= most_rows) {
+            Some(column) => {
+                column.0 += rows;
+                column.1.push(group);
+            }
+            None => columns.push((rows, vec![group])),
+        }
+    }
+    columns
 }
 
 fn group_ui(ui: &mut Ui, (title, entries): &Group) {

@@ -37,6 +37,25 @@ impl Marks {
         self.taken.push(rect);
     }
 
+    /// Takes room for a label at the first of `places` where it fits.
+    pub fn place(&mut self, places: impl IntoIterator<Item = Pos2>, text: &str) -> Option<Rect> {
+        let size = (self.words(text).size() + PADDING).max(Vec2::splat(17.0));
+        let fits = |rect: &Rect| {
+            self.painter.clip_rect().contains_rect(*rect)
+                && !self.taken.iter().any(|taken| taken.intersects(*rect))
+        };
+        let rect =
+            places.into_iter().map(|place| Rect::from_center_size(place, size)).find(fits)?;
+        self.taken.push(rect);
+        Some(rect)
+    }
+
+    pub fn paint_label(&self, rect: Rect, text: &str, colour: Color32) {
+        let galley = self.words(text);
+        self.painter.rect(rect, 8.0, BACKDROP, Stroke::new(1.0, colour), StrokeKind::Inside);
+        self.painter.galley(rect.center() - galley.size() / 2.0, galley, Color32::WHITE);
+    }
+
     /// Paints a label at the first of `places` where it fits.
     pub fn label(
         &mut self,
@@ -44,18 +63,7 @@ impl Marks {
         text: &str,
         colour: Color32,
     ) -> Option<Rect> {
-        let galley = self.words(text);
-        let size = (galley.size() + PADDING).max(Vec2::splat(17.0));
-        let fits = |rect: &Rect| {
-            self.painter.clip_rect().contains_rect(*rect)
-                && !self.taken.iter().any(|taken| taken.intersects(*rect))
-        };
-        let rect =
-            places.into_iter().map(|place| Rect::from_center_size(place, size)).find(fits)?;
-        self.painter.rect(rect, 8.0, BACKDROP, Stroke::new(1.0, colour), StrokeKind::Inside);
-        self.painter.galley(rect.center() - galley.size() / 2.0, galley, Color32::WHITE);
-        self.taken.push(rect);
-        Some(rect)
+        self.place(places, text).inspect(|&rect| self.paint_label(rect, text, colour))
     }
 
     /// A label near a point, with a line to it.
@@ -90,7 +98,7 @@ impl Marks {
 pub fn grip_ui(ui: &Ui, rect: Rect, name: &str) -> Response {
     let response = ui.interact(rect, ui.scope_id().with(name), Sense::CLICK | Sense::DRAG);
     let cursor = if response.dragged() { CursorIcon::Grabbing } else { CursorIcon::Grab };
-    response.on_hover_and_drag_cursor(cursor).accessible_name(name)
+    theme::named(response.on_hover_and_drag_cursor(cursor), name)
 }
 
 /// A card in a corner of the picture, which takes the pointer from what is under it.

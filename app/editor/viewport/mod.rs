@@ -35,7 +35,7 @@ use super::state::{Action, Model, Selection, Shown, Tab, Tool, ViewState};
 use super::tabs::Backlog;
 use super::theme;
 
-const TOOL_CARD_WIDTH: f32 = 220.0;
+const TOOL_CARD_WIDTH: f32 = 232.0;
 const SMALLEST_PICTURE: f32 = 32.0;
 
 pub struct Viewport {
@@ -94,9 +94,8 @@ impl Viewport {
 
     fn picture_ui(&mut self, ui: &mut Ui, rect: Rect, scope: &mut Scope) {
         let shown = scope.shown;
-        let picture = ui
-            .interact(rect, ui.scope_id().with("picture"), Sense::CLICK | Sense::DRAG)
-            .accessible_name("Terrain");
+        let picture = ui.interact(rect, ui.scope_id().with("picture"), Sense::CLICK | Sense::DRAG);
+        let picture = theme::named(picture, "Terrain");
         if let Some(goal) = scope.view.fly_to.take() {
             self.navigator.fly_to(goal, shown);
         }
@@ -213,8 +212,7 @@ impl Viewport {
         let place = lens.project(focus).filter(|_| self.navigator.mode != CameraMode::Game);
         let grip = place
             .map(|place| grip_ui(ui, Rect::from_center_size(place, Vec2::splat(16.0)), "Focus"));
-        let grip =
-            grip.map(|grip| grip.on_hover_text("The player. Drag it, or walk it with W A S D"));
+        let grip = grip.map(|grip| grip.on_hover_text("The player. Drag it, or walk it with WASD"));
         let pointer =
             grip.as_ref().filter(|grip| grip.dragged()).and_then(Response::interact_pointer_pos);
         let dragged_to = pointer.and_then(|pointer| lens.ground(pointer)).map(|ground| ground.xz());
@@ -294,7 +292,7 @@ impl Viewport {
         let inset = ui
             .interact(rect, ui.scope_id().with("inset"), Sense::CLICK)
             .on_hover_cursor(egui::CursorIcon::ZoomIn);
-        if inset.accessible_name("Enlarge the game camera").clicked() {
+        if theme::named(inset, "Enlarge the game camera").clicked() {
             self.navigator.mode = CameraMode::Game;
         }
         self.covered.push(rect);
@@ -319,10 +317,14 @@ impl Viewport {
             }),
             tool => card_ui(ui, below_tools, Align2::LEFT_TOP, "tool", |ui| {
                 ui.set_width(TOOL_CARD_WIDTH);
-                egui::ScrollArea::vertical().show(ui, |ui| match tool {
-                    Tool::Route => self.route_tool.card_ui(ui, scope),
-                    Tool::Body => self.body_tool.card_ui(ui, scope),
-                    _ => self.walk.card_ui(ui),
+                egui::Frame::new().inner_margin(4).show(ui, |ui| {
+                    egui::ScrollArea::vertical()
+                        .max_height(below_tools.height() - 4.0 * MARGIN)
+                        .show(ui, |ui| match tool {
+                            Tool::Route => self.route_tool.card_ui(ui, scope),
+                            Tool::Body => self.body_tool.card_ui(ui, scope),
+                            _ => self.walk.card_ui(ui),
+                        })
                 });
             }),
         };

@@ -71,8 +71,13 @@ impl Navigator {
     pub fn fly_to(&mut self, goal: FlyTo, shown: Shown) {
         let pose = self.pose.get_or_insert_with(|| Pose::overview(&shown.run.preset));
         pose.distance_m = (2.4 * goal.radius_m).clamp(DISTANCE_M[0], DISTANCE_M[1]);
-        pose.pitch_degrees = pose.pitch_degrees.max(25.0);
-        self.anchor = Some(goal.target);
+        pose.pitch_degrees = pose.pitch_degrees.max(32.0);
+        // Something far away is seen with the focus behind it, and not against the world's edge.
+        let outward = (goal.target - shown.frame.focus).xz();
+        if outward.length() > 2.0 * goal.radius_m {
+            pose.yaw_degrees = outward.x.atan2(outward.y).to_degrees();
+        }
+        self.anchor = Some(goal.target).filter(|&target| target != shown.frame.focus);
         if self.mode == CameraMode::Game {
             self.mode = CameraMode::Orbit;
         }

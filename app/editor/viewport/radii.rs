@@ -33,6 +33,13 @@ impl Radius {
         }
     }
 
+    fn help(self) -> &'static str {
+        match self {
+            Self::Ring(_) => "Drag to change this radius",
+            Self::Split => "Nodes centred inside split to the finest size. Drag to set the ratio",
+        }
+    }
+
     fn name(self) -> String {
         match self {
             Self::Ring(lod) => format!("LOD {lod} ring"),
@@ -77,7 +84,9 @@ impl Radii {
         marks: &mut Marks,
         scope: &mut Scope,
     ) {
-        let (preset, focus) = (scope.model.preset, scope.shown.frame.streamer.seen_focus());
+        // A drag runs ahead of the replay. Otherwise the circles are those of the picture.
+        let preset = if self.is_dragging() { scope.model.preset } else { &scope.shown.run.preset };
+        let (focus, mut labels) = (scope.shown.frame.streamer.seen_focus(), Vec::new());
         let (pointer, origin) =
             ui.input(|input| (input.pointer.latest_pos(), input.pointer.press_origin()));
         let reach_at = |pointer: Option<Pos2>| Some(lens.ground(pointer?)?.xz().distance(focus));
@@ -86,9 +95,12 @@ impl Radii {
         for &radius in shown {
             let (value, unit_m) = radius.setting(preset);
             let metres = value * unit_m;
-            // Ring grips start to the right of the focus, and the split's to the left.
-            let start =
-                if radius == Radius::Split { -right } else { right }.rotate(DVec2::from_angle(0.2));
+            // Grips fan out over the near half of the circles, so that they do not meet.
+            let turn = match radius {
+                Radius::Ring(lod) => 1.3 - 0.55 * lod as f64,
+                Radius::Split => 2.1,
+            };
+            let start = right.rotate(DVec2::from_angle(turn));
             let around = |step: u32| {
                 focus
                     + start.rotate(DVec2::from_angle(TAU * f64::from(step) / f64::from(SEGMENTS)))
@@ -113,9 +125,8 @@ impl Radii {
                     format!("Split ×{} · {} m", units::number(value), units::number(metres))
                 }
             };
-            let grip = marks
-                .label(circle.iter().flatten().copied(), &text, colour)
-                .map(|rect| grip_ui(ui, rect, &radius.name()));
+            let place = marks.place(circle.iter().flatten().copied(), &text);
+            let grip = place.map(|rect| grip_ui(ui, rect, &radius.name()));
             let is_grabbed = grip.as_ref().is_some_and(Response::drag_started)
                 || (picture.drag_started_by(PointerButton::Primary)
                     && origin.is_some_and(is_on_line));
@@ -134,11 +145,12 @@ impl Radii {
             } else if radius == Radius::Split {
                 marks.path(&circle, Stroke::new(1.5, colour), true);
             }
-            grip.map(|grip| grip.on_hover_text(match radius {
-                Radius::Ring(_) => "Drag to change this radius",
-                Radius::Split => "A node with its centre inside splits into the finest nodes. Drag to change the split ratio",
-            }));
+            if let Some(grip) = grip {
+                labels.push((grip.rect, text, colour));
+                grip.on_hover_text(radius.help());
+            }
         }
+        labels.iter().for_each(|(rect, text, colour)| marks.paint_label(*rect, text, *colour));
         if let Some((radius, offset)) = self.drag
             && let Some(reach) = reach_at(pointer)
         {

@@ -54,7 +54,7 @@ impl Recording {
     fn advance(&mut self, velocity: DVec2, seconds: f64) {
         let points = &mut self.route.points;
         if velocity == DVec2::ZERO {
-            if let Some(last) = points.last_mut() {
+            if let Some(last) = points.last_mut().filter(|last| last.wait < LONGEST_WAIT_S) {
                 last.wait = (((last.wait + seconds) * 1000.0).ceil() / 1000.0).min(LONGEST_WAIT_S);
             }
         } else {
@@ -102,8 +102,12 @@ impl Walk {
             let name = unused_name("walk", |name| {
                 scope.model.scene.route.iter().any(|route| route.name == name)
             });
-            self.recording =
-                Some(Recording::new(name, scope.shown.frame.focus.xz(), self.speed_m_per_s));
+            let mut walk = Recording::new(name, scope.shown.frame.focus.xz(), self.speed_m_per_s);
+            // It stands through the warm-up, so that the first step is taken on finished ground.
+            let run = scope.shown.run;
+            walk.route.points[0].wait =
+                (f64::from(run.replay.streaming.warmups.first()) / run.course.track.fps).ceil();
+            self.recording = Some(walk);
             scope.view.tool = Tool::Walk;
         }
         let walk = self.recording.as_mut()?;
@@ -156,7 +160,7 @@ impl Walk {
     }
 
     pub fn card_ui(&mut self, ui: &mut Ui) {
-        ui.weak("Drag the focus, or walk it with W A S D. Shift sprints. The walk is recorded as a route.");
+        ui.weak("Drag the focus, or walk it with WASD; Shift sprints. It is recorded as a route.");
         ui.horizontal(|ui| {
             let label = ui.label("Walking speed");
             ui.add(

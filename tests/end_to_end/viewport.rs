@@ -1,0 +1,163 @@
+//! Looking, picking and editing on the terrain.
+
+use eframe::egui::{Key, Pos2, vec2};
+use lodscope_core::scene::Scene;
+
+use crate::timeline::PLAIN;
+use crate::window::{PRESET, Window};
+
+fn scene(window: &Window) -> &Scene {
+    window.run().world.scene()
+}
+
+fn near_centre(window: &Window, x: f32, y: f32) -> Pos2 {
+    window.find("Terrain").rect().center() + vec2(x, y)
+}
+
+#[test]
+fn a_dragged_ring_changes_its_radius_stops_at_the_next_and_is_one_undo_step() {
+    let (mut window, _project) = Window::with(PRESET, PLAIN);
+    window.click("Top camera");
+    let (grip, focus) =
+        (window.find("LOD 0 ring").rect().center(), window.find("Focus").rect().center());
+    window.drag(&[grip, focus.lerp(grip, 1.3), focus.lerp(grip, 1.5)]);
+    window.wait_for_radius(4.5);
+    let grip = window.find("LOD 0 ring").rect().center();
+    window.drag(&[grip, focus.lerp(grip, 1.3), focus.lerp(grip, 3.0)]);
+    window.wait_for_radius(5.9);
+    window.command(Key::Z);
+    window.wait_for_radius(4.5);
+}
+
+#[test]
+fn the_split_distance_can_be_dragged() {
+    let (mut window, _project) = Window::with("", PLAIN);
+    window.click("Top camera");
+    let (grip, focus) =
+        (window.find("Split distance").rect().center(), window.find("Focus").rect().center());
+    window.drag(&[grip, focus.lerp(grip, 1.5), focus.lerp(grip, 2.0)]);
+    assert_eq!(window.preset().quadtree.split_ratio, 3.0);
+}
+
+#[test]
+fn orbiting_and_every_view_change_the_picture_and_nothing_else() {
+    let (mut window, _project) = Window::with(PRESET, PLAIN);
+    window.click("Go to start");
+    window.enter("Playhead", "200");
+    let rect = window.find("Terrain").rect().shrink2(vec2(260.0, 170.0));
+    let picture = |window: &mut Window| {
+        let whole = window.0.render().unwrap();
+        image::imageops::crop_imm(
+            &whole,
+            rect.left() as u32,
+            rect.top() as u32,
+            rect.width() as u32,
+            rect.height() as u32,
+        )
+        .to_image()
+    };
+    let mut seen = vec![picture(&mut window)];
+    window.drag(
+        &[(0.0, -140.0), (40.0, -130.0), (90.0, -100.0)].map(|(x, y)| near_centre(&window, x, y)),
+    );
+    for control in [
+        "Shaded view",
+        "LOD view",
+        "Queue view",
+        "Error view",
+        "Wireframe view",
+        "Rings overlay",
+        "Game camera",
+    ] {
+        window.click(control);
+        let now = picture(&mut window);
+        assert!(!seen.contains(&now), "{control} changed nothing");
+        seen.push(now);
+    }
+    assert!(!window.shows("(edited)") && window.playhead() == 200);
+}
+
+#[test]
+fn a_route_is_clicked_on_the_ground_and_saved_with_its_wait_and_teleport() {
+    let (mut window, project) = Window::with(PRESET, PLAIN);
+    for control in ["Top camera", "Route tool", "New route"] {
+        window.click(control);
+    }
+    for x in [0.0, 40.0, 80.0] {
+        window.drag(&[near_centre(&window, x, -60.0)]);
+    }
+    window.click("Teleport value");
+    window.enter("Wait value", "2");
+    window.wait("the wait", |window| {
+        scene(window)
+            .route
+            .last()
+            .is_some_and(|route| route.points.len() == 3 && route.points[2].wait == 2.0)
+    });
+    assert_eq!(
+        (&*window.run().course.track.name, window.run().course.track.teleports.len()),
+        ("route 1", 1)
+    );
+    window.command(Key::S);
+    assert!(project.read("scene.toml").contains("teleport = true"));
+    window.click("Delete waypoint");
+    window.wait("the deletion", |window| scene(window).route[1].points.len() == 2);
+}
+
+#[test]
+fn a_walk_is_recorded_as_a_route_that_one_undo_removes() {
+    let (mut window, _project) = Window::with(PRESET, PLAIN);
+    window.click("Top camera");
+    window.0.key_down(Key::W);
+    window.settle();
+    window.0.key_up(Key::W);
+    let has_rested = |window: &Window| {
+        scene(window).route.get(1).is_some_and(|walk| walk.points.last().unwrap().wait == 1.0)
+    };
+    window.wait("the walk", has_rested);
+    window.wait_until_idle();
+    let end = *window.run().course.track.focus.last().unwrap();
+    assert!(end.x == 0.0 && end.z <= -30.0, "W is north from the top, not {end}");
+    assert_eq!(window.playhead(), window.run().replay.frames() - 1);
+    window.command(Key::Z);
+    window.wait("the undo", |window| scene(window).route.len() == 1);
+}
+
+#[test]
+fn a_body_is_placed_moved_untagged_and_deleted() {
+    let (mut window, _project) = Window::with(PRESET, PLAIN);
+    window.click("Top camera");
+    window.click("Body tool");
+    let place = near_centre(&window, 60.0, -40.0);
+    window.drag(&[place]);
+    window.wait("the wall", |window| scene(window).body.len() == 1);
+    let [x, _, z] = scene(&window).body[0].position;
+    assert!(x > 0.0 && z < 0.0 && scene(&window).body[0].groups == ["occluder"]);
+    window.drag(&[place, place + vec2(20.0, 0.0), place + vec2(60.0, 0.0)]);
+    window.wait("the move", |window| scene(window).body[0].position[0] > 1.8 * x);
+    window.click("In group “occluder”");
+    window.wait("the tag to go", |window| scene(window).body[0].groups.is_empty());
+    window.click("Delete body");
+    window.wait("the deletion", |window| scene(window).body.is_empty());
+}
+
+#[test]
+fn a_window_too_small_for_a_picture_does_no_harm() {
+    let (mut window, _project) = Window::with(PRESET, PLAIN);
+    for size in [vec2(640.0, 360.0), vec2(1.0, 1.0), vec2(1280.0, 720.0)] {
+        window.0.set_size(size);
+        window.0.run_steps(3);
+    }
+    assert!(window.find("Terrain").rect().width() > 500.0);
+}
+
+#[test]
+fn a_pool_too_large_for_the_gpu_is_explained_and_the_picture_returns_when_it_fits() {
+    let (mut window, project) = Window::with(PRESET, PLAIN);
+    let huge = "[quadtree]\nsplit_ratio = 16\nmax_depth = 5\n[queue]\nops_per_frame = 60000\n\
+        [pool]\nslots = 60000\ndetail_texels = 512\n";
+    project.write("lod/valley.toml", huge);
+    window.wait_for_text("on the GPU");
+    project.write("lod/valley.toml", PRESET);
+    window.wait("the picture", |window| !window.shows("on the GPU"));
+}
