@@ -1,7 +1,7 @@
 //! Writing files so that a reader, a crash or a full disk meets the old file or the new one, whole.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -35,6 +35,15 @@ pub fn refuse_to_replace_input(input: &Path, output: &Path) -> Result<(), Proble
             Err(problem.in_file(output))
         }
         _ => Ok(()),
+    }
+}
+
+/// The byte order mark to write before text that was read from `path`, or nothing if it had none.
+pub fn byte_order_mark(path: &Path) -> &'static str {
+    let mut start = [0; 3];
+    match File::open(path).and_then(|mut file| file.read_exact(&mut start)).map(|()| start) {
+        Ok([0xef, 0xbb, 0xbf] | [0xff, 0xfe, _] | [0xfe, 0xff, _]) => "\u{feff}",
+        _ => "",
     }
 }
 

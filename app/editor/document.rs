@@ -1,13 +1,12 @@
 //! A preset or scene that is open: what its file holds, what it was edited to, and how those meet.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lodscope_core::{Document, Problem, Problems, files};
 use serde::{Deserialize, Serialize};
 
-use crate::save::write_atomic;
+use crate::save::{byte_order_mark, write_atomic};
 
 /// Valid text, and the settings in it.
 #[derive(Clone)]
@@ -190,7 +189,7 @@ impl<T: Document> Open<T> {
         self.resolve(true);
         let path = absolute(path);
         let text = self.text_for(&value, &path)?;
-        let mark = if self.file().is_some_and(has_byte_order_mark) { "\u{feff}" } else { "" };
+        let mark = self.file().map_or("", byte_order_mark);
         write_atomic(&path, format!("{mark}{text}"))?;
         (self.path, self.has_file, self.broken) = (path, true, Vec::new());
         self.adopt(Version { text, value });
@@ -210,12 +209,6 @@ impl<T: Document> Open<T> {
         open.reload();
         Ok(open)
     }
-}
-
-fn has_byte_order_mark(path: &Path) -> bool {
-    let mut start = [0; 3];
-    let read = std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start));
-    read.is_ok() && matches!(start, [0xef, 0xbb, 0xbf] | [0xff, 0xfe, _] | [0xfe, 0xff, _])
 }
 
 /// A path with no `..` in it, so that it can be compared. Links after the last `..` stay links.

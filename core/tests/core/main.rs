@@ -6,6 +6,8 @@ mod exchange;
 #[cfg(feature = "importers")]
 mod inputs;
 mod plain;
+#[cfg(feature = "replay")]
+mod saving;
 mod streaming;
 
 use proptest::strategy::Strategy;
