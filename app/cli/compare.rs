@@ -30,7 +30,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let (a, b) = (inputs::preset(&args.a)?, inputs::preset(&args.b)?);
-    let course = args.place.course(&a)?;
+    let course = args.place.course(&a, None)?;
     let compared = progress::shown(|progress| {
         let measured = |preset: &Preset| {
             let replay = Replay::run(preset, course.clone(), progress)?;

@@ -13,6 +13,7 @@ use lodscope_gpu::{Gpu, read_surface};
 
 use super::{output, progress};
 use crate::builtin::DEMO_SCENE;
+use crate::save;
 
 /// `--scene` and `--route`.
 #[derive(clap::Args)]
@@ -27,25 +28,45 @@ pub struct Place {
 }
 
 impl Place {
-    /// The course of the chosen route.
-    pub fn course(&self, preset: &Preset) -> Result<Arc<Course>, Problems> {
-        Ok(self.courses(preset, false)?.remove(0))
+    /// Loads the scene and picks the chosen route, or each of the scene's. Refuses an `output` that
+    /// is one of their files.
+    pub fn open(&self, all_routes: bool, output: Option<&Path>) -> Result<Routes, Problems> {
+        let world = progress::shown(|progress| world(self.scene.as_deref(), progress))?;
+        let choices = match &self.route {
+            Some(route) => vec![RouteChoice::parse(route, world.scene())],
+            None if all_routes => RouteChoice::all(world.scene()),
+            None => vec![RouteChoice::First],
+        };
+        let recording =
+            if let [RouteChoice::File(path)] = &choices[..] { Some(path) } else { None };
+        for input in self.scene.iter().chain(recording).chain(&world.files) {
+            output.map_or(Ok(()), |output| save::refuse_to_replace_input(input, output))?;
+        }
+        Ok(Routes { world, choices })
     }
 
-    /// The course of the chosen route, or of each of the scene's routes.
-    pub fn courses(&self, preset: &Preset, all_routes: bool) -> Result<Vec<Arc<Course>>, Problems> {
-        progress::shown(|progress| {
-            let world = world(self.scene.as_deref(), progress)?;
-            let routes = match &self.route {
-                Some(route) => vec![RouteChoice::parse(route, world.scene())],
-                None if all_routes => RouteChoice::all(world.scene()),
-                None => vec![RouteChoice::First],
-            };
-            let course = |route: &RouteChoice| {
-                Ok(Arc::new(Course::new(world.clone(), route.track(&world, preset)?, progress)?))
-            };
-            routes.iter().map(course).collect()
-        })
+    /// The course of the chosen route.
+    pub fn course(&self, preset: &Preset, output: Option<&Path>) -> Result<Arc<Course>, Problems> {
+        let routes = self.open(false, output)?;
+        routes.course(&routes.choices[0], preset)
+    }
+}
+
+/// A world, and at least one route through it.
+pub struct Routes {
+    world: Arc<World>,
+    choices: Vec<RouteChoice>,
+}
+
+impl Routes {
+    /// Lays each course only when it is asked for, since they can be large.
+    pub fn courses(&self, preset: &Preset) -> impl Iterator<Item = Result<Arc<Course>, Problems>> {
+        self.choices.iter().map(move |choice| self.course(choice, preset))
+    }
+
+    fn course(&self, choice: &RouteChoice, preset: &Preset) -> Result<Arc<Course>, Problems> {
+        let track = choice.track(&self.world, preset)?;
+        Ok(Arc::new(progress::shown(|progress| Course::new(self.world.clone(), track, progress))?))
     }
 }
 

@@ -69,7 +69,8 @@ pub fn run(args: Args) -> Outcome {
         return Err(Problem::error(message, "choose a size within it").into());
     }
     let preset = inputs::preset(&args.preset)?;
-    let course = args.place.course(&preset)?;
+    save::refuse_to_replace_input(&args.preset, &args.output)?;
+    let course = args.place.course(&preset, Some(&args.output))?;
     let last = course.track.frames() - 1;
     if let Some(frame) = args.frame.filter(|&frame| frame > last) {
         return Err(Failure::from(Problem::error(

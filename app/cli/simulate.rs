@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::inputs::{self, Place};
 use super::{Failure, Outcome, output, progress, verdict};
+use crate::save;
 
 /// Replay a route, and say what goes wrong, why, and what to change
 #[derive(clap::Args)]
@@ -55,7 +56,9 @@ pub fn run(args: Args) -> Outcome {
     let preset = inputs::preset(&args.preset)?;
     let has_summary = args.trace.as_deref().is_none_or(|trace| trace != output::STDOUT);
     let mut runs = Vec::new();
-    for course in args.place.courses(&preset, args.all_routes)? {
+    args.trace.iter().try_for_each(|trace| save::refuse_to_replace_input(&args.preset, trace))?;
+    for course in args.place.open(args.all_routes, args.trace.as_deref())?.courses(&preset) {
+        let course = course?;
         let run = progress::shown(|progress| {
             let replay = Replay::run(&preset, course.clone(), progress)?;
             let report = Report::complete(&replay, progress)?;

@@ -1,13 +1,14 @@
 //! `lodscope tune`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lodscope_core::limits::ROUTE_FRAMES;
 use lodscope_core::preset::Preset;
 use lodscope_core::report::Comparison;
 use lodscope_core::tune::{Freedom, Options, Tuning};
 use lodscope_core::units::{count, counted, number};
-use lodscope_core::{Document, Problems, files};
+use lodscope_core::{Document, Problem, Problems, files};
 
 use super::inputs::Place;
 use super::{Outcome, output, progress};
@@ -42,7 +43,15 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let text = files::read_text(&args.preset, Preset::BYTE_LIMIT)?;
     let preset = Preset::parse(&text, &args.preset)?.value;
-    let courses = args.place.courses(&preset, args.all_routes)?;
+    let (mut courses, mut frames) = (Vec::new(), 0);
+    for course in args.place.open(args.all_routes, Some(&args.output))?.courses(&preset) {
+        frames += courses.push_mut(course?).track.focus.len();
+        if frames > ROUTE_FRAMES {
+            let message =
+                format!("the routes together pass the limit of {} frames", count(ROUTE_FRAMES));
+            return Err(Problem::error(message, "tune on one of them, with --route").into());
+        }
+    }
     let mut options = Options::default();
     (options.free, options.most_evaluations) = (args.free, args.max_evaluations);
     let tuning = progress::shown(|progress| Tuning::run(&preset, &courses, &options, progress));
@@ -53,7 +62,12 @@ pub fn run(args: Args) -> Outcome {
 
     let (best, conflict) = (&tuning.best, tuning.conflict());
     if conflict.is_none() {
-        save::write_atomic(&args.output, best.preset.rewrite(&text, &args.preset)?)?;
+        let tuned = save::byte_order_mark(&args.preset).to_owned()
+            + &best.preset.rewrite(&text, &args.preset)?;
+        output::stream(&args.output, |out| out.write_all(tuned.as_bytes()))?;
+        if args.output == Path::new(output::STDOUT) {
+            return Ok(());
+        }
     }
     output::print(format!(
         "{} of {} tried: {} triangles at {} px",

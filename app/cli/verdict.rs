@@ -2,7 +2,7 @@
 
 use clap::builder::styling::{AnsiColor, Style};
 use lodscope_core::preset::Preset;
-use lodscope_core::report::{Finding, Report};
+use lodscope_core::report::{Finding, Report, TargetResult};
 use lodscope_core::tune::Headroom;
 use lodscope_core::units::{amount, count, counted, number};
 
@@ -41,10 +41,13 @@ pub fn text(report: &Report, preset: &Preset, fps: f64, headroom: Option<&Headro
             }
             None => String::new(),
         };
+        // The target bounds the longest warm-up, which may be a loading screen's.
+        let is_warm_up = |target: &&TargetResult| target.key == "max_warmup_frames";
+        let measure_value = target.filter(is_warm_up).map_or(measure.value, |target| target.actual);
         let line = format!(
             "  {:18}{:>10} {:8}{verdict}",
             measure.label,
-            number(measure.value),
+            number(measure_value),
             measure.unit
         );
         lines.push(line.trim_end().to_owned());

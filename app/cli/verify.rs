@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Outcome {
         Some(file) => inputs::preset(file)?,
         None => Preset::parse(DEFAULT_PRESET.text, Path::new(DEFAULT_PRESET.name))?.value,
     };
-    let (course, gpu) = (args.place.course(&preset)?, inputs::gpu()?);
+    let (course, gpu) = (args.place.course(&preset, None)?, inputs::gpu()?);
     let verification = progress::shown(|progress| {
         let replay = Replay::run(&preset, course, progress)?;
         let frame = replay.frame(u32::MAX);

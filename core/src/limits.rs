@@ -6,6 +6,8 @@ const MIB: u64 = 1 << 20;
 pub const PRESET_BYTES: u64 = MIB;
 /// Bytes in a scene.
 pub const SCENE_BYTES: u64 = 32 * MIB;
+/// Values in all the lists of one scene, which take far more memory to parse than to write.
+pub const LIST_VALUES: usize = 1_500_000;
 /// Bytes in a route CSV.
 pub const ROUTE_BYTES: u64 = 512 * MIB;
 /// Bytes in a custom surface shader.

@@ -104,3 +104,19 @@ fn tuning_without_reachable_targets_writes_nothing() {
         .says("max_triangles");
     assert!(!sandbox.path("tuned.toml").exists());
 }
+
+#[test]
+fn no_output_replaces_an_input() {
+    let sandbox = with_preset("targets.max_pixel_error = 40");
+    sandbox.write("walk.csv", "x,z\n0,0\n");
+    for command in ["simulate p.toml --trace", "render p.toml -o", "tune p.toml -o"] {
+        for input in ["scene.toml", "walk.csv", "p.toml"] {
+            if (command, input) != ("tune p.toml -o", "p.toml") {
+                let before = sandbox.read(input);
+                let arguments = format!("{command} {input} --scene scene.toml --route walk.csv");
+                sandbox.run(&arguments).exits(1).says("its own input");
+                assert_eq!(sandbox.read(input), before);
+            }
+        }
+    }
+}

@@ -23,6 +23,9 @@ use crate::route::Track;
 use crate::stream::Streamer;
 use crate::world::World;
 
+/// Frames that are cast first, to estimate the memory of all.
+const SAMPLED_FRAMES: usize = 64;
+
 /// What lies between the eye and the focus in one frame, whatever the policy.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -49,12 +52,18 @@ impl Course {
     /// Casts along the whole track, on all cores.
     pub fn new(world: Arc<World>, track: Track, progress: &Progress) -> Result<Self, Stopped> {
         progress.begin("Casting sight lines", track.focus.len());
+        let crossings_at = |frame: usize| world.crossings(track.eye[frame], track.focus[frame]);
+        let stride = track.focus.len().div_ceil(SAMPLED_FRAMES);
+        let sampled: usize =
+            (0..track.focus.len()).step_by(stride).map(|frame| crossings_at(frame).len()).sum();
+        streaming::check_memory(
+            (sampled * stride * (size_of::<Crossing>() + size_of::<Blocker>())) as u64,
+        )?;
         let cast = |frame: u32| {
-            let (eye, focus) = (track.eye[frame as usize], track.focus[frame as usize]);
             progress.reach(frame)?;
             Ok(Sightline {
-                crossings: world.crossings(eye, focus).into(),
-                inside: world.containing(eye),
+                crossings: crossings_at(frame as usize).into(),
+                inside: world.containing(track.eye[frame as usize]),
             })
         };
         let sightlines =

@@ -163,13 +163,16 @@ fn expected_events(preset: &Preset, course: &Course) -> u64 {
     2 * turnover.sum::<f64>() as u64
 }
 
-fn check_memory(bytes: u64) -> Result<(), Problem> {
+pub(super) fn check_memory(bytes: u64) -> Result<(), Problem> {
     if bytes <= RUN_BYTES {
         return Ok(());
     }
     let (bytes, limit) = (units::bytes(bytes), units::bytes(RUN_BYTES));
-    let message = format!("the run needs at least {bytes} of memory, past the limit of {limit}");
-    Err(Problem::error(message, "shorten the route, or want fewer or larger pieces"))
+    let message = format!("the run needs about {bytes} of memory, past the limit of {limit}");
+    Err(Problem::error(
+        message,
+        "shorten the route, want fewer pieces, or put fewer bodies in the way",
+    ))
 }
 
 fn nearest_hole(streamer: &Streamer, course: &Course, frame: u32, radius: f64) -> Option<DVec2> {

@@ -5,6 +5,9 @@ use serde_json::{Map, Value};
 use super::{Bounds, Document, FORMAT_VERSION, Key, Kind, Table, join, show_value};
 use crate::{Problem, units};
 
+/// More would bury the first, and each costs a scan for its line.
+pub(super) const MOST_PROBLEMS: usize = 200;
+
 /// The settings in `tree`, with defaults where a value is bad, and every problem.
 pub(super) fn document<T: Document>(mut tree: Value, stem: &str) -> (T, Vec<Problem>) {
     if let Some(version) = tree["version"].as_f64().filter(|&v| v > f64::from(FORMAT_VERSION)) {
@@ -23,7 +26,7 @@ pub(super) fn document<T: Document>(mut tree: Value, stem: &str) -> (T, Vec<Prob
     let is_new = |problem: &Problem| {
         problem.key.as_ref().is_none_or(|key| !refused.iter().any(|bad| bad.starts_with(key)))
     };
-    problems.extend(document.conflicts().into_iter().filter(is_new));
+    problems.extend(document.conflicts().into_iter().filter(is_new).take(MOST_PROBLEMS));
     (document, problems)
 }
 
@@ -41,7 +44,6 @@ struct Checker {
 
 impl Checker {
     fn refuse(&mut self, path: &str, complaint: &str, fix: String) -> bool {
-        const MOST_PROBLEMS: usize = 200;
         if self.problems.len() < MOST_PROBLEMS {
             self.problems.push(Problem::error(format!("`{path}` {complaint}"), fix).at_key(path));
         }

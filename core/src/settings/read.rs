@@ -7,7 +7,7 @@ use serde_json::Value;
 use toml_edit::{Item, TableLike};
 
 use super::{Document, Table, check, join};
-use crate::{Checked, Problem, Problems, files};
+use crate::{Checked, Problem, Problems, files, limits, units};
 
 pub(super) fn parse<T: Document>(text: &str, file: &Path) -> Result<Checked<T>, Problems> {
     files::check_size(file, text.len() as u64, T::BYTE_LIMIT)?;
@@ -18,6 +18,7 @@ pub(super) fn parse<T: Document>(text: &str, file: &Path) -> Result<Checked<T>, 
     let mut problems = Vec::new();
     let tree = table_tree("", toml.as_table(), &mut problems);
     let (document, found) = check::document::<T>(tree, &files::stem(file));
+    problems.truncate(check::MOST_PROBLEMS);
     // A value that is not finite was left out of the tree, so its list looks short.
     let is_new = |problem: &Problem| problems.iter().all(|known| known.key != problem.key);
     let found: Vec<Problem> = found.into_iter().filter(is_new).collect();
@@ -33,6 +34,13 @@ fn refuse_huge_lists<T: Document>(text: &str) -> Result<(), Problem> {
     const QUICK_TO_PARSE_BYTES: usize = 1 << 19;
     if text.len() <= QUICK_TO_PARSE_BYTES {
         return Ok(());
+    }
+    if text.bytes().filter(|&byte| byte == b',').count() > limits::LIST_VALUES {
+        let message = format!(
+            "the file's lists hold more than the limit of {} values",
+            units::count(limits::LIST_VALUES)
+        );
+        return Err(Problem::error(message, "move long routes into CSV files"));
     }
     let count = |table: &Table| {
         let heading = format!("\n[[{}]]", table.name);

@@ -104,9 +104,22 @@ impl Tuning {
         progress: &Progress,
     ) -> Result<Self, Stopped> {
         check_tunable(preset, courses)?;
-        let (candidates, best) = freed::search(preset, courses, options, progress)?;
+        let bench = Bench::new(courses, options, progress);
+        // No radius uncovers the focus. A longer warm-up would only leave those frames uncounted.
+        let hidden = bench
+            .confirm(preset)?
+            .missed
+            .into_iter()
+            .find(|target| target.key == "max_hidden_frames");
+        let mut start = preset.clone();
+        start.targets.max_hidden_frames.take_if(|_| hidden.is_some());
+        let (mut candidates, best) = freed::search(&start, courses, options, progress)?;
         // The full run that confirms the answer takes it exactly as it will be saved.
-        let best = Bench::new(courses, options, progress).confirm(&best.preset)?;
+        let mut best = bench.confirm(&best.preset)?;
+        for candidate in candidates.iter_mut().chain([&mut best]) {
+            candidate.preset.targets = preset.targets;
+            candidate.missed.extend(hidden);
+        }
         Ok(Self { candidates, best })
     }
 

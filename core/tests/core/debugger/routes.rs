@@ -54,6 +54,17 @@ fn a_following_eye_stays_behind_the_direction_of_travel() {
 }
 
 #[test]
+fn a_crowd_on_the_sight_line_is_refused_before_it_fills_memory() {
+    let crowd = "[[body]]\nposition = [4, 4, 4]\nsize = [4, 4, 4]\n".repeat(2000);
+    let stage =
+        Stage::new(&format!("{FLAT}{crowd}[[route]]\npoints = [{{ at = [0, 0], wait = 900 }}]"));
+    let world = Arc::new(Loader::default().load_without_gpu(&stage.file).unwrap());
+    let track = stage.route.track(&world, &preset("")).unwrap();
+    let refusal = Course::new(world, track, &Progress::default()).map(drop).unwrap_err();
+    assert!(refusal.to_string().contains("limit of 4 GiB"), "{refusal}");
+}
+
+#[test]
 fn built_in_routes_stay_on_a_small_map() {
     for name in ["across", "sprint", "teleport", "jitter"] {
         let course =

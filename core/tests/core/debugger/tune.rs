@@ -115,6 +115,16 @@ fn impossible_targets_are_named_with_the_nearest_result() {
 }
 
 #[test]
+fn a_longer_warm_up_does_not_pass_for_a_clear_view() {
+    let wall = "[[body]]\nposition = [10, 1, 10]\nsize = [6, 40, 6]\n";
+    let route = "[[route]]\npoints = [{ at = [0, 0], wait = 2 }, { at = [20, 0], teleport = true, wait = 9 }]";
+    let start =
+        preset("queue.ops_per_frame = 1\ntargets = { max_pixel_error = 1, max_hidden_frames = 0 }");
+    let tuning = tune(&start, &Stage::new(&format!("{FLAT}{wall}{route}")).course(&start), &[]);
+    assert!(tuning.conflict().unwrap().message.contains("max_hidden_frames"));
+}
+
+#[test]
 fn slots_budget_and_spacing_move_only_when_freed() {
     let course = stroll();
     let cases = [
