@@ -21,6 +21,13 @@ fn live_objects(gpu: &Gpu) -> [isize; 7] {
     .map(|counter| counter.read())
 }
 
+/// Waits for the picture: wgpu keeps scratch buffers for the most frames that were ever in flight.
+fn draw(gpu: &Gpu, renderer: &mut Renderer, targets: &Targets, stage: &Stage) {
+    let camera = stage.subject().camera(Viewpoint::Top);
+    renderer.draw(targets, stage.subject(), &camera, View::Shaded, &Sketch::default()).unwrap();
+    gpu.wait().unwrap();
+}
+
 #[test]
 fn a_hundred_pool_resizes_and_scene_changes_leak_nothing() {
     let (gpu, folder) = (own_gpu(), tempfile::tempdir().unwrap());
@@ -42,15 +49,7 @@ fn a_hundred_pool_resizes_and_scene_changes_leak_nothing() {
         let stage =
             Stage::in_folder(&preset, &(standing_at(0.0, 0.0) + scenes[step % 3]), folder.path());
         let targets = Targets::new(&gpu, [16 + step as u32, 16], false).unwrap();
-        renderer
-            .draw(
-                &targets,
-                stage.subject(),
-                &stage.subject().camera(Viewpoint::Top),
-                View::Shaded,
-                &Sketch::default(),
-            )
-            .unwrap();
+        draw(&gpu, &mut renderer, &targets, &stage);
     };
     // The first round compiles every pipeline.
     (0..6).chain([0]).for_each(&mut change);
@@ -72,15 +71,7 @@ fn playing_a_route_allocates_nothing_more() {
     let counts: Vec<_> = (0..stage.replay.frames())
         .map(|index| {
             stage.frame = stage.replay.frame(index);
-            renderer
-                .draw(
-                    &targets,
-                    stage.subject(),
-                    &stage.subject().camera(Viewpoint::Top),
-                    View::Shaded,
-                    &Sketch::default(),
-                )
-                .unwrap();
+            draw(&gpu, &mut renderer, &targets, &stage);
             live_objects(&gpu)
         })
         .collect();
