@@ -30,6 +30,9 @@ pub fn text(report: &Report, preset: &Preset, fps: f64, headroom: Option<&Headro
                 "{GOOD}ok{GOOD:#}      {DIM}within {}{DIM:#}",
                 amount(target.limit, target.unit)
             ),
+            Some(target) if target.key == "slots" => {
+                format!("{BAD}MISSED{BAD:#}  the pool is full, see frame {}", target.worst_frame)
+            }
             Some(target) => format!(
                 "{BAD}MISSED{BAD:#}  {} = {}, see frame {}",
                 target.key,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use eframe::egui;
+use lodscope_core::files::Stamp;
 use lodscope_core::preset::Preset;
 use lodscope_core::route::{RouteChoice, StockRoute};
 use lodscope_core::{Document, Problem, Problems};
@@ -19,12 +20,11 @@ use super::picker::Want;
 use super::pipeline::{Job, Pipeline, Results, Source};
 use super::prompts::{Prompt, Purpose};
 use super::recovery::Locker;
-use super::scene_files::{self, Stamp};
 use super::state::{Action, ViewState};
 use super::watch::Watcher;
 use super::worker::Worker;
 use super::workspace::Workspace;
-use super::{scene_edit, theme};
+use super::{scene_edit, scene_files, theme};
 
 const PROGRESS_REPAINT: Duration = Duration::from_millis(100);
 
@@ -232,7 +232,7 @@ impl Editor {
         paths.extend(file.named_files());
         paths.sort();
         paths.dedup();
-        let stamps: Vec<Stamp> = paths.into_iter().map(Stamp::of).collect();
+        let stamps: Vec<Stamp> = paths.iter().map(|path| Stamp::of(path)).collect();
         if !is_same_scene || stamps.iter().any(|stamp| !self.source.stamps.contains(stamp)) {
             (self.source, self.sourced) =
                 (Arc::new(Source { file, stamps }), scene.value().clone());

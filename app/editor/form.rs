@@ -215,7 +215,7 @@ fn label_ui(
 }
 
 fn help_ui(ui: &mut Ui, key: &Key, path: &str) {
-    ui.label(key.help().split_whitespace().collect::<Vec<_>>().join(" "));
+    theme::prose_ui(ui, &key.help().split_whitespace().collect::<Vec<_>>().join(" "), theme::TEXT);
     ui.label(RichText::new(format!("{path}: {}", key.kind)).weak().small());
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use lodscope_core::files::Stamp;
 use lodscope_core::measure::Quality;
 use lodscope_core::plan::Layout;
 use lodscope_core::preset::Preset;
@@ -13,7 +14,6 @@ use lodscope_core::world::{Loader, World};
 use lodscope_core::{Problem, Problems};
 use lodscope_gpu::{Gpu, read_surface};
 
-use super::scene_files::Stamp;
 use super::state::Run;
 
 /// A scene, and the versions of the files that it and the chosen route name.

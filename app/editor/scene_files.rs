@@ -1,28 +1,13 @@
 //! Opening a scene, and the paths by which it names other files.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use lodscope_core::scene::{Scene, SceneFile};
 use lodscope_core::{Document, Problems, files};
 
 use super::document::{Open, absolute, folder_of};
 use crate::builtin::DEMO_SCENE;
-
-/// Tells one version of a file from the next.
-#[derive(Clone, PartialEq)]
-pub struct Stamp {
-    pub path: PathBuf,
-    version: Option<(SystemTime, u64)>,
-}
-
-impl Stamp {
-    pub fn of(path: PathBuf) -> Self {
-        let version = path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
-        Self { path, version }
-    }
-}
 
 /// Opens a scene, a bare heightmap, or else the demo.
 pub fn open(path: Option<&Path>) -> Result<Open<Scene>, Problems> {

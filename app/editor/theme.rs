@@ -1,7 +1,9 @@
 //! The editor's colours, spacing and the few widgets that every panel shares.
 
+use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{
-    self, Color32, CornerRadius, FontId, Margin, Response, RichText, Stroke, TextStyle, Ui, vec2,
+    self, Align, Color32, CornerRadius, FontId, Margin, Response, RichText, Stroke, TextStyle, Ui,
+    vec2,
 };
 use lodscope_core::{Problem, Severity};
 
@@ -120,9 +122,24 @@ pub fn section_ui(ui: &mut Ui, title: &str) -> Response {
     ui.label(RichText::new(title).color(MUTED).small().extra_letter_spacing(0.5))
 }
 
+/// A sentence from the core, with the names that it quotes in backticks set as code.
+fn prose(text: &str, size: f32, colour: Color32) -> LayoutJob {
+    let fonts = [FontId::proportional(size), FontId::monospace(size * 0.9)];
+    let mut job = LayoutJob::default();
+    for (part, font) in text.split('`').zip(fonts.iter().cycle()) {
+        let format = TextFormat::simple(font.clone(), colour);
+        job.append(part, 0.0, TextFormat { valign: Align::Center, ..format });
+    }
+    job
+}
+
+pub fn prose_ui(ui: &mut Ui, text: &str, colour: Color32) {
+    ui.label(prose(text, 13.0, colour));
+}
+
 /// A problem's place, message and fix, wrapped to the width at hand.
 pub fn problem_ui(ui: &mut Ui, problem: &Problem) {
-    let wrapped = |text: RichText| egui::Label::new(text).wrap().selectable(true);
+    let wrapped = |text: egui::WidgetText| egui::Label::new(text).wrap().selectable(true);
     let name = problem.file.as_deref().and_then(|file| file.file_name());
     let place = match (name, problem.line) {
         (Some(name), Some(line)) => format!("{}:{line}: ", name.display()),
@@ -130,11 +147,11 @@ pub fn problem_ui(ui: &mut Ui, problem: &Problem) {
         (None, _) => String::new(),
     };
     let colour = severity_colour(problem.severity);
-    ui.add(wrapped(RichText::new(format!("{place}{}", problem.message)).color(colour)));
+    ui.add(wrapped(prose(&format!("{place}{}", problem.message), 13.0, colour).into()));
     if let Some(excerpt) = &problem.excerpt {
-        ui.add(wrapped(RichText::new(excerpt.text.trim()).code()));
+        ui.add(wrapped(RichText::new(excerpt.text.trim()).code().into()));
     }
     if !problem.fix.is_empty() {
-        ui.add(wrapped(RichText::new(format!("Fix: {}", problem.fix)).weak().small()));
+        ui.add(wrapped(prose(&format!("Fix: {}", problem.fix), 11.5, MUTED).into()));
     }
 }

@@ -2,9 +2,26 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use crate::{Problem, units};
+
+/// Tells one version of a file from the next, by its time and length.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    /// The file, which need not exist.
+    pub path: PathBuf,
+    version: Option<(SystemTime, u64)>,
+}
+
+impl Stamp {
+    /// The file as it is now.
+    pub fn of(path: &Path) -> Self {
+        let version = path.metadata().and_then(|file| Ok((file.modified()?, file.len())));
+        Self { path: path.to_owned(), version: version.ok() }
+    }
+}
 
 /// Reads a text file of at most `limit` bytes: UTF-8, or UTF-16 with a byte order mark.
 pub fn read_text(path: &Path, limit: u64) -> Result<String, Problem> {

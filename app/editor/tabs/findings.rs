@@ -10,7 +10,7 @@ use lodscope_core::report::{Cure, Episode, File, Finding, FindingKind, Report};
 use lodscope_core::settings::show_value;
 use lodscope_core::units;
 
-use super::{frame_selection, jump, note_ui, prose_ui};
+use super::{frame_selection, jump, note_ui};
 use crate::editor::state::{Action, FlyTo, Model, Selection, Shown, ViewState};
 use crate::editor::theme;
 
@@ -166,8 +166,8 @@ fn finding_ui(
                     ui.weak(units::counted(finding.frames, "frame"))
                 });
             });
-            prose_ui(ui, &finding.message, theme::TEXT);
-            prose_ui(ui, &finding.advice, theme::MUTED);
+            theme::prose_ui(ui, &finding.message, theme::TEXT);
+            theme::prose_ui(ui, &finding.advice, theme::MUTED);
             ui.horizontal(|ui| {
                 if ui.button("Go to worst").clicked() {
                     goal = Some(finding.worst_episode);

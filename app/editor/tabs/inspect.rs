@@ -5,7 +5,7 @@ use lodscope_core::explain::{self, Moment};
 use lodscope_core::plan::Piece;
 use lodscope_core::replay::Replay;
 
-use super::{frame_selection, jump, prose_ui};
+use super::{frame_selection, jump};
 use crate::editor::memo::{Memo, Same};
 use crate::editor::state::{Selection, Shown, ViewState};
 use crate::editor::theme;
@@ -37,7 +37,7 @@ impl InspectTab {
             theme::card().show(ui, |ui| {
                 ui.set_width(ui.available_width());
                 ui.spacing_mut().item_spacing.y = 7.0;
-                reasons.iter().for_each(|reason| prose_ui(ui, reason, theme::TEXT));
+                reasons.iter().for_each(|reason| theme::prose_ui(ui, reason, theme::TEXT));
             });
         });
         let history = self.history.get((Same::of(replay), selection), || match selection {

@@ -11,8 +11,7 @@ mod trade_off;
 mod tune;
 
 pub use backlog::{Backlog, ranked};
-use eframe::egui::text::{LayoutJob, TextFormat};
-use eframe::egui::{Align, Button, Color32, FontId, RichText, Ui, vec2};
+use eframe::egui::{Button, Color32, RichText, Ui, vec2};
 pub use findings::{finding_colour, visit};
 use lodscope_core::plan::Piece;
 
@@ -126,21 +125,6 @@ fn frame_selection(selection: Selection, shown: Shown) -> FlyTo {
             FlyTo { target: min.midpoint(max), radius_m: min.distance(max).max(10.0) }
         }
     }
-}
-
-/// A sentence from the core, with the names that it quotes in backticks set as code.
-fn prose_ui(ui: &mut Ui, text: &str, colour: Color32) {
-    let mut job = LayoutJob::default();
-    for (index, part) in text.split('`').enumerate() {
-        let font =
-            if index % 2 == 1 { FontId::monospace(11.5) } else { FontId::proportional(13.0) };
-        job.append(
-            part,
-            0.0,
-            TextFormat { valign: Align::Center, ..TextFormat::simple(font, colour) },
-        );
-    }
-    ui.label(job);
 }
 
 fn note_ui(ui: &mut Ui, colour: Color32, text: &str) {

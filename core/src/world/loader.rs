@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
 
 use super::{ColorMap, Shader, World};
 use crate::bodies::{Bodies, MeshCollider, PlacedBody};
+use crate::files::Stamp;
 use crate::heightmap::{Heightmap, ReadOptions};
 use crate::measure::Surveyor;
 use crate::mesh::Mesh;
@@ -19,17 +19,6 @@ use crate::{Problem, Problems, files, limits};
 /// Reads a custom surface back as a heightmap in metres, centred on `terrain.center` and without
 /// `height_scale`. Only a GPU can, so the caller supplies it.
 pub type ReadSurface<'a> = &'a mut dyn FnMut(&Scene, &Shader) -> Result<Heightmap, Problem>;
-
-/// Tells one version of a file from the next.
-#[derive(Clone, Debug, PartialEq)]
-struct Stamp(PathBuf, Option<(SystemTime, u64)>);
-
-impl Stamp {
-    fn of(path: &Path) -> Self {
-        let version = path.metadata().and_then(|file| Ok((file.modified()?, file.len())));
-        Self(path.to_owned(), version.ok())
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 enum Heights {
@@ -173,7 +162,7 @@ impl Loader {
 
     fn mesh(&mut self, path: &Path) -> Result<Arc<MeshCollider>, Problem> {
         if let Some((stamps, collider)) = self.meshes.get(path)
-            && stamps.iter().all(|stamp| *stamp == Stamp::of(&stamp.0))
+            && stamps.iter().all(|stamp| *stamp == Stamp::of(&stamp.path))
         {
             return Ok(collider.clone());
         }
