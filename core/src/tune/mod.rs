@@ -75,7 +75,11 @@ impl Candidate {
 
     /// Lower is better: first how far it is from its targets, then its cost.
     fn score(&self) -> (f64, u64) {
-        let shortfall = |target: &TargetResult| ((target.actual + 1.0) / (target.limit + 1.0)).ln();
+        let shortfall = |target: &TargetResult| {
+            // One slot too few can stall streaming, so it is never a near miss.
+            let stall = if target.key == "slots" { 1.0 } else { 0.0 };
+            stall + ((target.actual + 1.0) / (target.limit + 1.0)).ln()
+        };
         (self.missed.iter().fold(0.0, |sum, target| sum + shortfall(target)), self.peak_triangles)
     }
 
@@ -184,8 +188,12 @@ impl Tuning {
             }
             None => format!("nothing that the tuner may move meets `{}`", first.key),
         };
-        let misses =
-            |key| self.best.misses(key) || nearest_meeting.is_some_and(|other| other.misses(key));
+        // What stands in the way is what the results that do better on this target miss.
+        let does_better = |other: &&Candidate| {
+            other.missed.iter().all(|it| it.key != first.key || it.actual < first.actual)
+        };
+        let better = nearest_meeting.copied().or(self.candidates.iter().find(does_better));
+        let misses = |key| self.best.misses(key) || better.is_some_and(|other| other.misses(key));
         let freedom = match () {
             () if misses("max_hidden_frames") => {
                 "cure the `hidden` findings, which no radius changes"

@@ -115,6 +115,14 @@ fn impossible_targets_are_named_with_the_nearest_result() {
 }
 
 #[test]
+fn the_nearest_result_fits_the_pool_and_the_advice_is_to_free_it() {
+    let start = preset(&format!("{NODES}pool.slots = 60\ntargets.max_pixel_error = 40"));
+    let tuning = tune(&start, &stroll(), &[]);
+    assert_eq!(Vec::from_iter(tuning.best.missed.iter().map(|it| it.key)), ["max_pixel_error"]);
+    assert!(tuning.conflict().unwrap().fix.contains("free the slots"));
+}
+
+#[test]
 fn a_longer_warm_up_does_not_pass_for_a_clear_view() {
     let wall = "[[body]]\nposition = [10, 1, 10]\nsize = [6, 40, 6]\n";
     let route = "[[route]]\npoints = [{ at = [0, 0], wait = 2 }, { at = [20, 0], teleport = true, wait = 9 }]";
