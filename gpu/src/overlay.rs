@@ -5,6 +5,7 @@ use lodscope_core::bodies::Obstacle;
 use lodscope_core::plan::{Layout, Piece, Quadtree, Side, Square, plan_rings};
 use lodscope_core::scene::Shape;
 use lodscope_core::stream::Ground;
+use lodscope_core::terrain::Terrain;
 use lodscope_core::words;
 use lodscope_core::world::World;
 
@@ -145,6 +146,17 @@ impl Sketch {
         }
     }
 
+    /// The part of a line along X or Z that lies on `ground`. A plan can reach past it, into the sky.
+    fn border(&mut self, terrain: &Terrain, ground: Square, ends: [DVec2; 2], pen: Pen) {
+        let ground = inset(ground, -1e-6);
+        let [from, to] = ends.map(|end| end.clamp(ground.min, ground.max()));
+        if ends[0].min(ends[1]).cmple(ground.max()).all()
+            && ends[0].max(ends[1]).cmpge(ground.min).all()
+        {
+            self.draped(terrain, from, to, pen);
+        }
+    }
+
     fn splits(&mut self, subject: Subject<'_>) {
         let (terrain, layout) = (&*subject.world.terrain, Layout::of(subject.preset));
         let mut plan = Quadtree::new(&layout.quadtree);
@@ -152,6 +164,7 @@ impl Sketch {
             plan.select(subject.frame.focus.xz());
             &plan
         });
+        let ground = streamed_ground(subject);
         let mut leaves: Vec<_> = tree.leaves().collect();
         leaves.sort_by_key(|leaf| leaf.depth());
         for leaf in &leaves[leaves.len().saturating_sub(MOST_SQUARES)..] {
@@ -168,7 +181,8 @@ impl Sketch {
                     let outward =
                         DVec2::new(side.step().0.into(), side.step().1.into()) * square.size / 2.0;
                     let middle = square.centre() + outward;
-                    self.draped(terrain, middle - outward.perp(), middle + outward.perp(), pen);
+                    let ends = [middle - outward.perp(), middle + outward.perp()];
+                    self.border(terrain, ground, ends, pen);
                 }
             }
         }
@@ -185,24 +199,20 @@ impl Sketch {
         let (terrain, layout, streamer) =
             (&*subject.world.terrain, Layout::of(subject.preset), &subject.frame.streamer);
         let (rings, focus) = (&layout.rings, streamer.seen_focus());
-        let first_tile = (focus / rings.tile_size()).floor() - f64::from(rings.tile_radius);
+        let (first_corner, ground) = (loaded_tiles(subject).min, streamed_ground(subject));
         let (across, pen) =
             (2 * rings.tile_radius + 1, Pen::new(with_alpha(palette::level(3), 220), 1.4));
         for (line, step) in (0..=across).flat_map(|line| (0..across).map(move |step| (line, step)))
         {
             for (along, aside) in [(DVec2::X, DVec2::Y), (DVec2::Y, DVec2::X)] {
-                let from = first_tile + aside * f64::from(line) + along * f64::from(step);
-                self.draped(
-                    terrain,
-                    from * rings.tile_size(),
-                    (from + along) * rings.tile_size(),
-                    pen,
-                );
+                let from = aside * f64::from(line) + along * f64::from(step);
+                let ends = [from, from + along].map(|end| first_corner + end * rings.tile_size());
+                self.border(terrain, ground, ends, pen);
             }
         }
         let chunks = plan_rings(rings, focus, |centre| terrain.is_populated(centre));
         for &chunk in chunks.iter().filter(|_| chunks.len() <= MOST_SQUARES) {
-            self.fill(
+            self.wash(
                 terrain,
                 inset(layout.square(chunk), 0.05),
                 with_alpha(palette::level(layout.level(chunk)), 64),
@@ -283,6 +293,21 @@ impl Sketch {
                 );
             }
         }
+    }
+}
+
+fn loaded_tiles(subject: Subject<'_>) -> Square {
+    let (size, radius) =
+        (subject.preset.rings.tile_size(), f64::from(subject.preset.rings.tile_radius));
+    let middle = (subject.frame.streamer.seen_focus() / size).floor();
+    Square { min: (middle - radius) * size, size: (2.0 * radius + 1.0) * size }
+}
+
+/// The roots, or the loaded tiles.
+fn streamed_ground(subject: Subject<'_>) -> Square {
+    match subject.frame.streamer.tree().and_then(|tree| tree.nodes().next()) {
+        Some(first_root) => Square { size: 3.0 * first_root.square().size, ..first_root.square() },
+        None => loaded_tiles(subject),
     }
 }
 

@@ -63,6 +63,8 @@ pub struct Sketch {
     pub(crate) lines: Vec<Line>,
     /// Three corners a triangle.
     pub(crate) fills: Vec<(DVec3, Color)>,
+    /// Fills that are left out of views in which the ground's own colour has a meaning.
+    pub(crate) washes: Vec<(DVec3, Color)>,
     pub(crate) labels: Vec<Label>,
     omits_numbers: bool,
 }
@@ -125,13 +127,11 @@ impl Sketch {
 
     /// A square of translucent colour on the ground.
     pub fn fill(&mut self, terrain: &Terrain, square: Square, color: Color) {
-        let side = (square.size / DRAPE_STEP_M).clamp(1.0, 20.0) as usize + 1;
-        let points: Vec<_> = grid(square, side as u32, 0).map(|xz| terrain.ground_at(xz)).collect();
-        for first in (0..side * (side - 1)).filter(|first| first % side != side - 1) {
-            self.fills.extend(
-                [0, side, side + 1, 0, side + 1, 1].map(|corner| (points[first + corner], color)),
-            );
-        }
+        self.fills.extend(draped_triangles(terrain, square).map(|corner| (corner, color)));
+    }
+
+    pub(crate) fn wash(&mut self, terrain: &Terrain, square: Square, color: Color) {
+        self.washes.extend(draped_triangles(terrain, square).map(|corner| (corner, color)));
     }
 
     /// The twelve edges of a box around `centre`, given three of its half edges.
@@ -173,4 +173,12 @@ impl Sketch {
             }
         }
     }
+}
+
+/// The corners of triangles that cover a square of ground.
+fn draped_triangles(terrain: &Terrain, square: Square) -> impl Iterator<Item = DVec3> {
+    let side = (square.size / DRAPE_STEP_M).clamp(1.0, 20.0) as usize + 1;
+    let points: Vec<_> = grid(square, side as u32, 0).map(|xz| terrain.ground_at(xz)).collect();
+    let cells = (0..side * (side - 1)).filter(move |first| first % side != side - 1);
+    cells.flat_map(move |first| [0, side, side + 1, 0, side + 1, 1].map(|at| points[first + at]))
 }

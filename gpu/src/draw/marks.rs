@@ -5,6 +5,7 @@ use glam::{DVec3, Vec2, Vec3};
 use lodscope_core::Problem;
 use wgpu::BufferUsages;
 
+use super::View;
 use super::pipelines::{Kind, Pipelines};
 use crate::palette::Color;
 use crate::resources::FrameBuffer;
@@ -43,6 +44,7 @@ impl MarkPass {
         &mut self,
         gpu: &Gpu,
         sketch: &Sketch,
+        view: View,
         shadows: &[(DVec3, Color)],
         eye: DVec3,
     ) -> Result<(), Problem> {
@@ -59,6 +61,7 @@ impl MarkPass {
         let strokes: Vec<_> = sketch.lines.iter().filter(is_placed).map(stroke).collect();
         let corners: Vec<_> = shadows
             .iter()
+            .chain(sketch.washes.iter().filter(|_| matches!(view, View::Shaded | View::Wireframe)))
             .chain(&sketch.fills)
             .map(|&(point, color)| Corner((point - eye).as_vec3(), color))
             .collect();

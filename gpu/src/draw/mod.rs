@@ -84,7 +84,7 @@ impl Renderer {
             self.ground.prepare(gpu, store, subject, &frustum, view, self.scatter.headroom_m())?;
         self.visible = visible.iter().map(|visible| visible.piece).collect();
         self.bodies.prepare(gpu, subject, &frustum)?;
-        self.marks.prepare(gpu, sketch, &self.bodies.shadows, camera.eye)?;
+        self.marks.prepare(gpu, sketch, view, &self.bodies.shadows, camera.eye)?;
         let globals =
             self.globals.prepare(gpu, targets, subject, camera, view, &self.ground.cut_masks)?;
         if !layers.is_empty() {

@@ -158,6 +158,26 @@ fn culling_drops_pieces_but_no_ground_and_draws_stay_few() {
 }
 
 #[test]
+fn the_other_schemes_plan_stops_where_the_ground_does() {
+    let small_grounds = [
+        ("scheme = 'rings'\nrings.tile_radius = 0\npool.detail_texels = 4", Overlay::Splits),
+        ("quadtree.max_depth = 2\npool.detail_texels = 4", Overlay::Rings),
+    ];
+    for (preset, plan) in small_grounds {
+        let stage = Stage::new(preset, &(standing_at(50.0, 50.0) + FLAT));
+        let (mut renderer, mut sketch) = (Renderer::new(gpu()), Sketch::default());
+        sketch.overlay(stage.subject(), plan);
+        let mut marked_pixels = |x: f64| {
+            let camera = Camera::new(DVec3::new(x, 600.0, 0.0), DVec3::new(x, 0.0, 0.0), 30.0);
+            let plain = stage.picture(&mut renderer, &camera, View::Shaded);
+            differing(&plain, &stage.sketched(&mut renderer, &camera, View::Shaded, &sketch))
+        };
+        assert!(marked_pixels(100.0) > 0);
+        assert_eq!(marked_pixels(1000.0), 0, "{plan}");
+    }
+}
+
+#[test]
 fn every_view_and_overlay_shows_something_of_its_own() {
     let scene = standing_at(0.0, 0.0)
         + "body = [{ position = [5, 3, 5], size = [6, 8, 6], on_ground = true }]";
