@@ -142,6 +142,15 @@ fn a_body_is_placed_moved_untagged_and_deleted() {
 }
 
 #[test]
+fn a_scene_with_no_bodies_offers_a_wall_that_fades_at_once() {
+    let (mut window, _project) = Window::with(PRESET, PLAIN);
+    window.click("Add a wall to fade");
+    window.wait("the wall", |window| scene(window).body.len() == 1);
+    assert_eq!(window.run().replay.frame(window.playhead()).sight.faded().count(), 1);
+    assert!(!window.shows("Add a wall to fade"));
+}
+
+#[test]
 fn a_window_too_small_for_a_picture_does_no_harm() {
     let (mut window, _project) = Window::with(PRESET, PLAIN);
     for size in [vec2(640.0, 360.0), vec2(1.0, 1.0), vec2(1280.0, 720.0)] {

@@ -97,6 +97,16 @@ impl BodyTool {
         }
     }
 
+    /// Stands a wall across the line of sight, so that a scene with no bodies has one to fade.
+    pub fn block_the_view(scope: &mut Scope) {
+        const FROM_FOCUS_M: f64 = 3.0;
+        let (frame, terrain) = (scope.shown.frame, &scope.shown.run.world.terrain);
+        let on_ray = frame
+            .focus
+            .move_towards(frame.eye, FROM_FOCUS_M.min(frame.focus.distance(frame.eye) / 2.0));
+        Self::default().place(terrain.ground_at(on_ray.xz()), scope);
+    }
+
     /// The new body stands on the ground, faces the game's camera, and is tagged to fade.
     fn place(&self, ground: DVec3, scope: &mut Scope) {
         let (scene, at) = (scope.model.scene, centimetres(ground.xz()));

@@ -253,7 +253,7 @@ impl Viewport {
     }
 
     /// The game's camera, since a wall is invisible from where levels of detail can be seen.
-    fn inset_ui(&mut self, ui: &Ui, within: Rect, scope: &Scope) {
+    fn inset_ui(&mut self, ui: &mut Ui, within: Rect, scope: &mut Scope) {
         let shown: Shown = scope.shown;
         let [width, height] = shown.run.world.scene().camera.viewport.map(|side| side as f32);
         let size = vec2(width, height)
@@ -294,6 +294,18 @@ impl Viewport {
             .on_hover_cursor(egui::CursorIcon::ZoomIn);
         if theme::named(inset, "Enlarge the game camera").clicked() {
             self.navigator.mode = CameraMode::Game;
+        }
+        if occluders.is_some() && scope.model.scene.body.is_empty() {
+            card_ui(ui, rect, Align2::CENTER_BOTTOM, "no bodies", |ui| {
+                let button = ui.add(theme::primary_button("Add a wall to fade"));
+                if button
+                    .on_hover_text("This scene has no bodies. The Body tool places more")
+                    .clicked()
+                {
+                    body_tool::BodyTool::block_the_view(scope);
+                    scope.view.playing = false;
+                }
+            });
         }
         self.covered.push(rect);
     }
