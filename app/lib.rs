@@ -3,4 +3,5 @@
 pub mod builtin;
 pub mod cli;
 pub mod editor;
+mod headless;
 pub mod save;

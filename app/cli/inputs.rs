@@ -1,19 +1,18 @@
 //! The preset, scene and route that commands share.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use lodscope_core::preset::Preset;
 use lodscope_core::replay::{Course, Progress};
 use lodscope_core::route::RouteChoice;
 use lodscope_core::scene::SceneFile;
 use lodscope_core::world::{Loader, World};
-use lodscope_core::{Document, Problem, Problems};
-use lodscope_gpu::{Gpu, read_surface};
+use lodscope_core::{Document, Problems};
 
 use super::{output, progress};
 use crate::builtin::DEMO_SCENE;
-use crate::save;
+use crate::{headless, save};
 
 /// `--scene` and `--route`.
 #[derive(clap::Args)]
@@ -77,12 +76,6 @@ pub fn preset(file: &Path) -> Result<Preset, Problems> {
     Ok(read.value)
 }
 
-/// The GPU, which is opened only when a command first needs it.
-pub fn gpu() -> Result<&'static Gpu, Problem> {
-    static GPU: OnceLock<Result<Gpu, Problem>> = OnceLock::new();
-    GPU.get_or_init(Gpu::headless).as_ref().map_err(Problem::clone)
-}
-
 /// Loads a scene, or the demo, and shows its warnings.
 pub fn world(scene: Option<&Path>, progress: &Progress) -> Result<Arc<World>, Problems> {
     progress.begin("Reading the scene", 0);
@@ -90,14 +83,7 @@ pub fn world(scene: Option<&Path>, progress: &Progress) -> Result<Arc<World>, Pr
         Some(path) => SceneFile::open(path)?,
         None => SceneFile::parse(DEMO_SCENE.text, Path::new(DEMO_SCENE.name))?,
     };
-    let world = load(&file, progress)?;
+    let world = headless::load(&mut Loader::default(), &file, progress)?;
     output::problems(&world.notes);
     Ok(Arc::new(world))
-}
-
-/// Reads the files that a scene names. Only a custom surface starts the GPU.
-pub fn load(file: &SceneFile, progress: &Progress) -> Result<World, Problems> {
-    let mut loader = Loader::default();
-    loader.progress = progress.clone();
-    loader.load(file, &mut |scene, shader| read_surface(gpu()?, scene, shader))
 }

@@ -11,7 +11,7 @@ use lodscope_gpu::{Gpu, Overlay, Renderer, Sketch, Subject, Targets, View, Viewp
 
 use super::inputs::{self, Place};
 use super::{Failure, Outcome, output, progress};
-use crate::save;
+use crate::{headless, save};
 
 const NO_OVERLAY: &str = "none";
 /// Larger pictures are sharp enough without multisampling, which takes four times the memory.
@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Outcome {
             format!("choose from 0 to {last}"),
         )));
     }
-    let gpu = inputs::gpu()?;
+    let gpu = headless::gpu()?;
     let replay = progress::shown(|progress| Replay::run(&preset, course, progress))
         .map_err(Problems::from)?;
     let frame = replay.frame(args.frame.unwrap_or(last));

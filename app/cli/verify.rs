@@ -11,6 +11,7 @@ use lodscope_gpu::{Subject, Verification};
 use super::inputs::{self, Place};
 use super::{Failure, Outcome, output, progress};
 use crate::builtin::DEFAULT_PRESET;
+use crate::headless;
 
 /// Read the GPU's work back and compare it with the CPU's
 #[derive(clap::Args)]
@@ -35,7 +36,7 @@ pub fn run(args: Args) -> Outcome {
         Some(file) => inputs::preset(file)?,
         None => Preset::parse(DEFAULT_PRESET.text, Path::new(DEFAULT_PRESET.name))?.value,
     };
-    let (course, gpu) = (args.place.course(&preset, None)?, inputs::gpu()?);
+    let (course, gpu) = (args.place.course(&preset, None)?, headless::gpu()?);
     let verification = progress::shown(|progress| {
         let replay = Replay::run(&preset, course, progress)?;
         let frame = replay.frame(u32::MAX);

@@ -17,7 +17,7 @@ use super::layout::Panels;
 use super::library::{self, Library};
 use super::memory::Memory;
 use super::picker::Want;
-use super::pipeline::{Job, Pipeline, Results, Source};
+use super::pipeline::{Job, Results, Source};
 use super::prompts::{Prompt, Purpose};
 use super::recovery::Locker;
 use super::state::{Action, ViewState};
@@ -82,7 +82,7 @@ impl Editor {
         Ok(Self {
             view: ViewState { tab: memory.tab, ..ViewState::default() },
             panels: Panels::new(render_state, &gpu),
-            worker: Worker::start(&ctx, Pipeline::new(gpu.clone())),
+            worker: Worker::start(&ctx),
             results: Results::default(),
             baseline: None,
             preview: None,

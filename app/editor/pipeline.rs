@@ -12,9 +12,9 @@ use lodscope_core::route::{RouteChoice, StockRoute};
 use lodscope_core::scene::SceneFile;
 use lodscope_core::world::{Loader, World};
 use lodscope_core::{Problem, Problems};
-use lodscope_gpu::{Gpu, read_surface};
 
 use super::state::Run;
+use crate::headless;
 
 /// A scene, and the versions of the files that it and the chosen route name.
 pub struct Source {
@@ -111,8 +111,8 @@ impl Stage {
 /// What a course was made from. Only the jitter route depends on the preset.
 type CourseKey = (RouteChoice, Option<Layout>);
 
+#[derive(Default)]
 pub struct Pipeline {
-    gpu: Gpu,
     loader: Loader,
     /// The last attempt, so that a file that is broken is not read again for each edit.
     tried: Option<(Arc<Source>, CourseKey)>,
@@ -122,10 +122,6 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    pub fn new(gpu: Gpu) -> Self {
-        Self { gpu, loader: Loader::default(), tried: None, problems: Vec::new(), course: None }
-    }
-
     /// A scene that cannot be loaded is a problem in the results, beside a run in the last good one.
     pub fn replay(
         &mut self,
@@ -175,9 +171,7 @@ impl Pipeline {
 
     fn load(&mut self, file: &SceneFile, progress: &Progress) -> Option<Arc<World>> {
         progress.begin("Loading the scene", 1);
-        self.loader.progress = progress.clone();
-        let gpu = &self.gpu;
-        let loaded = self.loader.load(file, &mut |scene, shader| read_surface(gpu, scene, shader));
+        let loaded = headless::load(&mut self.loader, file, progress);
         let loaded = loaded.or_else(|Problems(problems)| {
             self.problems = problems;
             // With no good state to keep, a broken shader falls back to the built-in landscape.

@@ -40,11 +40,11 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(ctx: &egui::Context, pipeline: Pipeline) -> Self {
+    pub fn start(ctx: &egui::Context) -> Self {
         let (board, changed) = Default::default();
         let shared = Arc::new(Shared { board, changed, ctx: ctx.clone() });
         let (replayer, measurer) = (shared.clone(), shared.clone());
-        std::thread::spawn(move || replayer.replay_jobs(pipeline));
+        std::thread::spawn(move || replayer.replay_jobs());
         std::thread::spawn(move || measurer.measure_runs());
         Self { shared, submitted: None }
     }
@@ -114,7 +114,8 @@ impl Shared {
         self.ctx.request_repaint();
     }
 
-    fn replay_jobs(&self, mut pipeline: Pipeline) {
+    fn replay_jobs(&self) {
+        let mut pipeline = Pipeline::default();
         let take = |board: &mut Board| {
             let job = board.waiting.take()?;
             let (progress, _) = board.replaying.insert((Progress::default(), Instant::now()));

@@ -221,3 +221,14 @@ fn a_lost_device_closes_the_window_and_keeps_the_edits() {
     again.click("Restore");
     again.wait_for_radius(2.0);
 }
+
+/// Resizing a window fails while another thread is using its device.
+#[test]
+fn a_shader_is_read_back_without_the_device_of_the_window() {
+    let project = project();
+    let mut window = Window::open(&project);
+    window.0.state().gpu().device().destroy();
+    project.write("flat.wgsl", FLAT_SHADER);
+    project.write("scene.toml", format!("{SCENE}[surface]\nshader = 'flat.wgsl'\nparams = [70]\n"));
+    window.wait("the shader's heights", |window| window.run().course.track.focus[0].y == 71.0);
+}
