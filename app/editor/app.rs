@@ -24,7 +24,7 @@ use super::state::{Action, ViewState};
 use super::watch::Watcher;
 use super::worker::Worker;
 use super::workspace::Workspace;
-use super::{scene_edit, scene_files, theme};
+use super::{keys, scene_edit, scene_files, theme};
 
 const PROGRESS_REPAINT: Duration = Duration::from_millis(100);
 
@@ -333,6 +333,7 @@ impl eframe::App for Editor {
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.window_ui(ui);
+        keys::end_frame(ui.ctx());
         self.simulate();
         if !self.is_mid_gesture() {
             self.keep_drafts();

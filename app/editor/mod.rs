@@ -14,6 +14,7 @@ mod filing;
 mod form;
 mod help;
 mod history;
+mod keys;
 mod launch;
 mod layout;
 mod library;

@@ -1,6 +1,7 @@
 //! Playing, stepping and seeking in the window.
 
-use eframe::egui::{self, Key, vec2};
+use eframe::egui::{self, Key, accesskit::Toggled, vec2};
+use egui_kittest::kittest::NodeT;
 
 use crate::window::{PRESET, Window};
 
@@ -62,4 +63,21 @@ fn a_stock_route_can_be_chosen_on_any_scene() {
     window.click("Choose route");
     window.click("teleport");
     window.wait("the jumps", |window| !window.run().course.track.teleports.is_empty());
+}
+
+#[test]
+fn keys_that_reach_a_field_in_the_same_frame_as_enter_are_not_shortcuts() {
+    let (mut window, _project) = Window::with(PRESET, PLAIN);
+    window.type_into("Name value", "Level");
+    let press = |key| egui::Event::Key {
+        key,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: egui::Modifiers::NONE,
+    };
+    window.0.input_mut().events.extend([Key::End, Key::Space, Key::Num5, Key::Enter].map(press));
+    window.settle();
+    assert_eq!(window.playhead(), 0);
+    assert_eq!(window.find("Shaded view").accesskit_node().toggled(), Some(Toggled::True));
 }

@@ -105,6 +105,24 @@ fn a_route_is_clicked_on_the_ground_and_saved_with_its_wait_and_teleport() {
 }
 
 #[test]
+fn starting_a_route_keeps_the_built_ground_where_it_was() {
+    let (mut window, _project) = Window::with(PRESET, PLAIN);
+    window.enter("Playhead", "200");
+    for control in ["Top camera", "Route tool", "New route"] {
+        window.click(control);
+    }
+    let places = [near_centre(&window, 40.0, -60.0), near_centre(&window, 90.0, -60.0)];
+    for place in places {
+        window.drag(&[place]);
+        window.wait_until_idle();
+    }
+    window.wait("the route", |window| window.run().course.track.name == "route 1");
+    window.settle();
+    assert_eq!(window.playhead(), 200);
+    assert!(window.find("Waypoint 2").rect().center().distance(places[1]) < 24.0);
+}
+
+#[test]
 fn a_walk_is_recorded_as_a_route_that_one_undo_removes() {
     let (mut window, _project) = Window::with(PRESET, PLAIN);
     window.click("Top camera");

@@ -1,12 +1,12 @@
 //! Play, step, speed and the choice of route.
 
-use eframe::egui::{ComboBox, DragValue, Key, Modifiers, RichText, Ui};
+use eframe::egui::{ComboBox, DragValue, Key, RichText, Ui};
 use lodscope_core::route::StockRoute;
 use lodscope_core::units;
 
 use super::icons::{Icon, icon_button_ui};
 use crate::editor::state::{Action, Model, Run, ViewState};
-use crate::editor::theme;
+use crate::editor::{keys, theme};
 
 const SPEEDS: [(f64, &str); 8] = [
     (1.0 / 60.0, "1/60×"),
@@ -22,10 +22,8 @@ const SPEEDS: [(f64, &str); 8] = [
 pub fn transport_ui(ui: &mut Ui, run: &Run, view: &mut ViewState) {
     let last = run.replay.frames() as usize - 1;
     // Arrow keys belong to a slider or field that has the focus.
-    let is_free =
-        ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
-    let pressed =
-        |ui: &Ui, key| is_free && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+    let is_free = ui.memory(|memory| memory.focused().is_none());
+    let pressed = |ui: &Ui, key| is_free && keys::is_pressed(ui, key);
     let stride = if ui.input(|input| input.modifiers.shift) { 10 } else { 1 };
     if icon_button_ui(ui, Icon::Start, "Go to start", "Home").clicked() || pressed(ui, Key::Home) {
         view.playhead = 0;

@@ -6,7 +6,8 @@ use lodscope_core::scene::{Body, Shape};
 
 use super::lens::Lens;
 use super::marks::Marks;
-use super::scope::{Scope, centimetres, is_pressed};
+use super::scope::{Scope, centimetres};
+use crate::editor::keys::is_pressed;
 use crate::editor::scene_lists::unused_name;
 use crate::editor::state::Selection;
 use crate::editor::theme;

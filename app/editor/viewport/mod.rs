@@ -26,11 +26,12 @@ use lodscope_gpu::{Gpu, Overlay};
 use marks::{MARGIN, Marks, card_ui, grip_ui};
 use navigator::{CameraMode, Navigator, game_camera};
 use radii::{Radii, Radius};
-use scope::{Scope, is_pressed};
+use scope::Scope;
 pub use studio::Studio;
 use studio::{Screen, Shot};
 use toolbar::Look;
 
+use super::keys::is_pressed;
 use super::state::{Action, Model, Selection, Shown, Tab, Tool, ViewState};
 use super::tabs::Backlog;
 use super::theme;
@@ -149,7 +150,10 @@ impl Viewport {
         {
             labels::paint_occluders(&mut marks, &lens, shown);
         }
-        if self.look.has(Overlay::Queue) || self.look.view == lodscope_gpu::View::Queue {
+        let shows_queue =
+            self.look.has(Overlay::Queue) || self.look.view == lodscope_gpu::View::Queue;
+        // Ranks would be taken for the numbers of waypoints.
+        if shows_queue && scope.view.tool != Tool::Route {
             labels::paint_ranks(&mut marks, &lens, shown, &mut self.backlog);
         }
         if self.look.has_inset && self.navigator.mode != CameraMode::Game {
@@ -178,6 +182,12 @@ impl Viewport {
         let tool = scope.view.tool;
         if matches!(tool, Tool::Route | Tool::Walk) {
             route_tool::paint_track(marks, lens, scope, Stroke::new(2.0, theme::ACCENT));
+        }
+        if tool != Tool::Route {
+            self.route_tool = Default::default();
+        } else if picture.clicked() {
+            // A new waypoint moves the focus, and the ground should stay under the pointer.
+            self.navigator.hold_still(scope.shown.frame.focus);
         }
         match tool {
             Tool::Route => self.route_tool.picture_ui(ui, picture, lens, marks, scope),

@@ -7,7 +7,8 @@ use lodscope_core::units;
 
 use super::lens::Lens;
 use super::marks::{Marks, grip_ui};
-use super::scope::{Scope, centimetres, is_pressed};
+use super::scope::{Scope, centimetres};
+use crate::editor::keys::is_pressed;
 use crate::editor::scene_lists::unused_name;
 use crate::editor::state::Action;
 use crate::editor::theme;
@@ -20,6 +21,8 @@ pub struct RouteTool {
     selected: Option<usize>,
     /// Whether the next click starts a route, instead of adding to the chosen one.
     starts_afresh: bool,
+    /// Waits for a second click. A route of one point is one frame, with no ground built to click on.
+    start: Option<DVec2>,
 }
 
 /// The path of the focus, whatever it was made from.
@@ -56,7 +59,11 @@ impl RouteTool {
     ) {
         let edited = self.edited(scope);
         if let Some(index) = edited {
+            self.start = None;
             self.grips_ui(ui, index, lens, marks, scope);
+        }
+        if let Some(place) = self.start.and_then(|start| lens.project_ground(start)) {
+            marks.label([place], "1", theme::WARNING);
         }
         let Some(ground) = picture
             .interact_pointer_pos()
@@ -66,24 +73,26 @@ impl RouteTool {
             return;
         };
         let mut point = Waypoint::to(centimetres(ground.xz()));
+        point.teleport = ui.input(|input| input.modifiers.shift);
         if let Some(index) = edited {
-            point.teleport = ui.input(|input| input.modifiers.shift);
             let count = scope.model.scene.route[index].points.len();
             let at = self.selected.map_or(count, |selected| (selected + 1).min(count));
             scope.edit_scene(None, |scene| scene.route[index].points.insert(at, point));
             self.selected = Some(at);
-        } else {
+        } else if let Some(start) = self.start {
             let mut route = Route::default();
             (route.name, route.points) = (
                 unused_name("route", |name| {
                     scope.model.scene.route.iter().any(|route| route.name == name)
                 }),
-                vec![point],
+                vec![Waypoint::to(start), point],
             );
             let name = route.name.clone();
             scope.edit_scene(None, |scene| scene.route.push(route));
             scope.actions.push(Action::ChooseRoute(name));
-            *self = Self { selected: Some(0), starts_afresh: false };
+            *self = Self { selected: Some(1), ..Self::default() };
+        } else {
+            self.start = Some(centimetres(ground.xz()));
         }
     }
 
@@ -135,7 +144,10 @@ impl RouteTool {
 
     pub fn card_ui(&mut self, ui: &mut Ui, scope: &mut Scope) {
         let Some(index) = self.edited(scope) else {
-            ui.weak("Click the ground to start a new route.");
+            ui.weak(match self.start {
+                Some(_) => "Click where the route goes next.",
+                None => "Click the ground to start a new route.",
+            });
             if self.starts_afresh && ui.button("Keep editing this one").clicked() {
                 self.starts_afresh = false;
             }

@@ -1,6 +1,6 @@
 //! What the viewport's tools work on, and the ways in which they edit the scene.
 
-use eframe::egui::{Key, Modifiers, Ui};
+use eframe::egui::Ui;
 use glam::DVec2;
 use lodscope_core::scene::Scene;
 use lodscope_core::settings::{self, Value};
@@ -46,15 +46,6 @@ impl Scope<'_> {
                 .map(|(path, value, merge)| Action::SetSceneKey(path, value, merge)),
         );
     }
-}
-
-/// Whether keys are the viewport's, and not a text field's or a dialog's.
-pub fn has_keys(ui: &Ui) -> bool {
-    !ui.ctx().text_edit_focused() && ui.memory(|memory| memory.top_modal_layer().is_none())
-}
-
-pub fn is_pressed(ui: &Ui, key: Key) -> bool {
-    has_keys(ui) && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
 }
 
 /// Keeps a place that was picked with the pointer short enough to read in the scene's file.

@@ -4,7 +4,8 @@ use eframe::egui::{self, Button, Response, Ui};
 use lodscope_gpu::{Overlay, View};
 
 use super::navigator::{CameraMode, Navigator};
-use super::scope::{Scope, is_pressed};
+use super::scope::Scope;
+use crate::editor::keys::is_pressed;
 use crate::editor::state::{FlyTo, Tool};
 use crate::editor::theme;
 

@@ -5,7 +5,8 @@ use glam::{DVec2, Vec3Swizzles};
 use lodscope_core::scene::{Route, Waypoint};
 
 use super::lens::Lens;
-use super::scope::{Scope, centimetres, has_keys};
+use super::scope::{Scope, centimetres};
+use crate::editor::keys;
 use crate::editor::scene_lists::unused_name;
 use crate::editor::state::{Action, Tool};
 
@@ -143,7 +144,7 @@ impl Walk {
     }
 
     fn keyed_velocity(&self, ui: &Ui, lens: &Lens) -> DVec2 {
-        if !has_keys(ui) {
+        if !keys::are_shortcuts(ui) {
             return DVec2::ZERO;
         }
         let right = lens.camera.axes()[0].xz();
