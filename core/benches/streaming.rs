@@ -1,5 +1,5 @@
 //! The planners against a plain reading of their rules. Each pair is first checked to give the same
-//! answers. Run with `cargo bench --bench streaming`.
+//! answers. Run with `cargo bench --workspace --bench streaming`.
 
 #[path = "../tests/core/plain/mod.rs"]
 mod plain;
@@ -86,7 +86,7 @@ fn frames(criterion: &mut Criterion, name: &str, preset: &Preset, route: &[DVec2
     time(criterion, &format!("{name}/lodscope"), &route, |focus| {
         black_box(&mut streamer).step(focus, &Endless)
     });
-    time(criterion, &format!("{name}/plain"), &route, |focus| plain.step(focus, &|_| true));
+    time(criterion, &format!("{name}/plain"), &route, |focus| plain.stream(focus, &|_| true));
 }
 
 fn quiet_frame(criterion: &mut Criterion) {

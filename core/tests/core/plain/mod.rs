@@ -118,7 +118,18 @@ impl PlainStreamer {
         }
     }
 
+    /// A frame, and a list of all that it left behind.
     pub fn step(&mut self, focus: DVec2, is_populated: &impl Fn(DVec2) -> bool) -> Outcome {
+        let mut outcome = self.stream(focus, is_populated);
+        match self.preset.scheme {
+            Scheme::Quadtree => self.nodes.measure(&self.preset.quadtree, &mut outcome),
+            Scheme::Rings => self.chunks.measure(&self.preset.rings, &mut outcome),
+        }
+        outcome
+    }
+
+    /// Only what a game would do in a frame: plan and drain.
+    pub fn stream(&mut self, focus: DVec2, is_populated: &impl Fn(DVec2) -> bool) -> Outcome {
         if self.frame.is_multiple_of(self.preset.queue.replan_every_frames) {
             self.seen_focus = focus;
         }

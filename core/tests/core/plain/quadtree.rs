@@ -164,7 +164,10 @@ impl Nodes {
                 outcome.create_queue.push(leaf);
             }
         }
+        outcome
+    }
 
+    pub fn measure(&self, policy: &QuadtreePolicy, outcome: &mut Outcome) {
         let has_resident_ancestor = |piece: Piece| {
             let (depth, x, z) = parts(piece);
             (1..=depth).any(|up| {
@@ -180,7 +183,8 @@ impl Nodes {
         outcome.late_cells = outcome.drawn.iter().filter(is_split).map(cells).sum();
         outcome.triangles =
             outcome.drawn.len() as u64 * triangles(policy.resolution, policy.skirt_drop);
-        Outcome { wanted: leaves.into_iter().collect(), resident: self.resident.clone(), ..outcome }
+        outcome.wanted = self.tree.leaves().into_iter().map(Node::piece).collect();
+        outcome.resident = self.resident.clone();
     }
 
     fn release(&mut self, outcome: &mut Outcome) {

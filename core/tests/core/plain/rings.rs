@@ -45,7 +45,6 @@ impl Chunks {
         self.plan_rings(&preset.rings, focus);
         self.drain(preset, focus, &mut outcome);
         self.build_tiles(preset, focus);
-        self.measure(&preset.rings, &mut outcome);
         outcome
     }
 
@@ -140,7 +139,7 @@ impl Chunks {
         }
     }
 
-    fn measure(&self, policy: &RingPolicy, outcome: &mut Outcome) {
+    pub fn measure(&self, policy: &RingPolicy, outcome: &mut Outcome) {
         for (&(z, x), tile) in &self.tiles {
             let wants_tile_lod = tile.chunks.iter().all(|chunk| chunk.desired.is_none());
             let shows_mesh =
