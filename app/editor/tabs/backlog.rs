@@ -41,8 +41,7 @@ fn is_work(event: &&Event) -> bool {
 fn is_busy(replay: &Replay, frame: u32) -> bool {
     let mut events =
         replay.streaming.events_from(frame).iter().take_while(|event| event.frame == frame);
-    replay.streaming.frames[frame as usize].totals.queue_length > 0
-        || events.any(|event| is_work(&event))
+    replay.streaming.at(frame).totals.queue_length > 0 || events.any(|event| is_work(&event))
 }
 
 /// The first frame of the last unbroken run of work that began before `frame`.

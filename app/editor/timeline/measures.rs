@@ -69,8 +69,8 @@ impl Measure {
     /// Its value at a frame, or at the last one past the end.
     pub fn at(self, run: &Run, frame: usize) -> f64 {
         let streaming = &run.replay.streaming;
-        let frame = frame.min(streaming.frames.len() - 1);
-        let totals = &streaming.frames[frame].totals;
+        let frame = frame.min(run.replay.frames() as usize - 1);
+        let totals = &streaming.at(frame as u32).totals;
         let reading = || run.quality.as_ref().map(|quality| &quality.frames[frame]);
         match self {
             Self::Triangles => totals.triangles as f64,
@@ -104,8 +104,8 @@ impl Measure {
         let streaming = &run.replay.streaming;
         streaming.warmups.counts(frame as u32)
             && match self {
-                Self::Slots => streaming.frames[frame].totals.waited_for_slot,
-                Self::Holes => streaming.frames[frame].hole.is_some(),
+                Self::Slots => streaming.at(frame as u32).totals.waited_for_slot,
+                Self::Holes => streaming.at(frame as u32).hole.is_some(),
                 _ => self.limit(&run.preset).is_some_and(|(limit, _)| self.at(run, frame) > limit),
             }
     }

@@ -1,5 +1,6 @@
 //! The replay: a preset run along a route, with every frame within reach.
 
+mod frames;
 mod progress;
 mod sight;
 mod streaming;
@@ -8,12 +9,13 @@ mod warmup;
 
 use std::sync::Arc;
 
+pub use frames::StreamFrame;
 use glam::{DVec3, Vec3Swizzles};
 pub use progress::{Progress, Stopped};
 use rayon::prelude::*;
 pub(crate) use sight::watch;
 pub use sight::{Blocker, Reason, Sight};
-pub use streaming::{Event, StreamFrame, Streaming};
+pub use streaming::{Event, Streaming};
 pub use warmup::Warmups;
 
 use crate::bodies::{Crossing, Obstacle};

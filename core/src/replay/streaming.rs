@@ -2,16 +2,19 @@
 
 use glam::{DVec2, Vec3Swizzles};
 
+use super::frames::{StreamFrame, StreamFrames};
 use super::{Course, Progress, Stopped, Warmups};
 use crate::limits::RUN_BYTES;
 use crate::plan::{Piece, Quadtree, Side};
 use crate::preset::{Preset, Scheme};
-use crate::stream::{Change, Streamer, Totals};
+use crate::stream::{Change, Streamer};
 use crate::{Problem, units};
 
 /// What each frame holds in a replay, its course and its measures together, with some to spare.
 const BYTES_A_FRAME: u64 = 400;
 const CHECKPOINT_BYTES: usize = 256 << 20;
+/// On a long route, more would take longer to copy than the frames take to stream.
+const MOST_CHECKPOINTS: u32 = 512;
 
 /// Something that happened to a piece.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,30 +28,17 @@ pub struct Event {
     pub change: Change,
 }
 
-/// What the streamer left after one frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct StreamFrame {
-    /// Triangles, slots, queue, holes and late ground.
-    pub totals: Totals,
-    /// The nearest missing ground within `targets.hole_radius`; with it, this is a hole frame.
-    pub hole: Option<DVec2>,
-    /// The leaf that is most levels finer than its neighbour, and how many, if two or more.
-    pub depth_jump: Option<(Piece, u8)>,
-}
-
 /// The streaming half of a replay.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Streaming {
-    /// One a frame.
-    pub frames: Vec<StreamFrame>,
     /// Everything that happened, in order.
     pub events: Vec<Event>,
     /// The frames that do not count.
     pub warmups: Warmups,
     /// The fewest slots with which the run would have been the same.
     pub(crate) peak_slots: u32,
+    frames: StreamFrames,
     checkpoints: Vec<Streamer>,
     checkpoint_interval: u32,
 }
@@ -61,12 +51,12 @@ impl Streaming {
         check_memory(fixed_bytes + expected_events(preset, course) * size_of::<Event>() as u64)?;
         progress.begin("Streaming", track.focus.len());
         let mut run = Self {
-            frames: Vec::with_capacity(track.focus.len()),
+            frames: StreamFrames::with_capacity(track.focus.len()),
             events: Vec::new(),
             warmups: Warmups::new(track.frames()),
             peak_slots: 0,
             checkpoints: Vec::new(),
-            checkpoint_interval: 128,
+            checkpoint_interval: track.frames().div_ceil(MOST_CHECKPOINTS).max(128),
         };
         let mut streamer = Streamer::new(preset);
         let (mut loading, mut depth_jump) =
@@ -122,6 +112,15 @@ impl Streaming {
         streamer
     }
 
+    /// What the streamer left after a frame, or after the last one past the end.
+    pub fn at(&self, frame: u32) -> &StreamFrame {
+        self.frames.at(frame)
+    }
+
+    pub(crate) fn ever_waited_for_slot(&self) -> bool {
+        self.frames.ever_waited_for_slot()
+    }
+
     /// The events of `frame` and every later one.
     pub fn events_from(&self, frame: u32) -> &[Event] {
         &self.events[self.events.partition_point(|event| event.frame < frame)..]
@@ -129,7 +128,7 @@ impl Streaming {
 
     /// How long the oldest create has waited after a frame, counted from the end of any warm-up.
     pub fn wait_at(&self, frame: u32, warmups: &Warmups) -> u32 {
-        let oldest = self.frames[frame as usize].totals.oldest;
+        let oldest = self.at(frame).totals.oldest;
         oldest.map_or(0, |(since, _)| frame + 1 - since.max(warmups.last_end(frame)))
     }
 }

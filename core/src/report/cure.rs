@@ -129,7 +129,7 @@ pub(crate) fn slots_needed(preset: &Preset, course: &Course, progress: &Progress
     let mut roomy = preset.clone();
     roomy.pool.slots = SLOTS;
     let run = Streaming::run(&roomy, course, progress).ok()?;
-    run.frames.iter().all(|frame| !frame.totals.waited_for_slot).then_some(run.peak_slots.max(1))
+    (!run.ever_waited_for_slot()).then_some(run.peak_slots.max(1))
 }
 
 struct Search<'a> {

@@ -126,8 +126,7 @@ impl Faults {
             preset.scheme == Scheme::Rings && preset.rings.tile_fallback == TileFallback::Exclusive;
         let mut found = Self::default();
         for frame in warmups.counted() {
-            let (state, focus) =
-                (&streaming.frames[frame as usize], course.track.focus[frame as usize]);
+            let (state, focus) = (streaming.at(frame), course.track.focus[frame as usize]);
             let totals = &state.totals;
             let bottleneck =
                 if totals.waited_for_slot { Bottleneck::Pool } else { Bottleneck::Budget };

@@ -131,13 +131,13 @@ pub(super) fn judge(
     let frames_with = |holds: &dyn Fn(usize) -> bool| {
         tally(counted.iter().copied().filter(|&frame| holds(frame as usize)))
     };
-    let totals = |at: usize| &streaming.frames[at].totals;
+    let totals = |at: usize| &streaming.at(at as u32).totals;
 
     let triangles = most(&|at| totals(at).triangles as f64);
     let pixel_error = most(&|at| quality.frames[at].pixel_error);
     let finest_error = most(&|at| quality.frames[at].finest_error_m);
     let wait = most(&|at| streaming.wait_at(at as u32, warmups).into());
-    let holes = frames_with(&|at| streaming.frames[at].hole.is_some());
+    let holes = frames_with(&|at| streaming.at(at as u32).hole.is_some());
     let cracks = frames_with(&|at| quality.frames[at].seam_gap_m > preset.skirt_drop());
     let hidden = frames_with(&|at| replay.sights[at].is_hidden());
     let rebuilt =

@@ -13,7 +13,7 @@ use crate::units::{amount, count, counted, number};
 
 pub(super) fn message(cause: Cause, worst: &Episode, replay: &Replay, summary: &Summary) -> String {
     let (preset, track, at) = (&replay.preset, &replay.course.track, worst.worst_frame as usize);
-    let totals = &replay.streaming.frames[at].totals;
+    let totals = &replay.streaming.at(worst.worst_frame).totals;
     let piece = worst.piece.map(|piece| piece.to_string()).unwrap_or_default();
     let obstacle = named(worst.obstacle, replay);
     let (severity, slots) = (number(worst.severity), count(preset.pool.slots));
@@ -34,8 +34,7 @@ pub(super) fn message(cause: Cause, worst: &Episode, replay: &Replay, summary: &
     };
     match cause {
         Cause::PoolFull => {
-            let is_stalled =
-                replay.streaming.frames.last().is_some_and(|last| last.totals.waited_for_slot);
+            let is_stalled = replay.streaming.at(replay.frames() - 1).totals.waited_for_slot;
             let end = if is_stalled {
                 " Streaming has stalled: nothing frees a slot, so it never finishes."
             } else {

@@ -31,7 +31,7 @@ fn seeking_to_a_frame_equals_playing_to_it() {
         let mut played = Streamer::new(&case.preset);
         for (frame, focus) in route.into_iter().enumerate() {
             played.step(focus, &Endless);
-            assert_eq!(&replay.streaming.frames[frame].totals, played.totals());
+            assert_eq!(&replay.streaming.at(frame as u32).totals, played.totals());
             // Checkpoints fall on multiples of 64, so seek to each side of those, and to the end.
             if (frame + 1) % 64 < 3 || frame == FRAMES - 1 {
                 let sought = replay.frame(frame as u32).streamer;
