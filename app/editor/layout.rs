@@ -11,7 +11,7 @@ use super::app::Editor;
 use super::banners::Banners;
 use super::command::Command;
 use super::scene_panel::ScenePanel;
-use super::state::{Model, Run, Shown};
+use super::state::{Model, Run, SAVED_LABEL, Shown};
 use super::tabs::Tabs;
 use super::timeline::{Playback, Timeline};
 use super::viewport::Viewport;
@@ -108,7 +108,10 @@ impl Editor {
             presets: &self.library.entries,
             current,
             baseline: baseline.seek(pinned, view.playhead),
-            baseline_label: self.baseline.as_ref().map(|(label, _)| label.as_str()),
+            baseline_label: self.baseline.as_ref().map(|(label, preset)| match label.as_str() {
+                SAVED_LABEL if **preset != *workspace.preset.saved() => "Old save",
+                label => label,
+            }),
             activity: self.worker.activity(),
         };
         let mut actions = Vec::new();

@@ -16,6 +16,9 @@ use lodscope_core::scene::Scene;
 use lodscope_core::world::World;
 use lodscope_core::{Problem, settings::Value};
 
+/// What a baseline is called while it is what the preset's file holds.
+pub const SAVED_LABEL: &str = "Saved";
+
 /// One preset on one route. The replay comes first; its measures and findings catch up.
 #[derive(Clone)]
 pub struct Run {

@@ -100,6 +100,10 @@ fn a_pinned_baseline_gives_a_wipe_and_a_table_of_differences() {
         panic!("nothing was copied")
     };
     assert!(table.contains("rings.lod0_radius_chunks") && table.contains("Peak triangles"));
+
+    assert!(!window.shows("Old save"));
+    window.command(Key::S);
+    window.wait_for_text("Old save");
     window.click("Unpin");
     assert!(!window.shows("Wipe"));
 }

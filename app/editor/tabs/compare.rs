@@ -8,7 +8,7 @@ use lodscope_core::report::{Comparison, Row};
 
 use super::note_ui;
 use crate::editor::memo::{Memo, Same};
-use crate::editor::state::{Action, Model, Shown};
+use crate::editor::state::{Action, Model, SAVED_LABEL, Shown};
 use crate::editor::theme;
 
 #[derive(Default)]
@@ -75,9 +75,10 @@ impl CompareTab {
 
 fn pin_ui(ui: &mut Ui, model: &Model, actions: &mut Vec<Action>) {
     ui.horizontal_wrapped(|ui| {
-        for (button, label, preset) in
-            [("Pin saved", "Saved", model.saved_preset), ("Pin current", "Pinned", model.preset)]
-        {
+        for (button, label, preset) in [
+            ("Pin saved", SAVED_LABEL, model.saved_preset),
+            ("Pin current", "Pinned", model.preset),
+        ] {
             if ui.button(button).clicked() {
                 actions.push(Action::PinBaseline(label.to_owned(), Box::new(preset.clone())));
             }
