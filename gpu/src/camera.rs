@@ -2,7 +2,6 @@
 
 use glam::dcamera::rh::{proj::directx, view};
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec3Swizzles};
-use lodscope_core::preset::{Preset, Scheme};
 
 use crate::Planet;
 
@@ -34,32 +33,6 @@ impl Camera {
         let (yaw, pitch) = (yaw_degrees.to_radians(), pitch_degrees.to_radians());
         let back = DVec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos());
         Self::new(target + back * distance, target, 50.0)
-    }
-
-    /// A slanted view of the levels of detail around the focus.
-    pub fn overview(preset: &Preset, focus: DVec3) -> Self {
-        Self::orbit(focus, 20.0, 24.0, 1.7 * Self::detail_reach(preset))
-    }
-
-    /// A view from straight above, with north at the top.
-    pub fn top(preset: &Preset, focus: DVec3) -> Self {
-        let eye = focus + DVec3::Y * 5.0 * Self::detail_reach(preset);
-        Self::new(eye, focus, 30.0)
-    }
-
-    /// Metres from the focus within which most changes of level happen.
-    pub fn detail_reach(preset: &Preset) -> f64 {
-        match preset.scheme {
-            Scheme::Quadtree => {
-                let tree = &preset.quadtree;
-                (tree.min_size * 6.0 * tree.split_ratio.max(1.0)).min(tree.root_size() * 1.5)
-            }
-            Scheme::Rings => {
-                preset.rings.radii().map(f64::abs).into_iter().fold(4.0, f64::max)
-                    * preset.rings.chunk_size
-                    * 1.1
-            }
-        }
     }
 
     /// The same camera over bent ground.

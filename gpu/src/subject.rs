@@ -1,7 +1,7 @@
 //! What a picture is of.
 
-use glam::Vec3Swizzles;
-use lodscope_core::preset::Preset;
+use glam::{DVec3, Vec3Swizzles};
+use lodscope_core::preset::{Preset, Scheme};
 use lodscope_core::replay::{Frame, Replay};
 use lodscope_core::words;
 use lodscope_core::world::World;
@@ -53,8 +53,8 @@ impl<'a> Subject<'a> {
         let Frame { focus, eye, .. } = *self.frame;
         let camera = match viewpoint {
             Viewpoint::Overview => {
+                let mut camera = Camera::orbit(focus, 20.0, 24.0, 1.7 * self.reach_m());
                 // Among tall mountains the usual place may be under the ground.
-                let mut camera = Camera::overview(self.preset, focus);
                 let ground = self.world.terrain.height(camera.eye.xz());
                 camera.eye.y = camera.eye.y.max(ground + 0.2 * camera.eye.distance(focus));
                 camera
@@ -62,8 +62,26 @@ impl<'a> Subject<'a> {
             Viewpoint::Game => {
                 Camera::new(self.planet().bend(eye), focus, self.world.scene().camera.fov_degrees)
             }
-            Viewpoint::Top => Camera::top(self.preset, focus),
+            Viewpoint::Top => Camera::new(focus + DVec3::Y * 5.0 * self.reach_m(), focus, 30.0),
         };
         camera.on(self.planet())
+    }
+
+    /// How far from the focus there is something to see: most changes of level, or all of a map
+    /// that ends before them.
+    fn reach_m(&self) -> f64 {
+        let Preset { quadtree: tree, rings, .. } = self.preset;
+        let levels = match self.preset.scheme {
+            Scheme::Quadtree => {
+                (tree.min_size * 6.0 * tree.split_ratio.max(1.0)).min(tree.root_size() * 1.5)
+            }
+            Scheme::Rings => {
+                rings.radii().map(f64::abs).into_iter().fold(4.0, f64::max) * rings.chunk_size * 1.1
+            }
+        };
+        let focus = self.frame.focus.xz();
+        self.world.terrain.extent().map_or(levels, |extent| {
+            levels.min((focus - extent.min).max(extent.max - focus).length())
+        })
     }
 }

@@ -5,14 +5,8 @@ use lodscope_core::Document;
 use lodscope_core::preset::{Preset, Scheme};
 use lodscope_core::scene::Scene;
 
+use crate::sandbox::raw_heights;
 use crate::window::{PRESET, SCENE, Window, project};
-
-/// 16-bit heights that rise smoothly.
-fn raw_heights(width: u16, height: u16) -> Vec<u8> {
-    (0..height)
-        .flat_map(|z| (0..width).flat_map(move |x| (x * 37 + z * 91).to_le_bytes()))
-        .collect()
-}
 
 #[test]
 fn a_changed_radius_restreams_and_can_be_undone_redone_and_reset() {

@@ -114,3 +114,10 @@ impl Run {
         serde_json::from_str(&self.stdout).expect(&self.stdout)
     }
 }
+
+/// 16-bit heights that rise smoothly.
+pub fn raw_heights(width: u16, height: u16) -> Vec<u8> {
+    (0..height)
+        .flat_map(|z| (0..width).flat_map(move |x| (x * 37 + z * 91).to_le_bytes()))
+        .collect()
+}

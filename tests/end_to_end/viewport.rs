@@ -3,6 +3,7 @@
 use eframe::egui::{Key, Pos2, vec2};
 use lodscope_core::scene::Scene;
 
+use crate::sandbox::raw_heights;
 use crate::timeline::PLAIN;
 use crate::window::{PRESET, Window};
 
@@ -37,6 +38,21 @@ fn the_split_distance_can_be_dragged() {
         (window.find("Split distance").rect().center(), window.find("Focus").rect().center());
     window.drag(&[grip, focus.lerp(grip, 1.5), focus.lerp(grip, 2.0)]);
     assert_eq!(window.preset().quadtree.split_ratio, 3.0);
+}
+
+#[test]
+fn a_new_heightmap_brings_the_camera_back_to_the_focus() {
+    let (mut window, project) = Window::with(PRESET, PLAIN);
+    project.write("hills.r16", raw_heights(33, 33));
+    window.click("Top camera");
+    let centre = near_centre(&window, 0.0, 0.0);
+    let off_centre = |window: &Window| window.find("Focus").rect().center().distance(centre);
+    window.drag(&[15.0, 45.0, 75.0, 135.0].map(|x| centre + vec2(x, 15.0)));
+    assert!(off_centre(&window) > 50.0);
+    window.drop_files(&project, &["hills.r16"]);
+    window.wait("the map", |window| window.run().world.terrain.extent().is_some());
+    window.settle();
+    assert!(off_centre(&window) < 1.0);
 }
 
 #[test]

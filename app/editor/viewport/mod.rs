@@ -97,6 +97,7 @@ impl Viewport {
         let shown = scope.shown;
         let picture = ui.interact(rect, ui.scope_id().with("picture"), Sense::CLICK | Sense::DRAG);
         let picture = theme::named(picture, "Terrain");
+        self.navigator.reset_on_new_map(shown);
         if let Some(goal) = scope.view.fly_to.take() {
             self.navigator.fly_to(goal, shown);
         }

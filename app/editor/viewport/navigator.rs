@@ -2,8 +2,7 @@
 
 use eframe::egui::{PointerButton, Response, Ui};
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use lodscope_core::preset::Preset;
-use lodscope_gpu::Camera;
+use lodscope_gpu::{Camera, Subject, Viewpoint};
 
 use crate::editor::state::{FlyTo, Shown};
 
@@ -23,8 +22,10 @@ pub struct Navigator {
     pub mode: CameraMode,
     /// What the camera looks at, unless it follows the focus.
     anchor: Option<DVec3>,
-    /// Set from the preset on first use, so that its levels fill the view.
+    /// Set on first use, so that the preset's levels fill the view.
     pose: Option<Pose>,
+    /// The heightmap that the anchor and pose are for.
+    map: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,8 +36,9 @@ struct Pose {
 }
 
 impl Pose {
-    fn overview(preset: &Preset) -> Self {
-        let back = Camera::overview(preset, DVec3::ZERO).eye;
+    fn overview(shown: Shown) -> Self {
+        let camera = Subject::of(&shown.run.replay, shown.frame).camera(Viewpoint::Overview);
+        let back = camera.eye - camera.target;
         Self {
             yaw_degrees: back.x.atan2(back.z).to_degrees(),
             pitch_degrees: back.y.atan2(back.xz().length()).to_degrees(),
@@ -68,8 +70,17 @@ impl Navigator {
         (self.anchor, self.pose) = (None, None);
     }
 
+    /// Another map may be far smaller than the last, or lie elsewhere.
+    pub fn reset_on_new_map(&mut self, shown: Shown) {
+        let map = &shown.run.world.scene().terrain.heightmap;
+        if self.map != *map {
+            self.map.clone_from(map);
+            self.reset();
+        }
+    }
+
     pub fn fly_to(&mut self, goal: FlyTo, shown: Shown) {
-        let pose = self.pose.get_or_insert_with(|| Pose::overview(&shown.run.preset));
+        let pose = self.pose.get_or_insert_with(|| Pose::overview(shown));
         pose.distance_m = (2.4 * goal.radius_m).clamp(DISTANCE_M[0], DISTANCE_M[1]);
         pose.pitch_degrees = pose.pitch_degrees.max(32.0);
         // Something far away is seen with the focus behind it, and not against the world's edge.
@@ -84,7 +95,7 @@ impl Navigator {
     }
 
     pub fn camera(&mut self, shown: Shown) -> Camera {
-        let pose = *self.pose.get_or_insert_with(|| Pose::overview(&shown.run.preset));
+        let pose = *self.pose.get_or_insert_with(|| Pose::overview(shown));
         let target = self.anchor.unwrap_or(shown.frame.focus);
         match self.mode {
             CameraMode::Game => game_camera(shown),

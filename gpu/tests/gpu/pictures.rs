@@ -7,7 +7,7 @@ use lodscope_gpu::{
     Camera, Overlay, Pen, Planet, Renderer, Sketch, Subject, View, Viewpoint, palette,
 };
 
-use crate::stage::{QUADTREE, RINGS, SIZE, Stage, differing, gpu, standing_at};
+use crate::stage::{QUADTREE, RINGS, SIZE, Stage, differing, gpu, standing_at, write_hills};
 
 const FLAT: &str = "terrain.height_range = [0, 0]\n";
 const SIZE_PX: DVec2 = DVec2::new(SIZE[0] as f64, SIZE[1] as f64);
@@ -220,6 +220,23 @@ fn projecting_picking_and_drawing_agree_on_a_planet() {
             pixel_at(&stage.sketched(&mut renderer, &camera, View::Lod, &sketch), &camera, point),
             palette::HOLE
         );
+    }
+}
+
+#[test]
+fn a_map_smaller_than_the_levels_fills_the_ready_made_views() {
+    let folder = tempfile::tempdir().unwrap();
+    write_hills(folder.path());
+    let scene = standing_at(0.0, 0.0)
+        + "terrain = { heightmap = 'hills.r16', cell_size = 0.5, height_range = [0, 2] }";
+    let stage = Stage::in_folder(QUADTREE, &scene, folder.path());
+    let (terrain, size) = (&stage.replay.world().terrain, DVec2::splat(100.0));
+    let extent = terrain.extent().unwrap();
+    for viewpoint in [Viewpoint::Overview, Viewpoint::Top] {
+        let camera = stage.subject().camera(viewpoint);
+        let [a, b] = [extent.min, extent.max]
+            .map(|corner| camera.project(terrain.ground_at(corner), size).unwrap());
+        assert!((50.0..140.0).contains(&a.distance(b)), "{viewpoint}: {a} to {b}");
     }
 }
 
