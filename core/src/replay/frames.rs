@@ -36,13 +36,7 @@ impl StreamFrames {
         self.state_of_frame.push(self.states.len() as u32 - 1);
     }
 
-    /// Past the end, the last frame.
     pub fn at(&self, frame: u32) -> &StreamFrame {
-        let state = self.state_of_frame.get(frame as usize);
-        &self.states[state.map_or(self.states.len() - 1, |&state| state as usize)]
-    }
-
-    pub fn ever_waited_for_slot(&self) -> bool {
-        self.states.iter().any(|state| state.totals.waited_for_slot)
+        &self.states[self.state_of_frame[frame as usize] as usize]
     }
 }

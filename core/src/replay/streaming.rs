@@ -112,13 +112,9 @@ impl Streaming {
         streamer
     }
 
-    /// What the streamer left after a frame, or after the last one past the end.
+    /// What the streamer left after a frame of the route.
     pub fn at(&self, frame: u32) -> &StreamFrame {
         self.frames.at(frame)
-    }
-
-    pub(crate) fn ever_waited_for_slot(&self) -> bool {
-        self.frames.ever_waited_for_slot()
     }
 
     /// The events of `frame` and every later one.

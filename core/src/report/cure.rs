@@ -129,7 +129,8 @@ pub(crate) fn slots_needed(preset: &Preset, course: &Course, progress: &Progress
     let mut roomy = preset.clone();
     roomy.pool.slots = SLOTS;
     let run = Streaming::run(&roomy, course, progress).ok()?;
-    (!run.ever_waited_for_slot()).then_some(run.peak_slots.max(1))
+    let never_waits = (0..course.track.frames()).all(|frame| !run.at(frame).totals.waited_for_slot);
+    never_waits.then_some(run.peak_slots.max(1))
 }
 
 struct Search<'a> {
