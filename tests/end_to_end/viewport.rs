@@ -1,6 +1,7 @@
 //! Looking, picking and editing on the terrain.
 
-use eframe::egui::{Key, Pos2, vec2};
+use eframe::egui::{Key, Pos2, accesskit::Toggled, vec2};
+use egui_kittest::kittest::NodeT;
 use lodscope_core::scene::Scene;
 
 use crate::sandbox::raw_heights;
@@ -53,6 +54,37 @@ fn a_new_heightmap_brings_the_camera_back_to_the_focus() {
     window.wait("the map", |window| window.run().world.terrain.extent().is_some());
     window.settle();
     assert!(off_centre(&window) < 1.0);
+}
+
+#[test]
+fn the_camera_knows_a_heightmap_by_its_file_and_not_its_spelling() {
+    let (mut window, project) = Window::with(PRESET, PLAIN);
+    let open = |window: &mut Window, name: &str, side: u16| {
+        project.write(name, raw_heights(side, side));
+        window.drop_files(&project, &[name]);
+        window.wait(name, |window| {
+            window.run().world.file.path.with_extension("r16").ends_with(name)
+        });
+        window.settle();
+    };
+    let follows = |window: &Window| {
+        window.find("Follow the focus").accesskit_node().toggled() == Some(Toggled::True)
+    };
+    open(&mut window, "a/hills.r16", 65);
+    window.click("Follow the focus");
+    assert!(!follows(&window));
+    open(&mut window, "b/hills.r16", 33);
+    assert!(follows(&window), "another map with the same name");
+
+    window.click("Follow the focus");
+    window.click("Add a wall to fade");
+    window.command(Key::S);
+    window.enter("Path", "../levels/hills.toml");
+    window.wait("the new spelling", |window| {
+        scene(window).terrain.heightmap.as_deref() == Some("../b/hills.r16")
+    });
+    window.settle();
+    assert!(!follows(&window), "the same map, saved elsewhere");
 }
 
 #[test]

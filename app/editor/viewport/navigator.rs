@@ -1,9 +1,14 @@
 //! The viewing camera. It never moves the focus, so LOD can be studied from outside.
 
+use std::path::PathBuf;
+
 use eframe::egui::{PointerButton, Response, Ui};
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use lodscope_core::world::World;
 use lodscope_gpu::{Camera, Subject, Viewpoint};
 
+use crate::editor::document::absolute;
+use crate::editor::memo::{Memo, Same};
 use crate::editor::state::{FlyTo, Shown};
 
 const DISTANCE_M: [f64; 2] = [3.0, 2e6];
@@ -24,8 +29,8 @@ pub struct Navigator {
     anchor: Option<DVec3>,
     /// Set on first use, so that the preset's levels fill the view.
     pose: Option<Pose>,
-    /// The heightmap that the anchor and pose are for.
-    map: Option<String>,
+    /// The heightmap that the anchor and pose are for, however the scene spells its path.
+    map: Memo<Same<World>, Option<PathBuf>>,
 }
 
 #[derive(Clone, Copy)]
@@ -72,9 +77,10 @@ impl Navigator {
 
     /// Another map may be far smaller than the last, or lie elsewhere.
     pub fn reset_on_new_map(&mut self, shown: Shown) {
-        let map = &shown.run.world.scene().terrain.heightmap;
-        if self.map != *map {
-            self.map.clone_from(map);
+        let (world, before) = (&shown.run.world, self.map.last().cloned());
+        let name = world.scene().terrain.heightmap.as_deref();
+        let locate = || name.map(|name| absolute(&world.file.resolve(name)));
+        if before.as_ref() != Some(self.map.get(Same::of(world), locate)) {
             self.reset();
         }
     }
