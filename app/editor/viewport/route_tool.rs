@@ -72,7 +72,8 @@ impl RouteTool {
         else {
             return;
         };
-        let mut point = Waypoint::to(centimetres(ground.xz()));
+        let clicked = centimetres(ground.xz());
+        let mut point = Waypoint::to(clicked);
         point.teleport = ui.input(|input| input.modifiers.shift);
         if let Some(index) = edited {
             let count = scope.model.scene.route[index].points.len();
@@ -92,7 +93,7 @@ impl RouteTool {
             scope.actions.push(Action::ChooseRoute(name));
             *self = Self { selected: Some(1), ..Self::default() };
         } else {
-            self.start = Some(centimetres(ground.xz()));
+            self.start = Some(clicked);
         }
     }
 
