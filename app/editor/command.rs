@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
-use super::state::PresetSource;
+use crate::editor::state::PresetSource;
 
 /// One of the two open documents.
 #[derive(Clone, Copy, Debug, PartialEq)]

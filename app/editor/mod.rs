@@ -1,43 +1,21 @@
 //! The editor.
 //!
 //! Files become a `workspace`, which a `worker` turns into runs. Panels see those through
-//! [`state::Model`] and answer with actions, which `app` applies.
+//! [`state::Model`] and answer with actions, which `shell` applies.
 
-mod app;
-mod banners;
 mod command;
-mod dialog;
-mod document;
-mod export_dialog;
-mod fields;
-mod filing;
-mod form;
-mod help;
-mod history;
-mod keys;
-mod launch;
-mod layout;
-mod library;
-mod memo;
-mod memory;
-mod picker;
-mod pipeline;
-mod policy_panel;
-mod prompts;
-mod recovery;
-mod scene_edit;
-mod scene_files;
-mod scene_lists;
-mod scene_panel;
+mod dialogs;
+mod documents;
+mod navigation;
+mod runs;
+mod settings;
+mod shell;
 pub mod state;
 mod tabs;
-pub mod theme;
 mod timeline;
-mod top_bar;
 mod viewport;
-mod watch;
-mod worker;
-mod workspace;
+mod widgets;
 
-pub use app::Editor;
-pub use launch::{Start, run, wgpu_setup};
+pub use shell::app::Editor;
+pub use shell::launch::{Start, run, wgpu_setup};
+pub use widgets::theme;

@@ -4,41 +4,36 @@
 //! default features off. This crate knows no window, GPU or clock.
 #![warn(missing_docs)]
 
-#[cfg(feature = "replay")]
-pub mod bodies;
+#[doc(hidden)]
+pub mod base;
+#[doc(hidden)]
+pub mod exchange;
 #[cfg(feature = "replay")]
 pub mod explain;
-pub mod export;
-pub mod files;
 #[cfg(feature = "replay")]
-pub mod heightmap;
-pub mod import;
-pub mod limits;
+#[doc(hidden)]
+pub mod inputs;
 #[cfg(feature = "replay")]
 pub mod measure;
-#[cfg(feature = "replay")]
-pub mod mesh;
 pub mod plan;
 pub mod preset;
-mod problem;
 #[cfg(feature = "replay")]
 pub mod replay;
 #[cfg(feature = "replay")]
 pub mod report;
-#[cfg(feature = "replay")]
-pub mod route;
-#[cfg(feature = "replay")]
-pub mod scene;
 pub mod settings;
 pub mod stream;
 #[cfg(feature = "replay")]
-pub mod terrain;
-#[cfg(feature = "replay")]
 pub mod tune;
-pub mod units;
 #[cfg(feature = "replay")]
 pub mod world;
 
+pub use base::problem::{Checked, Excerpt, Problem, Problems, Severity};
+pub use base::{files, limits, units};
+pub use exchange::{export, import};
 pub use glam;
-pub use problem::{Checked, Excerpt, Problem, Problems, Severity};
+#[cfg(feature = "replay")]
+pub use inputs::{heightmap, mesh};
 pub use settings::Document;
+#[cfg(feature = "replay")]
+pub use world::{bodies, route, scene, terrain};

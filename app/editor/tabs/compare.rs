@@ -7,9 +7,9 @@ use lodscope_core::measure::Quality;
 use lodscope_core::report::{Comparison, Row};
 
 use super::note_ui;
-use crate::editor::memo::{Memo, Same};
 use crate::editor::state::{Action, Model, SAVED_LABEL, Shown};
-use crate::editor::theme;
+use crate::editor::widgets::memo::{Memo, Same};
+use crate::editor::widgets::theme;
 
 #[derive(Default)]
 pub struct CompareTab {

@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{
-    Align, Button, Color32, Layout, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2,
-};
-use lodscope_core::bodies::Obstacle;
-use lodscope_core::report::{Cure, Episode, File, Finding, FindingKind, Report};
+use eframe::egui::{Align, Button, Layout, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
+use lodscope_core::report::{Cure, File, Finding, Report};
 use lodscope_core::settings::show_value;
 use lodscope_core::units;
 
-use super::{frame_selection, jump, note_ui};
-use crate::editor::state::{Action, FlyTo, Model, Selection, Shown, ViewState};
-use crate::editor::theme;
+use super::note_ui;
+use crate::editor::navigation::{jump, visit};
+use crate::editor::state::{Action, Model, Shown, ViewState};
+use crate::editor::widgets::theme::{self, finding_colour};
 
 const FINDINGS_A_PAGE: usize = 30;
 
@@ -21,32 +19,6 @@ pub struct FindingsTab {
     /// It stays, dimmed, while the next one is worked out, so that the list does not jump.
     report: Option<Arc<Report>>,
     more_pages: usize,
-}
-
-pub fn finding_colour(kind: FindingKind) -> Color32 {
-    match kind {
-        _ if kind.is_note() => theme::MUTED,
-        _ if kind <= FindingKind::CameraInside => theme::ERROR,
-        _ => theme::WARNING,
-    }
-}
-
-/// Moves the playhead and the camera to an episode, and selects what is at fault.
-pub fn visit(kind: FindingKind, episode: &Episode, shown: Shown, view: &mut ViewState) {
-    const BODY_VIEW_M: f64 = 25.0;
-    const GROUND_VIEW_M: f64 = 150.0;
-    jump(view, episode.worst_frame);
-    view.selection = match (episode.obstacle, episode.piece) {
-        (Some(Obstacle::Body(index)), _) => Some(Selection::Body(index as usize)),
-        (_, piece) => piece.map(Selection::Piece),
-    };
-    let radius_m = match view.selection {
-        _ if episode.obstacle.is_some() => BODY_VIEW_M.max(shown.run.world.scene().camera.distance),
-        Some(piece) if kind == FindingKind::Crack => frame_selection(piece, shown).radius_m / 2.0,
-        Some(piece) => frame_selection(piece, shown).radius_m,
-        None => GROUND_VIEW_M,
-    };
-    view.fly_to = Some(FlyTo { target: episode.place, radius_m });
 }
 
 impl FindingsTab {

@@ -5,11 +5,10 @@ use lodscope_core::explain::{self, Moment};
 use lodscope_core::plan::Piece;
 use lodscope_core::replay::Replay;
 
-use super::{frame_selection, jump};
-use crate::editor::memo::{Memo, Same};
+use crate::editor::navigation::{frame_selection, jump};
 use crate::editor::state::{Selection, Shown, ViewState};
-use crate::editor::theme;
-use crate::editor::viewport::level_colour;
+use crate::editor::widgets::memo::{Memo, Same};
+use crate::editor::widgets::theme::{self, level_colour};
 
 const ROW_HEIGHT: f32 = 20.0;
 

@@ -7,7 +7,7 @@ use eframe::egui::{ProgressBar, Ui};
 use lodscope_core::Problem;
 use lodscope_core::replay::{Progress, Stopped};
 
-use crate::editor::theme;
+use crate::editor::widgets::theme;
 
 #[derive(Default)]
 pub enum Job<T> {

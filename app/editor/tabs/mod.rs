@@ -1,6 +1,5 @@
 //! The right-hand panel: what the playhead's frame and the whole run come to, a page at a time.
 
-mod backlog;
 mod compare;
 mod findings;
 mod inspect;
@@ -10,14 +9,12 @@ mod queue;
 mod trade_off;
 mod tune;
 
-pub use backlog::{Backlog, ranked};
 use eframe::egui::{Button, Color32, RichText, Ui, vec2};
-pub use findings::{finding_colour, visit};
 use lodscope_core::plan::Piece;
+pub use pool::GpuReadout;
 
-use super::state::{Action, FlyTo, Model, Selection, Shown, Tab, ViewState};
-use super::theme;
-use super::viewport::Studio;
+use crate::editor::state::{Action, Model, Tab, ViewState};
+use crate::editor::widgets::theme::{self, finding_colour};
 
 const PAGES: [(Tab, &str); 6] = [
     (Tab::Queue, "Queue"),
@@ -42,7 +39,7 @@ impl Tabs {
         &mut self,
         ui: &mut Ui,
         model: &Model,
-        studio: &Studio,
+        gpu: GpuReadout,
         view: &mut ViewState,
         actions: &mut Vec<Action>,
     ) {
@@ -56,7 +53,7 @@ impl Tabs {
             Tab::Queue => self.queue.ui(ui, shown, view, hovered),
             Tab::Inspect => self.inspect.ui(ui, shown, view),
             Tab::Findings => self.findings.ui(ui, model, shown, view, actions),
-            Tab::Pool => pool::pool_ui(ui, shown, studio),
+            Tab::Pool => pool::pool_ui(ui, shown, gpu),
             Tab::Compare => self.compare.ui(ui, model, shown, actions),
             Tab::Tune => self.tune.ui(ui, model, shown.run, actions),
         });
@@ -105,26 +102,6 @@ fn strip_ui(ui: &mut Ui, model: &Model, view: &mut ViewState) {
         (1.0, theme::LINE),
     );
     ui.add_space(4.0);
-}
-
-/// Pauses on a frame.
-fn jump(view: &mut ViewState, frame: u32) {
-    (view.playhead, view.playing) = (frame as usize, false);
-}
-
-/// The view that a selection fills.
-fn frame_selection(selection: Selection, shown: Shown) -> FlyTo {
-    let world = &shown.run.world;
-    match selection {
-        Selection::Piece(piece) => {
-            let square = shown.frame.streamer.layout().square(piece);
-            FlyTo { target: world.terrain.ground_at(square.centre()), radius_m: square.size }
-        }
-        Selection::Body(index) => {
-            let [min, max] = world.bodies.placed()[index].bounds();
-            FlyTo { target: min.midpoint(max), radius_m: min.distance(max).max(10.0) }
-        }
-    }
 }
 
 fn note_ui(ui: &mut Ui, colour: Color32, text: &str) {

@@ -1,25 +1,31 @@
 //! The Pool tab: slots in use, bytes by buffer, and what the last picture cost.
 
 use eframe::egui::{Align, Color32, Layout, Rect, ScrollArea, Sense, Ui, vec2};
+use lodscope_core::Problem;
 use lodscope_core::units::{bytes, count, number};
-use lodscope_gpu::Stats;
+use lodscope_gpu::{Gpu, Stats};
 
 use super::job::failure_ui;
 use crate::editor::state::Shown;
-use crate::editor::theme;
-use crate::editor::viewport::{Studio, level_colour};
+use crate::editor::widgets::theme::{self, level_colour};
 
-pub fn pool_ui(ui: &mut Ui, shown: Shown, studio: &Studio) {
+/// The device, and what its last picture cost.
+pub struct GpuReadout<'a> {
+    pub gpu: &'a Gpu,
+    pub stats: Option<&'a Result<Stats, Problem>>,
+}
+
+pub fn pool_ui(ui: &mut Ui, shown: Shown, readout: GpuReadout) {
     ScrollArea::vertical().id_salt("pool").auto_shrink(false).show(ui, |ui| {
         (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (1.0, 17.0);
         slots_ui(ui, shown);
-        match &studio.stats {
+        match readout.stats {
             Some(Ok(stats)) => stats_ui(ui, stats),
             Some(Err(problem)) => failure_ui(ui, problem),
             None => {}
         }
         theme::section_ui(ui, "ADAPTER");
-        ui.label(studio.gpu.adapter_name());
+        ui.label(readout.gpu.adapter_name());
     });
 }
 

@@ -5,11 +5,11 @@ use lodscope_core::explain::{Fate, QueueRow};
 use lodscope_core::plan::Piece;
 use lodscope_core::units;
 
-use super::backlog::{Backlog, next_burst, previous_burst};
-use super::{jump, note_ui};
+use super::note_ui;
+use crate::editor::navigation::jump;
+use crate::editor::runs::backlog::{Backlog, next_burst, previous_burst};
 use crate::editor::state::{Selection, Shown, Tab, ViewState};
-use crate::editor::theme;
-use crate::editor::viewport::level_colour;
+use crate::editor::widgets::theme::{self, level_colour};
 
 const ROW_HEIGHT: f32 = 19.0;
 /// Where each column is anchored, as a share of the width.

@@ -7,7 +7,7 @@ use lodscope_core::report::Summary;
 use lodscope_core::tune::{Candidate, Tuning};
 use lodscope_core::units;
 
-use crate::editor::theme;
+use crate::editor::widgets::theme;
 
 const REACH_POINTS: f32 = 14.0;
 

@@ -15,9 +15,9 @@ use lodscope_core::{Document, units};
 use super::job::{Job, failure_ui};
 use super::note_ui;
 use super::trade_off::{place_of, trade_off_ui};
-use crate::editor::memo::Same;
 use crate::editor::state::{Action, Model, Run};
-use crate::editor::theme;
+use crate::editor::widgets::memo::Same;
+use crate::editor::widgets::theme;
 
 #[derive(Default)]
 pub struct TuneTab {

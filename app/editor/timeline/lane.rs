@@ -11,9 +11,9 @@ use lodscope_core::replay::Replay;
 use super::axis::Axis;
 use super::decimate::decimate;
 use super::measures::Measure;
-use crate::editor::memo::{Memo, Same};
 use crate::editor::state::{Run, ViewState};
-use crate::editor::theme;
+use crate::editor::widgets::memo::{Memo, Same};
+use crate::editor::widgets::theme;
 
 pub const READOUT_WIDTH: f32 = 96.0;
 pub const WARMUP_FILL: Color32 = Color32::from_rgba_premultiplied(26, 28, 32, 40);

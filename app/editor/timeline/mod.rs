@@ -15,8 +15,8 @@ use lane::{Lane, READOUT_WIDTH};
 use measures::Measure;
 pub use playback::Playback;
 
-use super::state::{Action, Model, Run, Shown, ViewState};
-use super::theme;
+use crate::editor::state::{Action, Model, Run, Shown, ViewState};
+use crate::editor::widgets::theme;
 
 const RULER_HEIGHT: f32 = 20.0;
 const LEAST_LANE_HEIGHT: f32 = 30.0;

@@ -6,9 +6,9 @@ use lodscope_core::units;
 
 use super::axis::Axis;
 use super::lane::WARMUP_FILL;
+use crate::editor::navigation::visit;
 use crate::editor::state::{Shown, Tab, ViewState};
-use crate::editor::tabs::{finding_colour, visit};
-use crate::editor::theme;
+use crate::editor::widgets::theme::{self, finding_colour};
 
 const TICK_POINTS: f64 = 60.0;
 const MARK_HEIGHT: f32 = 7.0;

@@ -6,7 +6,8 @@ use lodscope_core::units;
 
 use super::icons::{Icon, icon_button_ui};
 use crate::editor::state::{Action, Model, Run, ViewState};
-use crate::editor::{keys, theme};
+use crate::editor::widgets::keys;
+use crate::editor::widgets::theme;
 
 const SPEEDS: [(f64, &str); 8] = [
     (1.0 / 60.0, "1/60×"),

@@ -4,13 +4,13 @@ use eframe::egui::{Color32, Id, Key, PointerButton, Pos2, Response, Ui};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use lodscope_core::scene::{Body, Shape};
 
-use super::lens::Lens;
 use super::marks::Marks;
+use super::projection::Projection;
 use super::scope::{Scope, centimetres};
-use crate::editor::keys::is_pressed;
-use crate::editor::scene_lists::unused_name;
+use crate::editor::settings::scene_lists::unused_name;
 use crate::editor::state::Selection;
-use crate::editor::theme;
+use crate::editor::widgets::keys::is_pressed;
+use crate::editor::widgets::theme;
 
 const WALL_SIZE_M: [f64; 3] = [8.0, 6.0, 1.0];
 const GRAB_POINTS: f32 = 8.0;
@@ -38,14 +38,17 @@ impl BodyTool {
         &mut self,
         ui: &Ui,
         picture: &Response,
-        lens: &Lens,
+        projection: &Projection,
         marks: &Marks,
         scope: &mut Scope,
     ) {
         // From afar a wall is less than a pixel wide, so each body also gets a dot.
-        let placed = lens.world.bodies.placed();
+        let placed = projection.world.bodies.placed();
         let dots = placed.iter().enumerate().filter_map(|(index, body)| {
-            Some((index, lens.project(body.position).filter(|&dot| lens.rect.contains(dot))?))
+            Some((
+                index,
+                projection.project(body.position).filter(|&dot| projection.rect.contains(dot))?,
+            ))
         });
         let dots: Vec<(usize, Pos2)> = dots.collect();
         for &(index, dot) in &dots {
@@ -63,7 +66,7 @@ impl BodyTool {
                 .filter(|(_, dot)| dot.distance(pointer) < GRAB_POINTS)
                 .map(|&(index, _)| index);
             dotted
-                .or_else(|| lens.body(pointer))
+                .or_else(|| projection.body(pointer))
                 .filter(|&index| index < scope.model.scene.body.len())
         };
         let pointer = picture.interact_pointer_pos();
@@ -74,7 +77,7 @@ impl BodyTool {
                 Some(Drag {
                     body,
                     height: position.y,
-                    offset: position.xz() - lens.level(origin, position.y)?,
+                    offset: position.xz() - projection.level(origin, position.y)?,
                 })
             });
         }
@@ -82,7 +85,7 @@ impl BodyTool {
         let Some(pointer) = pointer else { return };
         if let Some(drag) = &self.drag {
             scope.view.selection = Some(Selection::Body(drag.body));
-            if let Some(at) = lens.level(pointer, drag.height) {
+            if let Some(at) = projection.level(pointer, drag.height) {
                 let at = centimetres(at + drag.offset);
                 scope.edit_scene(Some(Id::unique("body")), |scene| {
                     let position = &mut scene.body[drag.body].position;
@@ -90,7 +93,7 @@ impl BodyTool {
                 });
             }
         } else if picture.clicked() {
-            match (under(pointer), lens.ground(pointer)) {
+            match (under(pointer), projection.ground(pointer)) {
                 (Some(body), _) => scope.view.selection = Some(Selection::Body(body)),
                 (None, Some(ground)) => self.place(ground, scope),
                 (None, None) => {}

@@ -4,27 +4,26 @@ use eframe::egui::{Color32, Rect, Vec2};
 use lodscope_core::units;
 use lodscope_gpu::palette;
 
-use super::legend::colour;
-use super::lens::Lens;
 use super::marks::Marks;
+use super::projection::Projection;
+use crate::editor::runs::backlog::{Backlog, ranked};
 use crate::editor::state::Shown;
-use crate::editor::tabs::{Backlog, ranked};
-use crate::editor::theme;
+use crate::editor::widgets::theme::{self, colour};
 
 const NUMBERED_REQUESTS: usize = 12;
 const LINGER_S: f64 = 3.0;
 const LABELLED_BODIES: usize = 8;
 
 /// The player is too small to see from afar, so a dot stands in.
-pub fn paint_focus(marks: &mut Marks, lens: &Lens, shown: Shown) {
-    if let Some(place) = lens.project(shown.frame.focus) {
+pub fn paint_focus(marks: &mut Marks, projection: &Projection, shown: Shown) {
+    if let Some(place) = projection.project(shown.frame.focus) {
         marks.painter.circle(place, 4.0, colour(palette::FOCUS), (1.5, Color32::WHITE));
         marks.reserve(Rect::from_center_size(place, Vec2::splat(12.0)));
     }
 }
 
-pub fn paint_occluders(marks: &mut Marks, lens: &Lens, shown: Shown) {
-    let (frame, world) = (shown.frame, lens.world);
+pub fn paint_occluders(marks: &mut Marks, projection: &Projection, shown: Shown) {
+    let (frame, world) = (shown.frame, projection.world);
     for crossing in frame.sightline.crossings.iter().take(LABELLED_BODIES) {
         let obstacle = crossing.obstacle;
         let cast = frame.sight.hits.iter().position(|&hit| hit == obstacle);
@@ -37,14 +36,17 @@ pub fn paint_occluders(marks: &mut Marks, lens: &Lens, shown: Shown) {
                     colour(palette::FADED),
                 ),
             };
-        if let Some(point) =
-            lens.project(frame.eye.lerp(frame.focus, crossing.along)).or(lens.project(frame.focus))
+        if let Some(point) = projection
+            .project(frame.eye.lerp(frame.focus, crossing.along))
+            .or(projection.project(frame.focus))
         {
             marks.callout(point, &format!("{cast}{}: {fate}", world.name_of(obstacle)), edge);
         }
     }
-    if let Some((obstacle, point)) =
-        frame.sightline.inside.zip(lens.project(frame.eye).or(lens.project(frame.focus)))
+    if let Some((obstacle, point)) = frame
+        .sightline
+        .inside
+        .zip(projection.project(frame.eye).or(projection.project(frame.focus)))
     {
         marks.callout(
             point,
@@ -55,7 +57,12 @@ pub fn paint_occluders(marks: &mut Marks, lens: &Lens, shown: Shown) {
 }
 
 /// Numbers the first creates as the Queue tab does. A burst's numbers linger, then fade.
-pub fn paint_ranks(marks: &mut Marks, lens: &Lens, shown: Shown, backlog: &mut Backlog) {
+pub fn paint_ranks(
+    marks: &mut Marks,
+    projection: &Projection,
+    shown: Shown,
+    backlog: &mut Backlog,
+) {
     let (queue, frame) = backlog.at(shown);
     let age_s = f64::from(shown.frame.index - frame) / shown.run.course.track.fps;
     let opacity = (LINGER_S - age_s).clamp(0.0, 1.0) as f32;
@@ -65,7 +72,8 @@ pub fn paint_ranks(marks: &mut Marks, lens: &Lens, shown: Shown, backlog: &mut B
     marks.painter.set_opacity(opacity);
     for (rank, row) in ranked(queue).filter(|(_, row)| !row.is_remove).take(NUMBERED_REQUESTS) {
         let is_waiting = frame == shown.frame.index && rank > queue.served.len();
-        let place = lens.project_ground(shown.frame.streamer.layout().square(row.piece).centre());
+        let place =
+            projection.project_ground(shown.frame.streamer.layout().square(row.piece).centre());
         let edge = if is_waiting { theme::WARNING } else { theme::MUTED };
         // Where pieces are small, a number steps aside instead of being left out.
         let nudges = [

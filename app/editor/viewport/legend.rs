@@ -1,6 +1,6 @@
 //! What each colour in the picture means.
 
-use eframe::egui::{Button, Color32, Label, RichText, Sense, Ui, Vec2};
+use eframe::egui::{Button, Label, RichText, Sense, Ui, Vec2};
 use lodscope_core::plan::Piece;
 use lodscope_core::preset::Scheme;
 use lodscope_gpu::palette::{self, Color};
@@ -8,20 +8,11 @@ use lodscope_gpu::{Overlay, View};
 
 use super::toolbar::Look;
 use crate::editor::state::{Selection, Shown};
-use crate::editor::theme;
+use crate::editor::widgets::theme::{self, colour};
 
 const ROW_HEIGHT: f32 = 14.0;
 
 type Group = (&'static str, Vec<(Color, String)>);
-
-pub fn colour([red, green, blue, _]: Color) -> Color32 {
-    Color32::from_rgb(red, green, blue)
-}
-
-/// The colour of a level of detail, as the picture has it.
-pub fn level_colour(level: u32) -> Color32 {
-    colour(palette::level(level))
-}
 
 fn groups(look: &Look, shown: Shown, selection: Option<Selection>) -> Vec<Group> {
     let preset = &*shown.run.preset;

@@ -7,7 +7,7 @@ use eframe::egui::{
     Sense, Shape, Stroke, StrokeKind, Ui, UiBuilder, Vec2, vec2,
 };
 
-use crate::editor::theme;
+use crate::editor::widgets::theme;
 
 /// Dark enough for text over snow and sky.
 pub const BACKDROP: Color32 = Color32::from_rgba_premultiplied(14, 17, 21, 222);

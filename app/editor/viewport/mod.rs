@@ -4,13 +4,13 @@
 mod body_tool;
 mod labels;
 mod legend;
-mod lens;
 mod marks;
 mod navigator;
+mod pictures;
+mod projection;
 mod radii;
 mod route_tool;
 mod scope;
-mod studio;
 mod toolbar;
 mod walk;
 
@@ -19,28 +19,27 @@ use eframe::egui::{
 };
 use eframe::egui_wgpu::RenderState;
 use glam::Vec3Swizzles;
-pub use legend::level_colour;
-use lens::Lens;
 use lodscope_core::preset::Scheme;
 use lodscope_gpu::{Gpu, Overlay};
 use marks::{MARGIN, Marks, card_ui, grip_ui};
 use navigator::{CameraMode, Navigator, game_camera};
+pub use pictures::Pictures;
+use pictures::{Screen, Shot};
+use projection::Projection;
 use radii::{Radii, Radius};
 use scope::Scope;
-pub use studio::Studio;
-use studio::{Screen, Shot};
 use toolbar::Look;
 
-use super::keys::is_pressed;
-use super::state::{Action, Model, Selection, Shown, Tab, Tool, ViewState};
-use super::tabs::Backlog;
-use super::theme;
+use crate::editor::runs::backlog::Backlog;
+use crate::editor::state::{Action, Model, Selection, Shown, Tab, Tool, ViewState};
+use crate::editor::widgets::keys::is_pressed;
+use crate::editor::widgets::theme;
 
 const TOOL_CARD_WIDTH: f32 = 232.0;
 const SMALLEST_PICTURE: f32 = 32.0;
 
 pub struct Viewport {
-    pub studio: Studio,
+    pub pictures: Pictures,
     look: Look,
     navigator: Navigator,
     radii: Radii,
@@ -57,7 +56,7 @@ pub struct Viewport {
 impl Viewport {
     pub fn new(render_state: &RenderState, gpu: &Gpu) -> Self {
         Self {
-            studio: Studio::new(render_state, gpu),
+            pictures: Pictures::new(render_state, gpu),
             look: Look::default(),
             navigator: Navigator::default(),
             radii: Radii::default(),
@@ -105,30 +104,30 @@ impl Viewport {
         let is_free =
             !self.radii.is_dragging() && !self.body_tool.is_dragging() && !picture.drag_started();
         self.navigator.steer(ui, &picture, is_free, shown);
-        let lens = Lens::new(self.navigator.camera(shown), rect, shown);
+        let projection = Projection::new(self.navigator.camera(shown), rect, shown);
         if picture.contains_pointer() {
             let pointer = picture.hover_pos().filter(|_| {
                 scope.view.tab == Tab::Queue
                     && scope.view.tool == Tool::Select
                     && !picture.dragged()
             });
-            scope.view.hovered = pointer.and_then(|pointer| lens.piece(pointer, shown));
+            scope.view.hovered = pointer.and_then(|pointer| projection.piece(pointer, shown));
         }
         let mut marks = Marks::new(ui, rect, std::mem::take(&mut self.covered));
         let shot = Shot {
             shown,
-            lens,
+            projection,
             view: self.look.view,
             overlays: &self.look.overlays,
             selection: scope.view.selection,
             hovered: scope.view.hovered,
             wants_stats: scope.view.tab == Tab::Pool,
         };
-        let mut faults = Vec::from_iter(self.studio.paint(ui, Screen::Main, shot, rect));
+        let mut faults = Vec::from_iter(self.pictures.paint(ui, Screen::Main, shot, rect));
         match scope.model.baseline {
             Some(baseline) => {
                 let left = rect.split_left_right_at_fraction(self.wipe).0;
-                faults.extend(self.studio.paint(
+                faults.extend(self.pictures.paint(
                     ui,
                     Screen::Baseline,
                     Shot {
@@ -142,20 +141,22 @@ impl Viewport {
                 ));
                 self.wipe_ui(ui, rect, &mut marks, scope.model);
             }
-            None => self.studio.drop_baseline(),
+            None => self.pictures.drop_baseline(),
         }
-        labels::paint_focus(&mut marks, &lens, shown);
-        self.tool_ui(ui, &picture, &lens, &mut marks, scope);
+        labels::paint_focus(&mut marks, &projection, shown);
+        self.tool_ui(ui, &picture, &projection, &mut marks, scope);
         if self.look.has(Overlay::Occluders)
-            && (self.navigator.mode == CameraMode::Game || !self.look.has_inset || lens.is_close())
+            && (self.navigator.mode == CameraMode::Game
+                || !self.look.has_inset
+                || projection.is_close())
         {
-            labels::paint_occluders(&mut marks, &lens, shown);
+            labels::paint_occluders(&mut marks, &projection, shown);
         }
         let shows_queue =
             self.look.has(Overlay::Queue) || self.look.view == lodscope_gpu::View::Queue;
         // Ranks would be taken for the numbers of waypoints.
         if shows_queue && scope.view.tool != Tool::Route {
-            labels::paint_ranks(&mut marks, &lens, shown, &mut self.backlog);
+            labels::paint_ranks(&mut marks, &projection, shown, &mut self.backlog);
         }
         if self.look.has_inset && self.navigator.mode != CameraMode::Game {
             self.inset_ui(ui, rect, scope);
@@ -173,7 +174,7 @@ impl Viewport {
         &mut self,
         ui: &Ui,
         picture: &Response,
-        lens: &Lens,
+        projection: &Projection,
         marks: &mut Marks,
         scope: &mut Scope,
     ) {
@@ -182,7 +183,7 @@ impl Viewport {
         }
         let tool = scope.view.tool;
         if matches!(tool, Tool::Route | Tool::Walk) {
-            route_tool::paint_track(marks, lens, scope, Stroke::new(2.0, theme::ACCENT));
+            route_tool::paint_track(marks, projection, scope, Stroke::new(2.0, theme::ACCENT));
         }
         if tool != Tool::Route {
             self.route_tool = Default::default();
@@ -191,9 +192,9 @@ impl Viewport {
             self.navigator.hold_still(scope.shown.frame.focus);
         }
         match tool {
-            Tool::Route => self.route_tool.picture_ui(ui, picture, lens, marks, scope),
-            Tool::Body => self.body_tool.picture_ui(ui, picture, lens, marks, scope),
-            Tool::Select | Tool::Walk => self.focus_ui(ui, lens, marks, scope),
+            Tool::Route => self.route_tool.picture_ui(ui, picture, projection, marks, scope),
+            Tool::Body => self.body_tool.picture_ui(ui, picture, projection, marks, scope),
+            Tool::Select | Tool::Walk => self.focus_ui(ui, projection, marks, scope),
         }
         if tool == Tool::Select {
             let rings = (0..3).map(Radius::Ring).filter(|_| self.look.has(Overlay::Rings));
@@ -205,33 +206,36 @@ impl Viewport {
                 radii.reverse();
             }
             if self.navigator.mode != CameraMode::Game {
-                self.radii.ui(ui, picture, &radii, lens, marks, scope);
+                self.radii.ui(ui, picture, &radii, projection, marks, scope);
             }
             if let Some(pointer) = picture.interact_pointer_pos().filter(|_| picture.clicked()) {
-                scope.view.selection = lens
+                scope.view.selection = projection
                     .body(pointer)
                     .map(Selection::Body)
-                    .or_else(|| lens.piece(pointer, scope.shown).map(Selection::Piece));
+                    .or_else(|| projection.piece(pointer, scope.shown).map(Selection::Piece));
                 scope.view.tab =
                     if scope.view.selection.is_some() { Tab::Inspect } else { scope.view.tab };
             }
         }
     }
 
-    fn focus_ui(&mut self, ui: &Ui, lens: &Lens, marks: &mut Marks, scope: &mut Scope) {
+    fn focus_ui(&mut self, ui: &Ui, projection: &Projection, marks: &mut Marks, scope: &mut Scope) {
         let focus = scope.shown.frame.focus;
-        let place = lens.project(focus).filter(|_| self.navigator.mode != CameraMode::Game);
+        let place = projection.project(focus).filter(|_| self.navigator.mode != CameraMode::Game);
         let grip = place
             .map(|place| grip_ui(ui, Rect::from_center_size(place, Vec2::splat(16.0)), "Focus"));
         let grip = grip.map(|grip| grip.on_hover_text("The player. Drag it, or walk it with WASD"));
         let pointer =
             grip.as_ref().filter(|grip| grip.dragged()).and_then(Response::interact_pointer_pos);
-        let dragged_to = pointer.and_then(|pointer| lens.ground(pointer)).map(|ground| ground.xz());
+        let dragged_to =
+            pointer.and_then(|pointer| projection.ground(pointer)).map(|ground| ground.xz());
         if dragged_to.is_some() {
             self.navigator.hold_still(focus);
         }
-        let walker =
-            self.walk.update(ui, lens, dragged_to, scope).and_then(|at| lens.project_ground(at));
+        let walker = self
+            .walk
+            .update(ui, projection, dragged_to, scope)
+            .and_then(|at| projection.project_ground(at));
         if let Some(place) = walker {
             marks.painter.circle_stroke(place, 8.0, (1.5, Color32::WHITE));
         }
@@ -275,11 +279,11 @@ impl Viewport {
             return;
         }
         let rect = Align2::RIGHT_BOTTOM.align_size_within_rect(size.round(), within.shrink(MARGIN));
-        let lens = Lens::new(game_camera(shown), rect, shown);
+        let projection = Projection::new(game_camera(shown), rect, shown);
         let occluders = self.look.has(Overlay::Occluders).then_some(Overlay::Occluders);
         let shot = Shot {
             shown,
-            lens,
+            projection,
             view: self.look.view,
             overlays: occluders.as_slice(),
             selection: None,
@@ -287,16 +291,16 @@ impl Viewport {
             wants_stats: false,
         };
         // Whatever stops this picture stops the main one too, and is shown there.
-        self.studio.paint(ui, Screen::Inset, shot, rect);
+        self.pictures.paint(ui, Screen::Inset, shot, rect);
         let mut marks = Marks::new(ui, rect, Vec::new());
         marks.label(
             [rect.left_top() + vec2(marks.label_width("Game camera") / 2.0 + 4.0, 13.0)],
             "Game camera",
             Color32::TRANSPARENT,
         );
-        labels::paint_focus(&mut marks, &lens, shown);
+        labels::paint_focus(&mut marks, &projection, shown);
         if occluders.is_some() {
-            labels::paint_occluders(&mut marks, &lens, shown);
+            labels::paint_occluders(&mut marks, &projection, shown);
         }
         let edge = if shown.frame.sight.is_hidden() { theme::ERROR } else { theme::WELL };
         ui.painter().rect_stroke(rect, 2.0, (2.0, edge), StrokeKind::Outside);

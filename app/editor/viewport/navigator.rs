@@ -7,9 +7,9 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use lodscope_core::world::World;
 use lodscope_gpu::{Camera, Subject, Viewpoint};
 
-use crate::editor::document::absolute;
-use crate::editor::memo::{Memo, Same};
+use crate::editor::documents::document::absolute;
 use crate::editor::state::{FlyTo, Shown};
+use crate::editor::widgets::memo::{Memo, Same};
 
 const DISTANCE_M: [f64; 2] = [3.0, 2e6];
 const TOP_FOV_DEGREES: f64 = 30.0;

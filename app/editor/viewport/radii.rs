@@ -7,11 +7,11 @@ use glam::{DVec2, Vec3Swizzles};
 use lodscope_core::preset::{Preset, RingPolicy};
 use lodscope_core::units;
 
-use super::legend::level_colour;
-use super::lens::Lens;
 use super::marks::{Marks, grip_ui};
+use super::projection::Projection;
 use super::scope::Scope;
 use crate::editor::state::Action;
+use crate::editor::widgets::theme::level_colour;
 
 const SEGMENTS: u32 = 180;
 const GRAB_POINTS: f32 = 6.0;
@@ -80,7 +80,7 @@ impl Radii {
         ui: &Ui,
         picture: &Response,
         shown: &[Radius],
-        lens: &Lens,
+        projection: &Projection,
         marks: &mut Marks,
         scope: &mut Scope,
     ) {
@@ -89,9 +89,10 @@ impl Radii {
         let (focus, mut labels) = (scope.shown.frame.streamer.seen_focus(), Vec::new());
         let (pointer, origin) =
             ui.input(|input| (input.pointer.latest_pos(), input.pointer.press_origin()));
-        let reach_at = |pointer: Option<Pos2>| Some(lens.ground(pointer?)?.xz().distance(focus));
+        let reach_at =
+            |pointer: Option<Pos2>| Some(projection.ground(pointer?)?.xz().distance(focus));
         self.drag.take_if(|_| origin.is_none());
-        let right = lens.camera.axes()[0].xz();
+        let right = projection.camera.axes()[0].xz();
         for &radius in shown {
             let (value, unit_m) = radius.setting(preset);
             let metres = value * unit_m;
@@ -107,7 +108,7 @@ impl Radii {
                         * metres
             };
             let circle: Vec<_> =
-                (0..=SEGMENTS).map(|step| lens.project_ground(around(step))).collect();
+                (0..=SEGMENTS).map(|step| projection.project_ground(around(step))).collect();
             let is_on_line = |pointer: Pos2| {
                 circle.windows(2).any(|ends| {
                     ends[0]

@@ -5,13 +5,13 @@ use glam::{DVec2, Vec3Swizzles};
 use lodscope_core::scene::{Route, Waypoint};
 use lodscope_core::units;
 
-use super::lens::Lens;
 use super::marks::{Marks, grip_ui};
+use super::projection::Projection;
 use super::scope::{Scope, centimetres};
-use crate::editor::keys::is_pressed;
-use crate::editor::scene_lists::unused_name;
+use crate::editor::settings::scene_lists::unused_name;
 use crate::editor::state::Action;
-use crate::editor::theme;
+use crate::editor::widgets::keys::is_pressed;
+use crate::editor::widgets::theme;
 
 /// A recorded walk can have far more waypoints than a picture has room for.
 const MOST_GRIPS: usize = 400;
@@ -26,7 +26,7 @@ pub struct RouteTool {
 }
 
 /// The path of the focus, whatever it was made from.
-pub fn paint_track(marks: &Marks, lens: &Lens, scope: &Scope, stroke: Stroke) {
+pub fn paint_track(marks: &Marks, projection: &Projection, scope: &Scope, stroke: Stroke) {
     let track = &scope.shown.run.course.track;
     let stride = track.focus.len().div_ceil(600);
     let starts = std::iter::once(0).chain(track.teleports.iter().map(|&frame| frame as usize));
@@ -36,7 +36,7 @@ pub fn paint_track(marks: &Marks, lens: &Lens, scope: &Scope, stroke: Stroke) {
             .iter()
             .step_by(stride)
             .chain(stretch.last())
-            .map(|&point| lens.project(point))
+            .map(|&point| projection.project(point))
             .collect();
         marks.path(&points, stroke, false);
     }
@@ -53,22 +53,22 @@ impl RouteTool {
         &mut self,
         ui: &Ui,
         picture: &Response,
-        lens: &Lens,
+        projection: &Projection,
         marks: &mut Marks,
         scope: &mut Scope,
     ) {
         let edited = self.edited(scope);
         if let Some(index) = edited {
             self.start = None;
-            self.grips_ui(ui, index, lens, marks, scope);
+            self.grips_ui(ui, index, projection, marks, scope);
         }
-        if let Some(place) = self.start.and_then(|start| lens.project_ground(start)) {
+        if let Some(place) = self.start.and_then(|start| projection.project_ground(start)) {
             marks.label([place], "1", theme::WARNING);
         }
         let Some(ground) = picture
             .interact_pointer_pos()
             .filter(|_| picture.clicked())
-            .and_then(|pointer| lens.ground(pointer))
+            .and_then(|pointer| projection.ground(pointer))
         else {
             return;
         };
@@ -101,7 +101,7 @@ impl RouteTool {
         &mut self,
         ui: &Ui,
         route: usize,
-        lens: &Lens,
+        projection: &Projection,
         marks: &mut Marks,
         scope: &mut Scope,
     ) {
@@ -110,7 +110,7 @@ impl RouteTool {
         let mut previous = None;
         for (index, point) in points.iter().enumerate().take(MOST_GRIPS) {
             let Some(at) = point.at.map(DVec2::from) else { continue };
-            let place = lens.project_ground(at);
+            let place = projection.project_ground(at);
             if point.teleport {
                 marks.path(&[previous, place], Stroke::new(1.5, Color32::WHITE), true);
             }
@@ -119,7 +119,9 @@ impl RouteTool {
             text.extend(point.teleport.then_some(" · teleport"));
             text.extend((point.wait > 0.0).then(|| format!(" · {} s", units::number(point.wait))));
             let is_selected = self.selected == Some(index);
-            let Some(place) = place.filter(|&place| lens.rect.contains(place)) else { continue };
+            let Some(place) = place.filter(|&place| projection.rect.contains(place)) else {
+                continue;
+            };
             let colour = if is_selected { theme::WARNING } else { theme::ACCENT };
             marks.painter.circle(place, 4.0, colour, (1.0, Color32::BLACK));
             let dot = Rect::from_center_size(place, Vec2::splat(12.0));
@@ -134,7 +136,7 @@ impl RouteTool {
             if let Some(ground) = grip
                 .interact_pointer_pos()
                 .filter(|_| grip.dragged())
-                .and_then(|pointer| lens.ground(pointer))
+                .and_then(|pointer| projection.ground(pointer))
             {
                 scope.edit_scene(Some(Id::unique("waypoint")), |scene| {
                     scene.route[route].points[index].at = Some(centimetres(ground.xz()).to_array())

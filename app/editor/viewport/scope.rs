@@ -6,8 +6,8 @@ use lodscope_core::scene::Scene;
 use lodscope_core::settings::{self, Value};
 use serde::Serialize;
 
-use crate::editor::form::{Form, Values};
 use crate::editor::state::{Action, Merge, Model, Shown, ViewState};
+use crate::editor::widgets::form::{Form, Values};
 
 pub struct Scope<'a> {
     pub model: &'a Model<'a>,

@@ -5,9 +5,9 @@ use lodscope_gpu::{Overlay, View};
 
 use super::navigator::{CameraMode, Navigator};
 use super::scope::Scope;
-use crate::editor::keys::is_pressed;
 use crate::editor::state::{FlyTo, Tool};
-use crate::editor::theme;
+use crate::editor::widgets::keys::is_pressed;
+use crate::editor::widgets::theme;
 
 const VIEWS: [(View, &str, egui::Key, &str); 5] = [
     (View::Shaded, "Shaded", egui::Key::Num1, "The ground as the game would show it (1)"),

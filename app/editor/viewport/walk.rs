@@ -4,11 +4,11 @@ use eframe::egui::{DragValue, Id, Key, Ui};
 use glam::{DVec2, Vec3Swizzles};
 use lodscope_core::scene::{Route, Waypoint};
 
-use super::lens::Lens;
+use super::projection::Projection;
 use super::scope::{Scope, centimetres};
-use crate::editor::keys;
-use crate::editor::scene_lists::unused_name;
+use crate::editor::settings::scene_lists::unused_name;
 use crate::editor::state::{Action, Tool};
+use crate::editor::widgets::keys;
 
 /// Standing still is recorded for this long, so that the queue can be seen to drain.
 const LONGEST_WAIT_S: f64 = 1.0;
@@ -87,11 +87,11 @@ impl Walk {
     pub fn update(
         &mut self,
         ui: &Ui,
-        lens: &Lens,
+        projection: &Projection,
         dragged_to: Option<DVec2>,
         scope: &mut Scope,
     ) -> Option<DVec2> {
-        let velocity = self.keyed_velocity(ui, lens);
+        let velocity = self.keyed_velocity(ui, projection);
         let is_moving = velocity != DVec2::ZERO || dragged_to.is_some();
         let in_scene =
             |sent: &Route| scope.model.scene.route.contains(sent) && scope.model.route == sent.name;
@@ -143,11 +143,11 @@ impl Walk {
         Some(dragged_to.unwrap_or(walk.at))
     }
 
-    fn keyed_velocity(&self, ui: &Ui, lens: &Lens) -> DVec2 {
+    fn keyed_velocity(&self, ui: &Ui, projection: &Projection) -> DVec2 {
         if !keys::are_shortcuts(ui) {
             return DVec2::ZERO;
         }
-        let right = lens.camera.axes()[0].xz();
+        let right = projection.camera.axes()[0].xz();
         ui.input(|input| {
             let held = |key| {
                 f64::from(input.key_down(key) && !input.modifiers.command && !input.modifiers.alt)

@@ -3,9 +3,9 @@
 use glam::Vec3Swizzles;
 
 use super::Moment;
-use crate::bodies::Obstacle;
 use crate::replay::{Frame, Replay};
 use crate::units::{counted, number};
+use crate::world::bodies::Obstacle;
 
 /// Why a body is faded or not, as sentences.
 pub fn body(replay: &Replay, frame: &Frame, index: u32) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::scene::CameraRig;
+use crate::world::scene::CameraRig;
 
 /// The four sides of a view, and the plane behind the eye. It has no far end.
 pub(super) struct Frustum {

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
 use crate::plan::{Layout, Piece, Square};
-use crate::terrain::Terrain;
+use crate::world::terrain::Terrain;
 
 /// A grid of vertices on the terrain. Each cell is cut from its lowest corner to its highest.
 #[derive(Clone, Copy, Debug)]

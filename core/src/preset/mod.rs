@@ -5,7 +5,8 @@ mod tables;
 mod warnings;
 
 pub use tables::{
-    OcclusionPolicy, PoolPolicy, Preset, QuadtreePolicy, QueuePolicy, RingPolicy, Scheme, Targets,
+    BuildPolicy, Draw, ErrorSource, Follow, OcclusionPolicy, Order, PoolPolicy, Preset,
+    QuadtreePolicy, QueuePolicy, RingPolicy, Roots, Scheme, Seams, SplitRule, Targets,
     TileFallback,
 };
 
@@ -20,6 +21,7 @@ impl Document for Preset {
         Table::of::<QuadtreePolicy>("quadtree", "Quadtree", QuadtreePolicy::KEYS),
         Table::of::<RingPolicy>("rings", "Rings", RingPolicy::KEYS),
         Table::of::<QueuePolicy>("queue", "Queue budget", QueuePolicy::KEYS),
+        Table::of::<BuildPolicy>("build", "Builds", BuildPolicy::KEYS),
         Table::of::<PoolPolicy>("pool", "Slot pool", PoolPolicy::KEYS),
         Table::of::<OcclusionPolicy>("occlusion", "Occlusion", OcclusionPolicy::KEYS),
         Table::of::<Targets>("targets", "Targets", Targets::KEYS),

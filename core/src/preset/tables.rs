@@ -32,6 +32,93 @@ words! {
     }
 }
 
+words! {
+    /// What makes a quadtree node split.
+    #[non_exhaustive]
+    SplitRule {
+        /// The level distance from the focus to its centre.
+        Center = "center",
+        /// The distance from the eye to its box.
+        Box = "box",
+        /// Its error on the screen.
+        ScreenError = "screen-error",
+    }
+}
+
+words! {
+    /// What a piece's error is taken to be.
+    #[non_exhaustive]
+    ErrorSource {
+        /// A share of its vertex spacing.
+        Spacing = "spacing",
+        /// How far it really lies from the terrain.
+        Measured = "measured",
+    }
+}
+
+words! {
+    /// Where the quadtree's roots lie.
+    #[non_exhaustive]
+    Roots {
+        /// Three by three, around the focus.
+        Follow = "follow",
+        /// One, centred on the origin.
+        Fixed = "fixed",
+    }
+}
+
+words! {
+    /// Which resident nodes are drawn.
+    #[non_exhaustive]
+    Draw {
+        /// One mesh for any ground.
+        Swap = "swap",
+        /// All of them.
+        Resident = "resident",
+    }
+}
+
+words! {
+    /// How the gap between two levels is closed.
+    #[non_exhaustive]
+    Seams {
+        /// By the skirt alone.
+        Skirt = "skirt",
+        /// The finer edge follows a neighbour that is one level coarser.
+        Stitch = "stitch",
+    }
+}
+
+words! {
+    /// Which requests are served first. Distance breaks every tie.
+    #[non_exhaustive]
+    Order {
+        /// The nearest.
+        Distance = "distance",
+        /// The oldest.
+        Oldest = "oldest",
+        /// The oldest, then as a walk over the terrain meets them.
+        Found = "found",
+        /// The coarsest level.
+        Coarsest = "coarsest",
+        /// Those that the camera sees.
+        Visible = "visible",
+        /// The largest error on the screen.
+        Error = "error",
+    }
+}
+
+words! {
+    /// What the streamer keeps its detail around.
+    #[non_exhaustive]
+    Follow {
+        /// The player.
+        Focus = "focus",
+        /// The camera.
+        Eye = "eye",
+    }
+}
+
 settings! {
     /// The policy that ships with the game.
     Preset {
@@ -49,6 +136,8 @@ settings! {
         rings: RingPolicy;
         /// `[queue]`
         queue: QueuePolicy;
+        /// `[build]`
+        build: BuildPolicy;
         /// `[pool]`
         pool: PoolPolicy;
         /// `[occlusion]`
@@ -67,9 +156,21 @@ settings! {
         min_size: f64 = 100.0, "Finest node", "m", Number(SIZE_M.usually(8.0, 512.0));
         /// Levels below a root. Each doubles the view distance for about the same number of pieces.
         max_depth: u32 = 4, "Depth", "levels", Whole(within(0.0, 16.0).usually(0.0, 10.0));
-        /// A node splits when its centre is nearer than its size times this. Higher lowers pixel
-        /// error; triangles grow with its square.
+        /// `center` splits by level distance to a node's centre, as most home-made trees do. `box`
+        /// splits by the eye's distance to its box, as CDLOD does, and `screen-error` by pixels, as
+        /// 3D Tiles does; with those two, altitude counts.
+        split_rule: SplitRule = SplitRule::Center, "Split rule", "", Choice(SplitRule::WORDS);
+        /// A node splits when it is nearer than its size times this. Higher lowers pixel error;
+        /// triangles grow with its square.
         split_ratio: f64 = 1.5, "Split ratio", "×", Number(positive(16.0).usually(0.5, 5.0));
+        /// Under `screen-error`, a node splits when its error on the screen is over this. Lower is
+        /// sharper; halving it takes about four times the triangles.
+        max_screen_error: f64 = 16.0, "Screen error", "px", Number(positive(10_000.0).usually(1.0, 200.0));
+        /// `spacing` takes a node's error to be a share of its vertex spacing. `measured` takes its
+        /// real distance from the terrain, so flat ground stays coarse; the game must store that.
+        error_source: ErrorSource = ErrorSource::Spacing, "Error source", "", Choice(ErrorSource::WORDS);
+        /// A node's nominal error, in vertex spacings. Higher suits rougher ground, and splits sooner.
+        error_ratio: f64 = 0.25, "Error ratio", "×", Number(positive(100.0).usually(0.05, 2.0));
         /// A split node merges only past its split distance times this. Higher stops rebuilds at a
         /// border, but holds more pieces.
         unsplit_multiplier: f64 = 1.2, "Unsplit multiplier", "×",
@@ -80,6 +181,20 @@ settings! {
         /// How far the skirt hangs below a node's edge. Deeper hides wider seams and costs a little
         /// overdraw; 0 has no skirt.
         skirt_drop: f64 = 15.0, "Skirt", "m", SKIRT;
+        /// `stitch` bends an edge onto a neighbour that is one level coarser, which closes that seam
+        /// at no cost in builds. Wider jumps still need the skirt, or `balance`.
+        seams: Seams = Seams::Skirt, "Seams", "", Choice(Seams::WORDS);
+        /// Splits leaves until neighbours are at most one level apart, for some more triangles.
+        balance: bool = false, "Balance", "", Flag;
+        /// `follow` keeps 3 x 3 roots around the focus. `fixed` has one, centred on the origin.
+        roots: Roots = Roots::Follow, "Roots", "", Choice(Roots::WORDS);
+        /// Leaves ground out of sight coarse. It saves triangles, but every turn builds pieces.
+        cull: bool = false, "Cull", "", Flag;
+        /// Keeps split nodes resident too, so that a merge needs no build. It takes a third more slots.
+        keep_ancestors: bool = false, "Keep ancestors", "", Flag;
+        /// `swap` shows children once all four are ready. `resident` shows each as it lands, over
+        /// its parent.
+        draw: Draw = Draw::Swap, "Draw", "", Choice(Draw::WORDS);
         /// The gameplay grid that leaves should line up with. Only checked against the finest node.
         game_tile_size: Option<f64> = None, "Game tile", "m", Number(SIZE_M.usually(8.0, 512.0));
     }
@@ -101,6 +216,9 @@ settings! {
         lod1_radius_chunks: f64 = 8.0, "LOD 1 radius", "chunks", RADIUS;
         /// Chunks within this get LOD 2; past it the tile mesh shows. Wider costs slots and queue time.
         lod2_radius_chunks: f64 = 14.0, "LOD 2 radius", "chunks", RADIUS;
+        /// A chunk keeps its LOD until it is this far past the radius. It stops rebuilds at a
+        /// border, but holds more and finer chunks.
+        hysteresis_chunks: f64 = 0.0, "Hysteresis", "chunks", Number(within(0.0, 16.0).usually(0.0, 2.0));
         /// Vertices along a chunk's side at LOD 0, 1 and 2. Higher lowers error; triangles grow with
         /// the square.
         lod_resolutions: [u32; 3] = [17, 9, 5], "Resolutions", "vertices", List(&RESOLUTION, 3, 3);
@@ -132,6 +250,32 @@ settings! {
         /// The streamer sees the focus once in this many frames. Higher saves planning and reacts later.
         replan_every_frames: u32 = 1, "Replan every", "frames",
             Whole(within(1.0, u32::MAX as f64).usually(1.0, 60.0));
+        /// Which requests go first: the nearest, the oldest, the oldest as a walk finds them, the
+        /// coarsest, those in sight, or those with the largest error on the screen.
+        order: Order = Order::Distance, "Order", "", Choice(Order::WORDS);
+        /// Requests this old go before all others; 0 is off. It bounds far waits, and delays near ground.
+        promote_after_frames: u32 = 0, "Promote after", "frames", Whole(COUNT.usually(0.0, 120.0));
+        /// Also wants detail where the focus will be in this time. Builds start sooner, and more
+        /// pieces are held. The `box` and `screen-error` rules ignore it.
+        look_ahead_seconds: f64 = 0.0, "Look ahead", "s", Number(within(0.0, 60.0).usually(0.0, 10.0));
+        /// Whether detail is kept around the player or the camera.
+        follow: Follow = Follow::Focus, "Follow", "", Choice(Follow::WORDS);
+    }
+}
+
+settings! {
+    /// How long a piece takes to build, and who builds it.
+    #[derive(Copy)]
+    BuildPolicy {
+        /// Threads or downloads that build at once. More shortens waits, and takes more cores. With
+        /// 0, a piece is built in no time, at the moment that it is created.
+        workers: u32 = 0, "Workers", "", Whole(within(0.0, 256.0).usually(0.0, 32.0));
+        /// The fixed time that a worker takes over a piece, such as a disk read or a download.
+        latency_ms: f64 = 0.0, "Latency", "ms", Number(within(0.0, 60_000.0).usually(0.0, 300.0));
+        /// The time that a worker takes over each vertex.
+        vertex_us: f64 = 0.0, "Time a vertex", "µs", Number(within(0.0, 1000.0).usually(0.0, 30.0));
+        /// Whether a worker can abandon a build that is no longer wanted, and take the next.
+        cancel: bool = true, "Cancel builds", "", Flag;
     }
 }
 
@@ -141,6 +285,9 @@ settings! {
     PoolPolicy {
         /// Pieces that can be resident at once. Too few stalls streaming; each costs GPU memory.
         slots: u32 = 1024, "Slots", "pieces", Whole(PER_FRAME.usually(32.0, 4096.0));
+        /// Released pieces that are kept apart from the slots, to come back without a build. Each
+        /// costs the game memory.
+        cache_pieces: u32 = 0, "Cache", "pieces", Whole(within(0.0, SLOTS as f64).usually(0.0, 4096.0));
         /// Side of a piece's colour and normal tile. Higher is sharper; memory grows with its square.
         detail_texels: u32 = 64, "Detail", "texels", Whole(within(2.0, 512.0).usually(8.0, 256.0));
     }

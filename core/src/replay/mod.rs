@@ -1,7 +1,6 @@
 //! The replay: a preset run along a route, with every frame within reach.
 
 mod frames;
-mod progress;
 mod sight;
 mod streaming;
 mod trace;
@@ -9,21 +8,21 @@ mod warmup;
 
 use std::sync::Arc;
 
+pub use crate::base::{Progress, Stopped};
 pub use frames::StreamFrame;
 use glam::{DVec3, Vec3Swizzles};
-pub use progress::{Progress, Stopped};
 use rayon::prelude::*;
 pub(crate) use sight::watch;
 pub use sight::{Blocker, Reason, Sight};
 pub use streaming::{Event, Streaming};
 pub use warmup::Warmups;
 
-use crate::bodies::{Crossing, Obstacle};
 use crate::measure::Gauge;
 use crate::preset::Preset;
-use crate::route::Track;
 use crate::stream::Streamer;
 use crate::world::World;
+use crate::world::bodies::{Crossing, Obstacle};
+use crate::world::route::Track;
 
 /// Frames that are cast first, to estimate the memory of all.
 const SAMPLED_FRAMES: usize = 64;

@@ -6,10 +6,10 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::{Course, Progress, Stopped};
-use crate::bodies::{Crossing, Obstacle};
 use crate::plan::{Fade, Fader, Hit, OPAQUE_ALPHA};
 use crate::preset::{OcclusionPolicy, Preset};
 use crate::world::World;
+use crate::world::bodies::{Crossing, Obstacle};
 
 /// Readability segments end just above the ground, so that they do not hit their own target.
 const CUE_HEIGHT_M: f64 = 0.05;

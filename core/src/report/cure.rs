@@ -9,13 +9,13 @@ use super::Finding;
 use super::detect::Faults;
 use super::finding::{Bottleneck, Cause};
 use super::wording::skirt_key;
-use crate::bodies::Obstacle;
 use crate::limits::SLOTS;
 use crate::plan::Piece;
 use crate::preset::{OcclusionPolicy, Preset, RingPolicy};
 use crate::replay::{Course, Progress, Reason, Replay, Stopped, Streaming, watch};
-use crate::scene::{Material, Scene};
 use crate::settings::{Document, Value, show_value};
+use crate::world::bodies::Obstacle;
+use crate::world::scene::{Material, Scene};
 use crate::{Problems, units};
 
 /// Each camera trial casts along the whole route, so only the worst findings get them.

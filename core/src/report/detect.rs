@@ -7,12 +7,12 @@ use glam::{DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::finding::{Bottleneck, Cause, Episode};
-use crate::bodies::Obstacle;
 use crate::measure::Quality;
 use crate::plan::{Layout, Piece};
 use crate::preset::{Preset, Scheme, TileFallback};
 use crate::replay::{Blocker, Course, Event, Reason, Replay, Sight, Streaming, Warmups};
 use crate::stream::Change;
+use crate::world::bodies::Obstacle;
 
 const REBUILD_SECONDS: f64 = 2.0;
 const THRASH_SECONDS: f64 = 5.0;

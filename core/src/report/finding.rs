@@ -4,10 +4,10 @@ use glam::DVec3;
 use serde::Serialize;
 
 use super::{Cure, Summary, wording};
-use crate::bodies::Obstacle;
 use crate::plan::Piece;
 use crate::replay::{Reason, Replay};
 use crate::words;
+use crate::world::bodies::Obstacle;
 
 words! {
     /// The kinds of finding, worst first.

@@ -15,9 +15,9 @@ use serde::Serialize;
 pub use summary::{Measure, Summary, TargetResult};
 
 use crate::Problem;
-use crate::bodies::Obstacle;
 use crate::measure::Quality;
 use crate::replay::{Progress, Replay, Stopped, Warmups};
+use crate::world::bodies::Obstacle;
 
 /// The verdict on one replay. It serialises as `simulate --json`.
 #[derive(Clone, Debug, Serialize)]

@@ -5,11 +5,11 @@ use glam::Vec3Swizzles;
 use super::Summary;
 use super::detect::wait_limit;
 use super::finding::{Bottleneck, Cause, Episode};
-use crate::bodies::Obstacle;
 use crate::plan::Piece;
 use crate::preset::{RingPolicy, Scheme};
 use crate::replay::{Reason, Replay};
 use crate::units::{amount, count, counted, number};
+use crate::world::bodies::Obstacle;
 
 pub(super) fn message(cause: Cause, worst: &Episode, replay: &Replay, summary: &Summary) -> String {
     let (preset, track, at) = (&replay.preset, &replay.course.track, worst.worst_frame as usize);

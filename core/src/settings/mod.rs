@@ -271,45 +271,4 @@ macro_rules! settings {
     };
 }
 
-/// Declares an enum that files and flags spell as words, with its `WORDS`, `ALL` and `FromStr`.
-#[macro_export]
-#[doc(hidden)]
-macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[derive(serde::Serialize, serde::Deserialize)]
-        pub enum $name {
-            $($(#[$doc])* #[serde(rename = $word)] $variant,)+
-        }
-
-        impl $name {
-            /// Every value.
-            pub const ALL: &'static [Self] = &[$(Self::$variant),+];
-            /// Every value's spelling.
-            pub const WORDS: &'static [&'static str] = &[$($word),+];
-
-            /// This value's spelling.
-            pub fn word(self) -> &'static str {
-                Self::WORDS[self as usize]
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(self.word())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = String;
-
-            fn from_str(word: &str) -> Result<Self, String> {
-                let found = Self::ALL.iter().find(|value| value.word() == word);
-                found.copied().ok_or_else(|| format!("choose from {}", Self::WORDS.join(", ")))
-            }
-        }
-    };
-}
-
 pub(crate) use settings;

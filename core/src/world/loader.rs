@@ -6,14 +6,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{ColorMap, Shader, World};
-use crate::bodies::{Bodies, MeshCollider, PlacedBody};
+use crate::base::Progress;
 use crate::files::Stamp;
-use crate::heightmap::{Heightmap, ReadOptions};
+use crate::inputs::heightmap::{Heightmap, ReadOptions};
+use crate::inputs::mesh::Mesh;
 use crate::measure::Surveyor;
-use crate::mesh::Mesh;
-use crate::replay::Progress;
-use crate::scene::{Body, Scene, SceneFile, TerrainSettings};
-use crate::terrain::Terrain;
+use crate::world::bodies::{Bodies, MeshCollider, PlacedBody};
+use crate::world::scene::{Body, Scene, SceneFile, TerrainSettings};
+use crate::world::terrain::Terrain;
 use crate::{Problem, Problems, files, limits};
 
 /// Reads a custom surface back as a heightmap in metres, centred on `terrain.center` and without

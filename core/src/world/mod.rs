@@ -1,7 +1,15 @@
 //! A scene with its files loaded: terrain, bodies and surface.
 
+#[doc(hidden)]
+pub mod bodies;
 mod color_map;
 mod loader;
+#[doc(hidden)]
+pub mod route;
+#[doc(hidden)]
+pub mod scene;
+#[doc(hidden)]
+pub mod terrain;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,10 +19,10 @@ use glam::DVec3;
 pub use loader::{Loader, ReadSurface};
 
 use crate::Problem;
-use crate::bodies::{Bodies, Crossing, Obstacle};
 use crate::measure::Surveyor;
-use crate::scene::{Scene, SceneFile};
-use crate::terrain::Terrain;
+use crate::world::bodies::{Bodies, Crossing, Obstacle};
+use crate::world::scene::{Scene, SceneFile};
+use crate::world::terrain::Terrain;
 
 /// The WGSL of a custom surface.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,0 +1,228 @@
+//! Previews an export, shows what blocks it, and writes it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use eframe::egui::{self, RichText, Ui};
+use lodscope_core::export::{Format, Options, Plan};
+use lodscope_core::preset::Preset;
+use lodscope_core::{Problem, Problems, files};
+
+use crate::editor::dialogs::picker::Want;
+use crate::editor::documents::destination::Destination;
+use crate::editor::documents::document::{Open, file_name};
+use crate::editor::documents::preferences::Preferences;
+use crate::editor::widgets::dialog;
+use crate::editor::widgets::theme;
+
+pub enum Outcome {
+    Browse(Want, PathBuf),
+    Exported(PathBuf),
+    Closed,
+}
+
+pub struct ExportDialog {
+    destination: Destination,
+    /// Planning reads the disk, so it is redone only when what it was made from changes.
+    planned: Option<(Destination, Arc<Preset>, Plan)>,
+    previewed: usize,
+    failure: Vec<Problem>,
+}
+
+/// Exports a preset that was just saved, if it is set to be. Says whether it was.
+pub fn follow_save(preset: &Open<Preset>, preferences: &Preferences) -> Result<bool, Problems> {
+    let destination = preset.file().and_then(|file| preferences.exports.get(file));
+    destination
+        .filter(|it| it.follows_saves)
+        .map_or(Ok(false), |it| it.write(preset).map(|()| true))
+}
+
+impl ExportDialog {
+    pub fn new(preset: &Open<Preset>, preferences: &Preferences) -> Self {
+        let destination =
+            preferences.exports.get(preset.path()).cloned().unwrap_or_else(|| Destination {
+                format: Format::Godot4,
+                path: format!("export/{}", files::stem(preset.path())),
+                options: Options::default(),
+                follows_saves: false,
+            });
+        Self { destination, planned: None, previewed: 0, failure: Vec::new() }
+    }
+
+    pub fn set_destination(&mut self, path: &Path) {
+        self.destination.path = path.display().to_string();
+    }
+
+    pub fn ui(
+        &mut self,
+        ctx: &egui::Context,
+        preset: &Open<Preset>,
+        preferences: &mut Preferences,
+    ) -> Option<Outcome> {
+        dialog::modal(ctx, "Export to a game", 760.0, Outcome::Closed, |ui| {
+            let browse = self.choices_ui(ui, preset);
+            let is_current = |(destination, value, _): &(Destination, Arc<Preset>, Plan)| {
+                *destination == self.destination && value == preset.value()
+            };
+            let planned = self.planned.take().filter(is_current).unwrap_or_else(|| {
+                self.failure.clear();
+                (self.destination.clone(), preset.value().clone(), self.destination.plan(preset))
+            });
+            let (_, _, plan) = self.planned.insert(planned);
+            // A fixed height keeps the buttons still while problems come and go.
+            let height = (ctx.content_rect().height() - 380.0).clamp(120.0, 420.0);
+            ui.allocate_ui(egui::vec2(ui.available_width(), height), |ui| {
+                ui.set_height(height);
+                problems_ui(ui, plan, &self.failure);
+                preview_ui(ui, plan, &mut self.previewed);
+            });
+            let is_blocked = !plan.blockers.is_empty();
+            dialog::buttons_ui(ui, |ui| {
+                if ui.add_enabled(!is_blocked, theme::primary_button("Export")).clicked() {
+                    match self.destination.write(preset) {
+                        Err(problems) => self.failure = problems.0,
+                        Ok(()) => {
+                            preferences
+                                .exports
+                                .insert(preset.path().into(), self.destination.clone());
+                            return Some(Outcome::Exported(self.destination.resolved(preset)));
+                        }
+                    }
+                }
+                let is_closed = ui.button("Cancel").clicked();
+                let follows = egui::Checkbox::new(
+                    &mut self.destination.follows_saves,
+                    "Export on every save",
+                );
+                let follows = ui.add_enabled(preset.file().is_some(), follows);
+                if follows.on_disabled_hover_text("Save the preset to a file first").changed() {
+                    // Turning it off must not need one more export.
+                    let remembered = preferences.exports.get_mut(preset.path());
+                    remembered
+                        .into_iter()
+                        .for_each(|it| it.follows_saves &= self.destination.follows_saves);
+                }
+                is_closed.then_some(Outcome::Closed).or(browse)
+            })
+        })
+    }
+
+    fn choices_ui(&mut self, ui: &mut Ui, preset: &Open<Preset>) -> Option<Outcome> {
+        let resolved = self.destination.resolved(preset);
+        let Destination { format, path, options, .. } = &mut self.destination;
+        let mut browse = None;
+        let field_width = ui.available_width() - 200.0;
+        egui::Grid::new("export").num_columns(2).min_col_width(100.0).spacing([8.0, 6.0]).show(
+            ui,
+            |ui| {
+                ui.label("Format");
+                ui.horizontal(|ui| {
+                    for &choice in Format::ALL {
+                        if ui
+                            .add(egui::Button::new(choice.label()).selected(choice == *format))
+                            .clicked()
+                        {
+                            *path = with_extension(path, *format, choice);
+                            (*format, self.previewed) = (choice, 0);
+                        }
+                    }
+                });
+                ui.end_row();
+                let label = ui.label("Destination");
+                ui.horizontal(|ui| {
+                    let field = ui.add(egui::TextEdit::singleline(path).desired_width(field_width));
+                    field.labelled_by(label.id);
+                    if ui.button("Browse…").clicked() {
+                        let want = if format.is_folder() { Want::Folder } else { Want::NewFile };
+                        browse = Some(Outcome::Browse(want, resolved.clone()));
+                    }
+                });
+                ui.end_row();
+                ui.label("");
+                ui.add(
+                    egui::Label::new(RichText::new(resolved.to_string_lossy()).weak().small())
+                        .truncate(),
+                );
+                ui.end_row();
+                let scripts = [
+                    ("Occlusion script", &mut options.occlusion_script),
+                    ("Terrain script", &mut options.terrain_script),
+                ];
+                for (label, script) in scripts.into_iter().filter(|_| format.is_folder()) {
+                    let (label, mut text) = (ui.label(label), script.take().unwrap_or_default());
+                    let field = egui::TextEdit::singleline(&mut text).desired_width(field_width);
+                    ui.add(field.hint_text("generated; or the game's own, as res://…"))
+                        .labelled_by(label.id);
+                    *script = Some(text).filter(|text| !text.trim().is_empty());
+                    ui.end_row();
+                }
+                ui.label("Options");
+                ui.horizontal(|ui| {
+                    ui.checkbox(&mut options.allow_warnings, "Allow warnings");
+                    if format.has_runtime() {
+                        let what = if format.is_folder() {
+                            "Add a node that reloads and records routes"
+                        } else {
+                            "Add a route recorder"
+                        };
+                        ui.checkbox(&mut options.runtime, what);
+                    }
+                });
+                ui.end_row();
+            },
+        );
+        browse
+    }
+}
+
+/// Carries a destination over to another format.
+fn with_extension(path: &str, from: Format, to: Format) -> String {
+    let bare =
+        from.extension().and_then(|old| path.strip_suffix(&format!(".{old}"))).unwrap_or(path);
+    to.extension()
+        .map_or(bare.to_owned(), |new| format!("{}.{new}", bare.trim_end_matches(['/', '\\'])))
+}
+
+fn problems_ui(ui: &mut Ui, plan: &Plan, failure: &[Problem]) {
+    let area =
+        egui::ScrollArea::vertical().id_salt("problems").max_height(ui.available_height() * 0.45);
+    area.show(ui, |ui| {
+        for (problems, colour, title) in [
+            (failure, theme::ERROR, "Nothing was written"),
+            (&plan.blockers, theme::ERROR, "This blocks the export"),
+            (&plan.notes, theme::MUTED, "Worth knowing"),
+        ] {
+            if !problems.is_empty() {
+                theme::tinted_card(colour).show(ui, |ui| {
+                    ui.set_width(ui.available_width());
+                    ui.strong(title);
+                    problems.iter().for_each(|problem| theme::problem_ui(ui, problem));
+                });
+            }
+        }
+    });
+}
+
+fn preview_ui(ui: &mut Ui, plan: &Plan, previewed: &mut usize) {
+    ui.horizontal_wrapped(|ui| {
+        for (index, file) in plan.files.iter().enumerate() {
+            let label =
+                RichText::new(format!("{} ({})", file_name(&file.path), file.state)).small();
+            ui.selectable_value(previewed, index, label);
+        }
+    });
+    let Some(file) = plan.files.get(*previewed).or(plan.files.first()) else { return };
+    theme::card().fill(theme::WELL).show(ui, |ui| {
+        egui::ScrollArea::both()
+            .id_salt(("preview", *previewed))
+            .auto_shrink(false)
+            .min_scrolled_height(0.0)
+            .show(ui, |ui| {
+                ui.add(
+                    egui::Label::new(RichText::new(&file.text).monospace())
+                        .extend()
+                        .selectable(true),
+                );
+            });
+    });
+}

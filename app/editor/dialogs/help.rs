@@ -1,0 +1,43 @@
+//! The list of keys and mouse gestures.
+
+use eframe::egui::{self, KeyboardShortcut};
+
+use crate::editor::command::SHORTCUTS;
+use crate::editor::widgets::dialog;
+use crate::editor::widgets::theme;
+
+const GESTURES: [(&str, &str); 12] = [
+    ("Space", "Play or pause"),
+    ("Left, Right", "Step a frame; with Shift, ten"),
+    ("Home, End", "Go to the route's start or end"),
+    ("Drag", "Orbit, or move a ring, the focus, a waypoint or a body"),
+    ("Right-drag", "Pan the viewport or the plots"),
+    ("Scroll", "Zoom the viewport or the plots"),
+    ("Click", "Inspect a piece or body"),
+    ("W A S D", "Walk the focus and record a route; Shift sprints"),
+    ("F", "Follow the focus"),
+    ("1 to 5", "Shaded, LOD, queue, error and wireframe views"),
+    ("Delete", "Delete the waypoint or body being edited"),
+    ("Escape", "Leave a tool, then clear the selection"),
+];
+
+/// Answers when it is closed.
+pub fn ui(ctx: &egui::Context) -> Option<()> {
+    dialog::modal(ctx, "Keys and mouse", 480.0, (), |ui| {
+        let shortcuts = SHORTCUTS.into_iter().rev().map(|(modifiers, key, _, what)| {
+            (ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key)), what)
+        });
+        let rows = GESTURES.into_iter().map(|(how, what)| (how.to_owned(), what)).chain(shortcuts);
+        let most = ctx.content_rect().height() - 160.0;
+        egui::ScrollArea::vertical().max_height(most).min_scrolled_height(most).show(ui, |ui| {
+            egui::Grid::new("keys").spacing([20.0, 0.0]).show(ui, |ui| {
+                for (how, what) in rows {
+                    ui.colored_label(theme::ACCENT, how);
+                    ui.label(what);
+                    ui.end_row();
+                }
+            });
+        });
+        dialog::buttons_ui(ui, |ui| ui.button("Close").clicked().then_some(()))
+    })
+}

@@ -1,0 +1,5 @@
+//! The larger dialogs.
+
+pub mod export_dialog;
+pub mod help;
+pub mod picker;

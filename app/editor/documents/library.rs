@@ -1,0 +1,119 @@
+//! The list of presets: those in the open folder, then the built-in ones.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui::{self, RichText, Ui};
+use lodscope_core::preset::Preset;
+use lodscope_core::scene::Scene;
+use lodscope_core::{Document, Problem, Problems, files};
+
+use super::document::{Open, absolute, file_name};
+use crate::builtin;
+use crate::editor::command::Command;
+use crate::editor::state::{PresetEntry, PresetSource};
+
+/// More files than this are not a folder of presets, and would be slow to sort through.
+const MOST_LISTED: usize = 500;
+
+pub struct Library {
+    pub folder: Option<PathBuf>,
+    pub entries: Vec<PresetEntry>,
+}
+
+impl Library {
+    pub fn new(folder: Option<&Path>) -> Self {
+        let mut library = Self { folder: folder.map(absolute), entries: Vec::new() };
+        library.refresh();
+        library
+    }
+
+    pub fn show_folder(&mut self, folder: &Path) {
+        self.folder = Some(absolute(folder));
+        self.refresh();
+    }
+
+    pub fn refresh(&mut self) {
+        let files = self.folder.iter().flat_map(|folder| presets_in(folder));
+        let files = files.map(|path| (file_name(&path), PresetSource::File(path)));
+        let built_in =
+            builtin::PRESETS.iter().map(|it| (it.name.into(), PresetSource::BuiltIn(it.name)));
+        self.entries =
+            files.chain(built_in).map(|(label, source)| PresetEntry { label, source }).collect();
+    }
+
+    pub fn ui(&self, ui: &mut Ui, open: &Open<Preset>, commands: &mut Vec<Command>) {
+        let is_file = |entry: &&PresetEntry| matches!(entry.source, PresetSource::File(_));
+        let (files, built_in): (Vec<_>, Vec<_>) = self.entries.iter().partition(is_file);
+        let folder =
+            self.folder.as_deref().map(|folder| format!("Presets in {}", file_name(folder)));
+        let starts_open = files.is_empty();
+        let groups =
+            [(folder, files, true), (Some("Built-in presets".into()), built_in, starts_open)];
+        for (title, entries, starts_open) in groups.into_iter().filter(|it| !it.1.is_empty()) {
+            let title = RichText::new(title.unwrap_or_default()).weak();
+            let header = egui::CollapsingHeader::new(title).wrap_mode(egui::TextWrapMode::Truncate);
+            header.default_open(starts_open).show_unindented(ui, |ui| {
+                ui.horizontal_wrapped(|ui| {
+                    ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
+                    for entry in entries {
+                        let is_open = match &entry.source {
+                            PresetSource::File(path) => open.file() == Some(path),
+                            PresetSource::BuiltIn(name) => {
+                                open.file().is_none() && open.name() == *name
+                            }
+                        };
+                        let stem = files::stem(Path::new(&entry.label));
+                        if ui.add(egui::Button::new(stem).selected(is_open)).clicked() && !is_open {
+                            commands.push(Command::OpenPreset(entry.source.clone()));
+                        }
+                    }
+                });
+            });
+        }
+    }
+}
+
+pub fn open(source: &PresetSource) -> Result<Open<Preset>, Problems> {
+    match source {
+        PresetSource::File(path) => Open::load(path),
+        PresetSource::BuiltIn(name) => {
+            let found = builtin::PRESETS.iter().find(|preset| preset.name == *name);
+            let text = found.unwrap_or(&builtin::DEFAULT_PRESET).text;
+            Open::without_file(text.into(), &absolute(Path::new(name)))
+        }
+    }
+}
+
+/// The preset that opening a folder opens: the default one's namesake, else the first that is valid.
+pub fn first_in(folder: &Path) -> Result<PresetSource, Problem> {
+    let rank = |path: &PathBuf| {
+        (Preset::load(path).is_err(), !path.ends_with(builtin::DEFAULT_PRESET.name))
+    };
+    let first = presets_in(&absolute(folder)).into_iter().min_by_key(rank);
+    first.map(PresetSource::File).ok_or_else(|| {
+        Problem::error("the folder has no presets", "`lodscope init` writes some").in_file(folder)
+    })
+}
+
+pub fn is_scene(path: &Path) -> bool {
+    let text = files::read_text(path, Scene::BYTE_LIMIT).unwrap_or_default();
+    Scene::signs_in(&text) > Preset::signs_in(&text)
+}
+
+/// A preset with an error still counts, and TOML of other programs does not.
+fn is_preset(path: &Path) -> bool {
+    files::read_text(path, Preset::BYTE_LIMIT).is_ok_and(|text| {
+        Preset::signs_in(&text) > Scene::signs_in(&text) || Preset::parse(&text, path).is_ok()
+    })
+}
+
+fn presets_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_toml = |path: &PathBuf| {
+        files::extension(path) == "toml" && !file_name(path).starts_with('.') && path.is_file()
+    };
+    let mut presets: Vec<_> =
+        paths.filter(is_toml).take(MOST_LISTED).filter(|it| is_preset(it)).collect();
+    presets.sort();
+    presets
+}

@@ -1,0 +1,12 @@
+//! The open preset and scene, their files, and what is kept between runs of the editor.
+
+pub mod destination;
+pub mod document;
+pub mod history;
+pub mod library;
+pub mod preferences;
+pub mod recovery;
+pub mod scene_edit;
+pub mod scene_files;
+pub mod watch;
+pub mod workspace;

@@ -1,0 +1,5 @@
+//! Replays and measures, worked out off the UI thread.
+
+pub mod backlog;
+pub mod pipeline;
+pub mod worker;

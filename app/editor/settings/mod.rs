@@ -1,0 +1,5 @@
+//! The left-hand panel: a control for every key.
+
+pub mod policy_panel;
+pub mod scene_lists;
+pub mod scene_panel;

@@ -1,0 +1,133 @@
+//! A control for every key of the scene, and how its heightmap was read.
+
+use eframe::egui::{self, Ui};
+use lodscope_core::heightmap::{DEFAULT_HEIGHT_RANGE, Scale};
+use lodscope_core::scene::{Scene, TerrainSettings};
+use lodscope_core::settings::{Table, Value, to_value};
+use lodscope_core::world::World;
+use lodscope_core::{Document, Problem, files};
+use serde_json::json;
+
+use super::scene_lists::Lists;
+use crate::editor::command::Command;
+use crate::editor::documents::workspace::Workspace;
+use crate::editor::state::{Action, Model, ViewState};
+use crate::editor::widgets::form::{Form, Values};
+use crate::editor::widgets::theme;
+
+#[derive(Default)]
+pub struct ScenePanel {
+    lists: Lists,
+}
+
+impl ScenePanel {
+    /// `failures` are why the scene as edited could not be loaded.
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        (model, workspace, failures): (&Model, &Workspace, &[Problem]),
+        view: &mut ViewState,
+        (actions, commands): (&mut Vec<Action>, &mut Vec<Command>),
+    ) {
+        let (scene, saved) = (model.scene, workspace.scene.saved());
+        let world = model.current.map(|shown| &*shown.run.world);
+        let notes = world.map_or(&[][..], |world| &world.notes);
+        let mut form = Form::new([&workspace.refused, failures, notes].into_iter().flatten());
+        for table in &Scene::TABLES[1..] {
+            let (now, saved) = match table.name {
+                "terrain" => (to_value(&scene.terrain), to_value(&saved.terrain)),
+                "camera" => (to_value(&scene.camera), to_value(&saved.camera)),
+                "surface" => (to_value(&scene.surface), to_value(&saved.surface)),
+                _ => {
+                    self.lists.ui(ui, &mut form, table, (model, saved), view, actions);
+                    continue;
+                }
+            };
+            let mut values = Values::new(table.name, now, saved);
+            let state = (values.now != values.saved, table.name == "terrain");
+            form.section_ui(ui, (table.title, table.name), state, |form, ui| match table.name {
+                "terrain" => {
+                    let (file, corrections) = table.keys.split_at(1);
+                    form.keys_ui(ui, file, &values);
+                    let name = &scene.terrain.heightmap;
+                    if let Some(world) = world.filter(|it| it.scene().terrain.heightmap == *name) {
+                        values.suggested = report_ui(ui, world);
+                    }
+                    let applies =
+                        corrections.iter().filter(|key| applies(key.name, &scene.terrain));
+                    form.keys_ui(ui, applies, &values);
+                }
+                "camera" => {
+                    let fps = |scene: &Scene| json!({ "fps": scene.fps });
+                    let values_of_scene = Values::new("", fps(scene), fps(workspace.scene.saved()));
+                    form.keys_ui(
+                        ui,
+                        Scene::KEYS.iter().filter(|key| key.name == "fps"),
+                        &values_of_scene,
+                    );
+                    form.keys_ui(ui, table.keys, &values);
+                }
+                _ => surface_ui(ui, form, table, &values, scene),
+            });
+        }
+        commands.extend(form.browse.map(Command::ChooseSceneFile));
+        let edits = form.edits.into_iter();
+        actions.extend(edits.map(|(path, value, merge)| Action::SetSceneKey(path, value, merge)));
+    }
+}
+
+/// Whether a terrain key changes anything for this source of heights.
+fn applies(key: &str, terrain: &TerrainSettings) -> bool {
+    let extension = terrain.heightmap.as_ref().map(|name| files::extension(name.as_ref()));
+    match (key, extension.as_deref()) {
+        ("seed", heightmap) => heightmap.is_none(),
+        ("raw_size" | "byte_order", format) => matches!(format, Some("raw" | "r16" | "r32")),
+        ("encoding", format) => format == Some("png"),
+        ("cell_size" | "flip_z" | "nodata", heightmap) => heightmap.is_some(),
+        _ => true,
+    }
+}
+
+/// Says how the heightmap was read, and returns the values that were used for unset keys.
+fn report_ui(ui: &mut Ui, world: &World) -> Value {
+    let terrain = &world.scene().terrain;
+    let Some(map) = world.terrain.heightmap().filter(|_| terrain.heightmap.is_some()) else {
+        return json!({ "height_range": DEFAULT_HEIGHT_RANGE });
+    };
+    theme::card().show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        let grid = egui::Grid::new("report").num_columns(2).min_row_height(0.0);
+        grid.show(ui, |ui| {
+            for (label, value) in map.describe(terrain.height_range, terrain.cell_size) {
+                ui.weak(label);
+                ui.add(egui::Label::new(value).wrap());
+                ui.end_row();
+            }
+        });
+        for note in map.notes.iter().filter(|note| note.key.is_none()) {
+            ui.separator();
+            theme::problem_ui(ui, note);
+        }
+    });
+    ui.add_space(4.0);
+    let is_metres = matches!(map.scale, Scale::Metres);
+    json!({
+        "height_range": if is_metres { [map.min, map.max] } else { DEFAULT_HEIGHT_RANGE },
+        "cell_size": world.terrain.cell_size().map(|size| size.x),
+        "raw_size": [map.width, map.height],
+        "nodata": map.min,
+    })
+}
+
+/// The shader's parameters are knobs: a slider each, with buttons to change how many there are.
+fn surface_ui(ui: &mut Ui, form: &mut Form, table: &Table, values: &Values, scene: &Scene) {
+    for key in table.keys {
+        match key.name {
+            "color_map" if scene.terrain.heightmap.is_none() => {}
+            "shader" if scene.terrain.heightmap.is_some() => {}
+            "params" if scene.surface.shader.is_none() => {}
+            "params" => form.knobs_ui(ui, key, values),
+            _ => form.keys_ui(ui, [key], values),
+        }
+    }
+}

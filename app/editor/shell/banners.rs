@@ -1,0 +1,82 @@
+//! What needs the user's attention, above the viewport.
+
+use eframe::egui::{self, Align, Layout, Ui};
+use lodscope_core::{Problem, Severity};
+
+use crate::editor::command::{Command, Part};
+use crate::editor::documents::workspace::{Workspace, on_part};
+use crate::editor::runs::pipeline::Results;
+use crate::editor::widgets::theme;
+
+const MOST_SHOWN: usize = 20;
+
+pub struct Banners<'a> {
+    pub workspace: &'a Workspace,
+    pub results: &'a Results,
+    pub notices: &'a mut Vec<Problem>,
+}
+
+impl Banners<'_> {
+    /// Takes no room when there is nothing to say.
+    pub fn ui(mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        let (preset, scene) = (&self.workspace.preset, &self.workspace.scene);
+        let lists = [preset.broken(), scene.broken(), &self.results.problems, self.notices];
+        if preset.has_conflict() || scene.has_conflict() || lists.iter().any(|it| !it.is_empty()) {
+            egui::Frame::new().inner_margin(6).show(ui, |ui| {
+                let area = egui::ScrollArea::vertical().id_salt("banners");
+                let area = area.max_height(ui.available_height() * 0.4).min_scrolled_height(0.0);
+                area.show(ui, |ui| self.cards_ui(ui, commands));
+            });
+        }
+    }
+
+    fn cards_ui(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        let kept = self.results.current().is_some().then_some("The last good state runs on");
+        for part in [Part::Preset, Part::Scene] {
+            if on_part!(self.workspace, part, has_conflict()) {
+                conflict_ui(ui, part, &on_part!(self.workspace, part, name()), commands);
+            }
+            problems_ui(ui, on_part!(self.workspace, part, broken()), |ui| {
+                kept.map(|kept| ui.weak(kept));
+            });
+        }
+        problems_ui(ui, &self.results.problems, |ui| {
+            if ui.button("Scene settings").clicked() {
+                commands.push(Command::ShowScenePanel);
+            }
+            kept.map(|kept| ui.weak(kept));
+        });
+        let mut is_dismissed = false;
+        problems_ui(ui, self.notices, |ui| is_dismissed = ui.button("Dismiss").clicked());
+        if is_dismissed {
+            self.notices.clear();
+        }
+    }
+}
+
+fn conflict_ui(ui: &mut Ui, part: Part, name: &str, commands: &mut Vec<Command>) {
+    theme::tinted_card(theme::WARNING).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.horizontal_wrapped(|ui| {
+            let text = format!("{name} changed on disk, and you have unsaved edits.");
+            ui.colored_label(theme::WARNING, text);
+            for (label, keep_edits) in [("Keep my edits", true), ("Load the file", false)] {
+                if ui.button(label).clicked() {
+                    commands.push(Command::Resolve { part, keep_edits });
+                }
+            }
+        });
+    });
+}
+
+fn problems_ui(ui: &mut Ui, problems: &[Problem], corner: impl FnOnce(&mut Ui)) {
+    let Some(worst): Option<Severity> = problems.iter().map(|it| it.severity).min() else { return };
+    theme::tinted_card(theme::severity_colour(worst)).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+            corner(ui);
+            let shown = problems.iter().take(MOST_SHOWN);
+            ui.vertical(|ui| shown.for_each(|problem| theme::problem_ui(ui, problem)));
+        });
+    });
+}

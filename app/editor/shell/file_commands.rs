@@ -1,0 +1,237 @@
+//! Carries out commands, asking first wherever work could be lost.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui;
+use lodscope_core::preset::Preset;
+use lodscope_core::{Document, Problem, Problems, files, heightmap, import};
+
+use super::app::Editor;
+use super::prompts::{Prompt, Purpose, Rest};
+use crate::editor::command::{Command, Part};
+use crate::editor::dialogs::export_dialog::{self, ExportDialog};
+use crate::editor::dialogs::picker::{Picker, Want};
+use crate::editor::documents::document::{Open, absolute, file_name, folder_of};
+use crate::editor::documents::library;
+use crate::editor::documents::scene_files;
+use crate::editor::documents::workspace::on_part;
+use crate::editor::state::PresetSource;
+use crate::save::write_together;
+
+impl Editor {
+    pub(super) fn request(&mut self, command: Command) {
+        let at_stake = self.workspace.edited(command.closes());
+        if at_stake.is_empty() {
+            self.perform(command);
+        } else {
+            self.prompts.push(Prompt::Unsaved(at_stake, command));
+        }
+    }
+
+    pub(super) fn perform(&mut self, command: Command) {
+        let outcome = self.try_perform(command);
+        self.report(outcome);
+    }
+
+    fn try_perform(&mut self, command: Command) -> Result<(), Problems> {
+        let scenes = [&["toml"], heightmap::EXTENSIONS].concat();
+        let here = self.folder_at_hand();
+        match command {
+            Command::ChooseFile => {
+                let all = [&scenes[..], import::EXTENSIONS, &["csv"]].concat();
+                self.pick("Open", Want::ExistingFiles, &here, &all, Purpose::Open);
+            }
+            Command::ChooseScene => {
+                let title = "Open a scene or heightmap";
+                self.pick(title, Want::ExistingFile, &here, &scenes, Purpose::Open);
+            }
+            Command::ChooseFolder => {
+                self.pick("Open a folder of presets", Want::Folder, &here, &[], Purpose::Open);
+            }
+            Command::ChooseImport => {
+                let title = "Import .tres or JSON files";
+                self.pick(title, Want::ExistingFiles, &here, import::EXTENSIONS, Purpose::Import);
+            }
+            Command::ChooseSceneFile(key) => {
+                let folder = folder_of(self.workspace.scene.path()).to_owned();
+                let purpose = Purpose::SceneFile(key);
+                self.pick("Choose a file", Want::ExistingFile, &folder, &[], purpose);
+            }
+            Command::Open(paths) => self.open(paths)?,
+            Command::OpenPreset(source) => {
+                self.workspace.open_preset(library::open(&source)?);
+                if let PresetSource::File(path) = source {
+                    self.library.show_folder(folder_of(&absolute(&path)));
+                    self.preferences.opened(&path);
+                }
+            }
+            Command::OpenScene(path) => {
+                self.workspace.open_scene(scene_files::open(path.as_deref())?);
+                if let Some(path) = path {
+                    self.preferences.opened(&path);
+                    // How a heightmap was read is the first thing to check.
+                    self.panels.shows_scene |= self.workspace.scene.file().is_none();
+                }
+                (self.view.playhead, self.view.selection) = (0, None);
+            }
+            Command::Import(paths) => self.import(&paths)?,
+            Command::Save => {
+                let mut parts = vec![Part::Preset, Part::Scene];
+                let open = &self.workspace;
+                parts
+                    .retain(|&it| on_part!(open, it, is_edited()) || on_part!(open, it, is_gone()));
+                parts.extend(parts.is_empty().then_some(Part::Preset));
+                self.save(Rest { parts, then: None });
+            }
+            Command::SaveAs(part) => self.ask_where_to_save(part, Rest::default()),
+            Command::Reload => self.reload(),
+            Command::Resolve { part, keep_edits } => self.workspace.resolve(part, keep_edits),
+            Command::Export => {
+                let dialog = ExportDialog::new(&self.workspace.preset, &self.preferences);
+                self.prompts.push(Prompt::Export(Box::new(dialog)));
+            }
+            Command::Undo => self.workspace.undo(),
+            Command::Redo => self.workspace.redo(),
+            Command::ShowScenePanel => {
+                (self.panels.shows_scene, self.preferences.hidden.settings) = (true, false)
+            }
+            Command::Help => self.prompts.push(Prompt::Help),
+            Command::Quit => {
+                self.may_close = true;
+                self.draft_file.iter_mut().for_each(|draft_file| draft_file.clear());
+                self.ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+            }
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, mut paths: Vec<PathBuf>) -> Result<(), Problems> {
+        let is_imported =
+            |path: &mut PathBuf| import::EXTENSIONS.contains(&&*files::extension(path));
+        let imported: Vec<PathBuf> = paths.extract_if(.., is_imported).collect();
+        if !imported.is_empty() {
+            self.request(Command::Import(imported));
+        }
+        // Opening a scene forgets the route, so routes come last.
+        paths.sort_by_key(|path| files::extension(path) == "csv");
+        for path in paths {
+            match &*files::extension(&path) {
+                _ if path.is_dir() => {
+                    self.request(Command::OpenPreset(library::first_in(&path)?));
+                }
+                "csv" => self.workspace.route = Some(absolute(&path).display().to_string()),
+                "toml" if !library::is_scene(&path) => {
+                    self.request(Command::OpenPreset(PresetSource::File(path)));
+                }
+                known if known == "toml" || heightmap::EXTENSIONS.contains(&known) => {
+                    self.request(Command::OpenScene(Some(path)));
+                }
+                _ => {
+                    let fix = "open a preset or scene (.toml), a heightmap, a route (.csv), or a \
+                        .tres or .json to import; name meshes and shaders in the Scene panel";
+                    let problem = Problem::error("this kind of file cannot be opened", fix);
+                    return Err(problem.in_file(&path).into());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The result is an edit to an empty preset, so that it is guarded until it is saved.
+    fn import(&mut self, paths: &[PathBuf]) -> Result<(), Problems> {
+        let imported = import::import(paths, &files::stem(&paths[0]))?;
+        let mut preset =
+            Open::without_file(String::new(), &absolute(&paths[0]).with_extension("toml"))?;
+        preset.set(imported.value.into())?;
+        let is_new = |problem: &Problem| preset.warnings().iter().all(|it| it.key != problem.key);
+        self.notices.extend(imported.warnings.into_iter().filter(is_new));
+        self.workspace.open_preset(preset);
+        Ok(())
+    }
+
+    /// Saves each part, then goes on. A question or a failure stops it; an answer resumes it.
+    pub(super) fn save(&mut self, mut rest: Rest) {
+        if rest.parts.is_empty() {
+            return rest.then.into_iter().for_each(|command| self.perform(command));
+        }
+        let part = rest.parts.remove(0);
+        // The file may have changed since the watcher last spoke.
+        self.workspace.reload();
+        match on_part!(self.workspace, part, file()).map(Path::to_owned) {
+            None => self.ask_where_to_save(part, rest),
+            Some(_) if on_part!(self.workspace, part, would_overwrite()) => {
+                self.prompts.push(Prompt::Overwrite(part, rest));
+            }
+            Some(file) => self.save_as(part, &file, rest),
+        }
+    }
+
+    pub(super) fn save_as(&mut self, part: Part, path: &Path, rest: Rest) {
+        let is_new = on_part!(self.workspace, part, file()) != Some(path);
+        let path = match path.extension() {
+            None if is_new && !path.with_extension("toml").exists() => &path.with_extension("toml"),
+            _ => path,
+        };
+        if let Err(problems) = self.workspace.save_as(part, path) {
+            return self.report(Err(problems));
+        }
+        self.notices.retain(|notice| notice.file.as_deref() != Some(path));
+        self.preferences.opened(path);
+        let mut done = format!("Saved {}", file_name(path));
+        if part == Part::Preset {
+            self.library.show_folder(folder_of(path));
+            done += self.export_if_asked();
+        }
+        self.say(done);
+        self.save(rest);
+    }
+
+    /// Repeats the preset's last export, if it is set to follow every save.
+    pub(super) fn export_if_asked(&mut self) -> &'static str {
+        match export_dialog::follow_save(&self.workspace.preset, &self.preferences) {
+            Ok(true) => " and exported",
+            Ok(false) => "",
+            Err(problems) => {
+                self.report(Err(problems));
+                ", but not exported"
+            }
+        }
+    }
+
+    /// Writes presets that the tuner found, beside each other, with the open preset's comments.
+    pub(super) fn save_presets(&mut self, presets: &[(PathBuf, Preset)]) -> Result<(), Problems> {
+        let open = &self.workspace.preset;
+        let texts = presets.iter().map(|(path, preset)| Ok((path, open.text_for(preset, path)?)));
+        write_together(texts.collect::<Result<Vec<_>, Problems>>()?)?;
+        if let Some((first, _)) = presets.first() {
+            self.library.show_folder(folder_of(first));
+        }
+        self.say(format!("Saved {}", lodscope_core::units::counted(presets.len(), Preset::NOUN)));
+        Ok(())
+    }
+
+    fn ask_where_to_save(&mut self, part: Part, rest: Rest) {
+        let title = if part == Part::Preset { "Save the preset as" } else { "Save the scene as" };
+        let start = on_part!(self.workspace, part, path()).to_owned();
+        self.pick(title, Want::NewFile, &start, &["toml"], Purpose::SaveAs(part, rest));
+    }
+
+    pub(super) fn pick(
+        &mut self,
+        title: &str,
+        want: Want,
+        at: &Path,
+        kinds: &[&str],
+        why: Purpose,
+    ) {
+        let mut picker = Picker::new(title, want, at);
+        if self.native_dialogs {
+            picker.open_native(&self.ctx, kinds);
+        }
+        self.prompts.push(Prompt::Pick(picker, why));
+    }
+
+    pub(super) fn folder_at_hand(&self) -> PathBuf {
+        folder_of(self.workspace.preset.path()).to_owned()
+    }
+}

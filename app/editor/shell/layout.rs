@@ -1,0 +1,201 @@
+//! Where each panel goes, and what it is given.
+
+use std::sync::Arc;
+
+use eframe::egui::{self, Margin, Panel, Ui};
+use eframe::egui_wgpu::RenderState;
+use lodscope_core::replay::{Frame, Replay};
+use lodscope_gpu::Gpu;
+
+use super::app::Editor;
+use super::banners::Banners;
+use crate::editor::command::Command;
+use crate::editor::settings::policy_panel;
+use crate::editor::settings::scene_panel::ScenePanel;
+use crate::editor::state::{Model, Run, SAVED_LABEL, Shown};
+use crate::editor::tabs::{GpuReadout, Tabs};
+use crate::editor::timeline::{Playback, Timeline};
+use crate::editor::viewport::Viewport;
+use crate::editor::widgets::theme;
+
+/// What the panels keep between frames.
+pub struct Panels {
+    scene: ScenePanel,
+    pub shows_scene: bool,
+    viewport: Viewport,
+    playback: Playback,
+    timeline: Timeline,
+    tabs: Tabs,
+    /// The current run's frame, then the baseline's.
+    frames: [Seeker; 2],
+}
+
+impl Panels {
+    pub fn new(render_state: &RenderState, gpu: &Gpu) -> Self {
+        Self {
+            scene: ScenePanel::default(),
+            shows_scene: false,
+            viewport: Viewport::new(render_state, gpu),
+            playback: Playback::default(),
+            timeline: Timeline::default(),
+            tabs: Tabs::default(),
+            frames: Default::default(),
+        }
+    }
+}
+
+/// Seeks only when the run or the playhead has changed.
+#[derive(Default)]
+struct Seeker(Option<(Arc<Replay>, Frame)>);
+
+impl Seeker {
+    fn seek<'a>(&'a mut self, run: Option<&'a Run>, playhead: usize) -> Option<Shown<'a>> {
+        let (known, run) = (self.0.take(), run?);
+        let index = playhead.min(run.replay.frames() as usize - 1) as u32;
+        let known =
+            known.filter(|(it, frame)| Arc::ptr_eq(it, &run.replay) && frame.index == index);
+        let sought = known.unwrap_or_else(|| (run.replay.clone(), run.replay.frame(index)));
+        Some(Shown { run, frame: &self.0.insert(sought).1 })
+    }
+}
+
+fn panel_frame(x: i8, y: i8) -> egui::Frame {
+    egui::Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(x, y))
+}
+
+impl Editor {
+    pub(super) fn window_ui(&mut self, ui: &mut Ui) {
+        let mut commands = Vec::new();
+        if self.prompts.is_empty() {
+            commands.extend(Command::pressed(ui.ctx()));
+            let dropped: Vec<_> =
+                ui.input(|it| it.raw.dropped_files.iter().map(|file| file.path().into()).collect());
+            commands.extend((!dropped.is_empty()).then_some(Command::Open(dropped)));
+        }
+        Panel::top("top bar")
+            .frame(panel_frame(8, 5))
+            .show(ui, |ui| self.top_bar_ui(ui, &mut commands));
+        self.panels_ui(ui, &mut commands);
+        drop_hint_ui(ui);
+        self.prompt_ui();
+        for command in commands {
+            self.request(command);
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn panels_ui(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        let (route, routes) = self.routes();
+        let (workspace, view, hidden) = (&self.workspace, &mut self.view, &self.preferences.hidden);
+        let Panels {
+            scene,
+            shows_scene,
+            viewport,
+            playback,
+            timeline,
+            tabs,
+            frames: [current, baseline],
+        } = &mut self.panels;
+        playback.advance(ui.ctx(), self.results.current(), view);
+        let seen = view.clone();
+        let current = current.seek(self.results.current(), view.playhead);
+        let pinned = self.results.baseline().filter(|_| self.baseline.is_some());
+        let model = Model {
+            preset: workspace.preset.value(),
+            saved_preset: workspace.preset.saved(),
+            scene: workspace.scene.value(),
+            route: &route,
+            routes: &routes,
+            presets: &self.library.entries,
+            current,
+            baseline: baseline.seek(pinned, view.playhead),
+            baseline_label: self.baseline.as_ref().map(|(label, preset)| match label.as_str() {
+                SAVED_LABEL if **preset != *workspace.preset.saved() => "Old save",
+                label => label,
+            }),
+            activity: self.worker.activity(),
+        };
+        let mut actions = Vec::new();
+        // First, so that it has the window's whole height for its many controls.
+        if !hidden.settings {
+            let panel = Panel::left("settings").default_size(272.0).size_range(256.0..=420.0);
+            panel.frame(panel_frame(0, 0)).show(ui, |ui| {
+                panel_frame(10, 6).show(ui, |ui| {
+                    let list = egui::ScrollArea::vertical().id_salt("presets").max_height(132.0);
+                    list.auto_shrink([false, true])
+                        .show(ui, |ui| self.library.ui(ui, &workspace.preset, commands));
+                    ui.add_space(6.0);
+                    page_switch_ui(ui, shows_scene);
+                });
+                egui::ScrollArea::vertical().id_salt(*shows_scene).auto_shrink(false).show(
+                    ui,
+                    |ui| {
+                        panel_frame(10, 2).show(ui, |ui| {
+                            if *shows_scene {
+                                let inputs = (&model, workspace, &self.results.problems[..]);
+                                scene.ui(ui, inputs, view, (&mut actions, commands));
+                            } else {
+                                policy_panel::ui(ui, &model, workspace, &mut actions);
+                            }
+                        });
+                    },
+                );
+            });
+        }
+        if !hidden.timeline {
+            let panel = Panel::bottom("timeline")
+                .resizable(true)
+                .default_size(200.0)
+                .size_range(100.0..=(0.6 * ui.available_height()).max(100.0));
+            panel
+                .frame(panel_frame(10, 6))
+                .show(ui, |ui| timeline.ui(ui, &model, view, &mut actions));
+        }
+        if hidden.details {
+            view.hovered = None;
+        } else {
+            let pictures = &viewport.pictures;
+            let readout = GpuReadout { gpu: &pictures.gpu, stats: pictures.stats.as_ref() };
+            let panel = Panel::right("details").default_size(326.0).size_range(326.0..=520.0);
+            panel
+                .frame(panel_frame(8, 4))
+                .show(ui, |ui| tabs.ui(ui, &model, readout, view, &mut actions));
+        }
+        let banners = Banners { workspace, results: &self.results, notices: &mut self.notices };
+        egui::CentralPanel::no_frame().frame(egui::Frame::new().fill(theme::WELL)).show(ui, |ui| {
+            banners.ui(ui, commands);
+            viewport.ui(ui, &model, view, &mut actions);
+        });
+        if *view != seen {
+            ui.ctx().request_repaint();
+        }
+        self.preview = None;
+        actions.into_iter().for_each(|action| self.apply(action));
+    }
+}
+
+fn page_switch_ui(ui: &mut Ui, shows_scene: &mut bool) {
+    egui::Frame::new().fill(theme::WELL).corner_radius(5).inner_margin(2).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.columns(2, |columns| {
+            for (ui, (label, is_scene)) in
+                columns.iter_mut().zip([("Policy", false), ("Scene", true)])
+            {
+                ui.vertical_centered_justified(|ui| {
+                    ui.selectable_value(shows_scene, is_scene, label)
+                });
+            }
+        });
+    });
+}
+
+fn drop_hint_ui(ui: &Ui) {
+    if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+        let layer = egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("drop hint"));
+        let (painter, window) = (ui.ctx().layer_painter(layer), ui.ctx().content_rect());
+        painter.rect_filled(window, 0, egui::Color32::from_black_alpha(180));
+        let text = "Drop a preset, scene, heightmap, route or Godot resource";
+        let font = egui::FontId::proportional(20.0);
+        painter.text(window.center(), egui::Align2::CENTER_CENTER, text, font, theme::TEXT);
+    }
+}

@@ -1,0 +1,9 @@
+//! The window itself: it lays out the panels, and applies what they ask for.
+
+pub mod app;
+pub mod banners;
+pub mod file_commands;
+pub mod launch;
+pub mod layout;
+pub mod prompts;
+pub mod top_bar;

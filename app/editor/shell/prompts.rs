@@ -1,0 +1,166 @@
+//! The dialogs that wait for an answer, and what each answer does.
+
+use std::path::PathBuf;
+
+use lodscope_core::preset::Preset;
+
+use super::app::Editor;
+use crate::editor::command::{Command, Part};
+use crate::editor::dialogs::export_dialog::{ExportDialog, Outcome};
+use crate::editor::dialogs::help;
+use crate::editor::dialogs::picker::{Answer, Picker};
+use crate::editor::documents::document::file_name;
+use crate::editor::documents::recovery::{DraftFile, Drafts};
+use crate::editor::documents::scene_files;
+use crate::editor::documents::workspace::on_part;
+use crate::editor::state::Action;
+use crate::editor::widgets::dialog::question;
+
+/// What is left of a save: more documents, then the command that was waiting for it.
+#[derive(Default)]
+pub struct Rest {
+    pub parts: Vec<Part>,
+    pub then: Option<Command>,
+}
+
+/// What a path is being asked for.
+pub enum Purpose {
+    Open,
+    Import,
+    SaveAs(Part, Rest),
+    SavePresets(Vec<(String, Preset)>),
+    /// The scene setting at this dotted path.
+    SceneFile(String),
+    /// The export dialog beneath.
+    Export,
+}
+
+pub enum Prompt {
+    Unsaved(Vec<Part>, Command),
+    Overwrite(Part, Rest),
+    ReplacePresets(Vec<(PathBuf, Preset)>),
+    Recover(DraftFile, Box<Drafts>),
+    Pick(Picker, Purpose),
+    Export(Box<ExportDialog>),
+    Help,
+}
+
+#[derive(Clone, Copy)]
+enum Reply {
+    Yes,
+    No,
+    Cancel,
+}
+
+impl Editor {
+    /// Shows the newest prompt, which stays until it is answered.
+    pub(super) fn prompt_ui(&mut self) {
+        let Some(mut prompt) = self.prompts.pop() else { return };
+        let ctx = &self.ctx.clone();
+        let reply = match &mut prompt {
+            Prompt::Unsaved(parts, _) => {
+                let text = format!("Save your edits to {}?", self.workspace.names(parts));
+                let replies =
+                    [("Save", Reply::Yes), ("Discard", Reply::No), ("Cancel", Reply::Cancel)];
+                question(ctx, "Unsaved edits", &text, &replies)
+            }
+            Prompt::Overwrite(part, _) => {
+                let name = on_part!(self.workspace, *part, name());
+                let text = format!("Another program changed {name}. Saving replaces that work.");
+                let replies = [("Overwrite", Reply::Yes), ("Cancel", Reply::Cancel)];
+                question(ctx, "The file has changed", &text, &replies)
+            }
+            Prompt::ReplacePresets(presets) => {
+                let existing = presets.iter().filter(|(path, _)| path.exists());
+                let names = Vec::from_iter(existing.map(|(path, _)| file_name(path))).join(", ");
+                let replies = [("Replace", Reply::Yes), ("Cancel", Reply::Cancel)];
+                question(ctx, "Replace presets", &format!("The folder has {names}."), &replies)
+            }
+            Prompt::Recover(_, drafts) => {
+                let text =
+                    format!("The editor last stopped with unsaved edits to {}.", drafts.edited);
+                let replies =
+                    [("Restore", Reply::Yes), ("Discard", Reply::No), ("Later", Reply::Cancel)];
+                question(ctx, "Restore unsaved edits", &text, &replies)
+            }
+            Prompt::Pick(picker, _) => match (picker.ui(ctx), prompt) {
+                (Some(Answer::Chosen(paths)), Prompt::Pick(_, why)) => {
+                    return self.picked(paths, why);
+                }
+                (None, prompt) => return self.prompts.push(prompt),
+                _ => return,
+            },
+            Prompt::Export(dialog) => {
+                match dialog.ui(ctx, &self.workspace.preset, &mut self.preferences) {
+                    Some(Outcome::Browse(want, start)) => {
+                        self.prompts.push(prompt);
+                        return self.pick("Export to", want, &start, &[], Purpose::Export);
+                    }
+                    Some(Outcome::Exported(path)) => {
+                        return self.say(format!("Exported to {}", file_name(&path)));
+                    }
+                    closed => closed.map(|_| Reply::Cancel),
+                }
+            }
+            Prompt::Help => help::ui(ctx).map(|()| Reply::Cancel),
+        };
+        match reply {
+            Some(reply) => self.answered(prompt, reply),
+            None => self.prompts.push(prompt),
+        }
+    }
+
+    fn answered(&mut self, prompt: Prompt, reply: Reply) {
+        match (prompt, reply) {
+            (Prompt::Unsaved(parts, then), Reply::Yes) => {
+                self.save(Rest { parts, then: Some(then) });
+            }
+            (Prompt::Unsaved(_, command), Reply::No) => self.perform(command),
+            (Prompt::Overwrite(part, rest), Reply::Yes) => {
+                let path = on_part!(self.workspace, part, path()).to_owned();
+                self.save_as(part, &path, rest);
+            }
+            (Prompt::ReplacePresets(presets), Reply::Yes) => {
+                let saved = self.save_presets(&presets);
+                self.report(saved);
+            }
+            (Prompt::Recover(draft_file, drafts), Reply::Yes) => {
+                let restored = self.workspace.restore_drafts(*drafts);
+                if restored.is_ok() {
+                    self.draft_file = Some(draft_file);
+                }
+                if self.workspace.preset.file().is_some() {
+                    self.library.show_folder(&self.folder_at_hand());
+                }
+                self.report(restored);
+            }
+            (Prompt::Recover(mut draft_file, _), Reply::No) => draft_file.clear(),
+            _ => {}
+        }
+    }
+
+    fn picked(&mut self, paths: Vec<PathBuf>, purpose: Purpose) {
+        let path = paths[0].clone();
+        match purpose {
+            Purpose::Open => self.request(Command::Open(paths)),
+            Purpose::Import => self.request(Command::Import(paths)),
+            Purpose::SaveAs(part, rest) => self.save_as(part, &path, rest),
+            Purpose::SavePresets(presets) => {
+                let placed = presets.into_iter().map(|(name, preset)| (path.join(name), preset));
+                let presets = Vec::from_iter(placed);
+                let replaces = presets.iter().any(|(path, _)| path.exists());
+                let prompt = Prompt::ReplacePresets(presets);
+                if replaces { self.prompts.push(prompt) } else { self.answered(prompt, Reply::Yes) }
+            }
+            Purpose::SceneFile(key) => {
+                let name = scene_files::name_from(self.workspace.scene.path(), &path);
+                self.apply(Action::SetSceneKey(key, name.into(), None));
+            }
+            Purpose::Export => {
+                if let Some(Prompt::Export(dialog)) = self.prompts.last_mut() {
+                    dialog.set_destination(&path);
+                }
+            }
+        }
+    }
+}

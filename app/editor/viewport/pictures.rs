@@ -1,0 +1,218 @@
+//! Draws the pictures into textures that egui shows, and only when something in them changed.
+
+use std::time::Duration;
+
+use eframe::egui::{Color32, Rect, TextureId, Ui, pos2};
+use eframe::egui_wgpu::RenderState;
+use lodscope_core::Problem;
+use lodscope_core::plan::Piece;
+use lodscope_core::replay::Replay;
+use lodscope_gpu::{
+    Camera, Gpu, Overlay, Pen, Renderer, Sketch, Stats, Subject, Targets, View, palette,
+};
+
+use super::projection::Projection;
+use crate::editor::state::{Selection, Shown};
+use crate::editor::widgets::memo::Same;
+
+/// A software adapter multisamples a picture only once it has been still for this long.
+const STILL_S: f64 = 0.35;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Screen {
+    Main,
+    Baseline,
+    Inset,
+}
+
+/// What a picture should show.
+#[derive(Clone, Copy)]
+pub struct Shot<'a> {
+    pub shown: Shown<'a>,
+    pub projection: Projection<'a>,
+    pub view: View,
+    pub overlays: &'a [Overlay],
+    pub selection: Option<Selection>,
+    pub hovered: Option<Piece>,
+    /// Reading them waits for the GPU, so they are read only while they are shown.
+    pub wants_stats: bool,
+}
+
+/// Everything that a picture depends on.
+#[derive(PartialEq)]
+struct Recipe {
+    replay: Same<Replay>,
+    frame: u32,
+    camera: Camera,
+    size_px: [u32; 2],
+    pixels_per_point: f32,
+    view: View,
+    overlays: Vec<Overlay>,
+    selection: Option<Selection>,
+    hovered: Option<Piece>,
+    marks_cracks: bool,
+    wants_stats: bool,
+}
+
+#[derive(Default)]
+struct Canvas {
+    recipe: Option<Recipe>,
+    changed_at_s: f64,
+    is_multisampled: bool,
+    /// Plain, then multisampled. Each is made when it is first needed at a size.
+    targets: [Option<Targets>; 2],
+    texture: Option<TextureId>,
+    fault: Option<Problem>,
+}
+
+pub struct Pictures {
+    state: RenderState,
+    pub gpu: Gpu,
+    current: Renderer,
+    baseline: Option<Renderer>,
+    canvases: [Canvas; 3],
+    /// What the main picture cost, if that was asked for.
+    pub stats: Option<Result<Stats, Problem>>,
+}
+
+impl Shot<'_> {
+    /// Faults are marked unless the user has asked for the ground alone.
+    fn marks_faults(&self) -> bool {
+        self.view != View::Shaded || !self.overlays.is_empty()
+    }
+
+    fn recipe(&self, pixels_per_point: f32) -> Recipe {
+        let (run, frame) = (self.shown.run, self.shown.frame.index);
+        let size = (self.projection.rect.size() * pixels_per_point).round();
+        Recipe {
+            replay: Same::of(&run.replay),
+            frame,
+            camera: self.projection.camera,
+            size_px: [size.x as u32, size.y as u32],
+            pixels_per_point,
+            view: self.view,
+            overlays: self.overlays.to_vec(),
+            selection: self.selection,
+            hovered: self.hovered,
+            marks_cracks: self.marks_faults() && self.shown.has_crack(),
+            wants_stats: self.wants_stats,
+        }
+    }
+
+    fn sketch(&self, subject: Subject) -> Sketch {
+        let mut sketch = Sketch::without_numbers();
+        self.overlays.iter().for_each(|&overlay| sketch.overlay(subject, overlay));
+        if self.marks_faults() && !self.overlays.contains(&Overlay::Queue) {
+            sketch.holes(subject);
+        }
+        if self.marks_faults() && self.shown.has_crack() {
+            sketch.cracks(subject);
+        }
+        let pen = Pen::new(palette::SELECTED, 2.0).on_top();
+        match self.selection.filter(|&selection| self.shown.holds(selection)) {
+            Some(Selection::Piece(piece)) => sketch.select(subject, piece),
+            Some(Selection::Body(index)) => sketch.body(subject.world, index, pen),
+            None => {}
+        }
+        if let Some(piece) = self.hovered {
+            sketch.outline(
+                &subject.world.terrain,
+                subject.frame.streamer.layout().square(piece),
+                pen,
+            );
+        }
+        sketch
+    }
+}
+
+impl Pictures {
+    pub fn new(state: &RenderState, gpu: &Gpu) -> Self {
+        Self {
+            state: state.clone(),
+            gpu: gpu.clone(),
+            current: Renderer::new(gpu),
+            baseline: None,
+            canvases: Default::default(),
+            stats: None,
+        }
+    }
+
+    /// Shows the part of a picture that lies in `clip`, or says why it cannot be drawn.
+    pub fn paint(&mut self, ui: &Ui, screen: Screen, shot: Shot, clip: Rect) -> Option<Problem> {
+        let (now_s, recipe) = (ui.input(|input| input.time), shot.recipe(ui.pixels_per_point()));
+        let canvas = &mut self.canvases[screen as usize];
+        let has_changed = canvas.recipe.as_ref() != Some(&recipe);
+        if has_changed {
+            canvas.changed_at_s = now_s;
+        }
+        let wait_s =
+            if self.gpu.is_software() { canvas.changed_at_s + STILL_S - now_s } else { 0.0 };
+        if wait_s > 0.0 {
+            ui.ctx().request_repaint_after(Duration::from_secs_f64(wait_s));
+        }
+        if has_changed || (wait_s <= 0.0 && !canvas.is_multisampled) {
+            canvas.is_multisampled = wait_s <= 0.0;
+            let renderer = match screen {
+                Screen::Baseline => self.baseline.get_or_insert_with(|| Renderer::new(&self.gpu)),
+                Screen::Main | Screen::Inset => &mut self.current,
+            };
+            canvas.fault = canvas.draw(&self.state, &self.gpu, renderer, shot, &recipe).err();
+            canvas.recipe = Some(recipe);
+            if screen == Screen::Main {
+                self.stats = shot
+                    .wants_stats
+                    .then(|| canvas.fault.clone().map_or_else(|| renderer.stats(), Err));
+            }
+        }
+        if let Some(texture) = canvas.texture.filter(|_| canvas.fault.is_none()) {
+            let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+            ui.painter_at(clip).image(texture, shot.projection.rect, whole, Color32::WHITE);
+        }
+        canvas.fault.clone()
+    }
+
+    /// Frees the baseline's pool and picture.
+    pub fn drop_baseline(&mut self) {
+        self.baseline = None;
+        if let Some(texture) = std::mem::take(&mut self.canvases[Screen::Baseline as usize]).texture
+        {
+            self.state.renderer.write().free_texture(&texture);
+        }
+    }
+}
+
+impl Canvas {
+    fn draw(
+        &mut self,
+        state: &RenderState,
+        gpu: &Gpu,
+        renderer: &mut Renderer,
+        shot: Shot,
+        recipe: &Recipe,
+    ) -> Result<(), Problem> {
+        for targets in &mut self.targets {
+            targets.take_if(|targets| targets.size() != recipe.size_px);
+        }
+        let targets = match &mut self.targets[usize::from(self.is_multisampled)] {
+            Some(targets) => targets,
+            none => none.insert(Targets::new(gpu, recipe.size_px, self.is_multisampled)?),
+        };
+        targets.pixels_per_point = recipe.pixels_per_point;
+        let subject = Subject::of(&shot.shown.run.replay, shot.shown.frame);
+        renderer.draw(targets, subject, &recipe.camera, shot.view, &shot.sketch(subject))?;
+        let (mut egui, filter) = (state.renderer.write(), wgpu::FilterMode::Nearest);
+        match self.texture {
+            Some(id) => egui.update_egui_texture_from_wgpu_texture(
+                &state.device,
+                targets.view(),
+                filter,
+                id,
+            ),
+            None => {
+                self.texture =
+                    Some(egui.register_native_texture(&state.device, targets.view(), filter))
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,8 @@
+//! Controls and styles that every panel shares. They know no document.
+
+pub mod dialog;
+pub mod fields;
+pub mod form;
+pub mod keys;
+pub mod memo;
+pub mod theme;

@@ -1,0 +1,11 @@
+//! What every layer uses: problems, progress, limits, files and numbers.
+
+pub mod files;
+pub mod limits;
+pub mod numbers;
+pub(crate) mod problem;
+mod progress;
+pub mod units;
+mod words;
+
+pub use progress::{Progress, Stopped};

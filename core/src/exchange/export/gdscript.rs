@@ -1,0 +1,123 @@
+//! The GDScript of a Godot export. No script depends on the preset, so no user's text is in one.
+
+use super::help_comment;
+use crate::Document;
+use crate::exchange::names::{GODOT_UNSET, Property, Resource};
+use crate::preset::Preset;
+use crate::settings::{Kind, Value};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Engine {
+    Three,
+    Four,
+}
+
+impl Engine {
+    pub fn pick<T>(self, three: T, four: T) -> T {
+        if self == Self::Three { three } else { four }
+    }
+
+    pub fn int_array(self) -> &'static str {
+        self.pick("PoolIntArray", "PackedInt32Array")
+    }
+}
+
+const IS_VALID: &str = "\n\nfunc is_valid() -> bool:\n\treturn enabled and fade_alpha >= 0.0\n";
+
+/// The script that gives a resource its properties. Its defaults are a preset's.
+pub(super) fn resource_script(resource: Resource, engine: Engine) -> String {
+    let defaults = Preset::default();
+    let mut script = String::from("extends Resource\n");
+    for property in resource.properties() {
+        let Property { name, table, key, .. } = property;
+        script.push('\n');
+        if engine == Engine::Four && resource == Resource::Terrain && key.name == table.keys[0].name
+        {
+            script += &format!("@export_group(\"{}\")\n", table.title);
+        }
+        let unset = if key.optional { format!("{GODOT_UNSET} is unset.") } else { String::new() };
+        script +=
+            &help_comment(engine.pick("#", "##"), &format!("{} {unset}", key.help()), key.unit);
+        let export = match key.kind {
+            Kind::Choice(words) => {
+                let start = engine.pick("export(String, ", "@export_enum(");
+                format!("{start}\"{}\")", words.join("\", \""))
+            }
+            _ => engine.pick("export", "@export").to_owned(),
+        };
+        let default = literal(&key.kind, &defaults.get(&property.path));
+        let (type_name, default) = match key.kind {
+            Kind::Flag => ("bool", default),
+            Kind::Number(_) => ("float", default),
+            Kind::Whole(_) => ("int", default),
+            Kind::List(..) => (engine.int_array(), format!("{}([{default}])", engine.int_array())),
+            _ => ("String", default),
+        };
+        script += &format!("{export} var {name}: {type_name} = {default}\n");
+    }
+    if resource == Resource::Occlusion {
+        script += IS_VALID;
+    }
+    signed(&script)
+}
+
+/// The node that reloads the policies and records routes.
+pub(super) fn link_script(engine: Engine) -> String {
+    let three = include_str!("runtime/link_godot3.gd");
+    let four = include_str!("runtime/link_godot4.gd");
+    signed(&engine.pick(three, four).replace("\r\n", "\n"))
+}
+
+/// A value as GDScript and `.tres` files spell it. A list is only its items.
+pub(super) fn literal(kind: &Kind, value: &Value) -> String {
+    match (kind, value) {
+        (Kind::Number(_), _) => format!("{:?}", value.as_f64().unwrap_or(GODOT_UNSET)),
+        (_, Value::Null) => GODOT_UNSET.to_string(),
+        (_, Value::String(text)) => quoted(text),
+        (Kind::List(of, ..), Value::Array(items)) => {
+            items.iter().map(|item| literal(of, item)).collect::<Vec<_>>().join(", ")
+        }
+        _ => value.to_string(),
+    }
+}
+
+pub(super) fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// Puts a checksum on the first line, so that a script which anyone has edited is known as theirs.
+fn signed(body: &str) -> String {
+    // FNV-1a, because the standard library's hashes may change between releases.
+    let checksum = body
+        .bytes()
+        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    format!(
+        "# Written by lodscope ({checksum:08x}). Once you edit it, exports leave it alone.\n{body}"
+    )
+}
+
+/// Whether some release of lodscope wrote exactly this.
+pub(super) fn is_untouched(script: &str) -> bool {
+    let script = script.replace("\r\n", "\n");
+    script.split_once('\n').is_some_and(|(_, body)| signed(body) == script)
+}
+
+/// The names of a script's member variables, or nothing if it may inherit others.
+pub(super) fn members(script: &str) -> Option<Vec<&str>> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut members = Vec::new();
+    // Indented lines belong to functions and inner classes.
+    for line in script.lines().filter(|line| !line.starts_with([' ', '\t'])) {
+        let code = line.split('#').next().unwrap_or_default();
+        let word_after = |keyword| {
+            let words = code.split(|c| !is_word(c)).filter(|word| !word.is_empty());
+            words.skip_while(|&word| word != keyword).nth(1)
+        };
+        match word_after("var") {
+            Some(member) => members.push(member),
+            None if word_after("extends").is_some_and(|base| base != "Resource") => return None,
+            None => {}
+        }
+    }
+    Some(members)
+}

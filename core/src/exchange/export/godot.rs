@@ -1,0 +1,165 @@
+//! A preset as two Godot resources, and what becomes of it under a script that the game owns.
+
+use std::path::{Path, PathBuf};
+
+use super::gdscript::{self, Engine, literal, quoted};
+use super::{File, Options, Plan, existing_text};
+use crate::exchange::names::{Property, Resource};
+use crate::exchange::tres;
+use crate::preset::Preset;
+use crate::settings::Kind;
+use crate::{Document, Problem, files};
+
+const LINK_SCRIPT: &str = "lodscope_link.gd";
+
+pub(super) fn plan(
+    plan: &mut Plan,
+    preset: &Preset,
+    engine: Engine,
+    folder: &Path,
+    options: &Options,
+) {
+    for resource in Resource::ALL {
+        plan.blockers.extend(resource.properties().filter_map(|p| unwritable_text(preset, &p)));
+        let own_script = match resource {
+            Resource::Occlusion => &options.occlusion_script,
+            Resource::Terrain => &options.terrain_script,
+        };
+        let own_script = own_script.as_deref().map(str::trim).filter(|path| !path.is_empty());
+        let script = own_script.map_or_else(|| resource.file_name("gd"), |p| p.replace('\\', "/"));
+        let path = folder.join(resource.file_name("tres"));
+        let text = resource_text(preset, resource, engine, &script, existing_uid(&path));
+        plan.files.push(File::new(path, text));
+
+        let script_file = script_file(&script, folder);
+        if own_script.is_none() {
+            if add_script(plan, &folder.join(&script), gdscript::resource_script(resource, engine))
+            {
+                continue;
+            }
+        } else if let Some(file) = script_file.as_ref().filter(|file| !file.is_file()) {
+            let message =
+                format!("there is no script at `{script}`, so Godot could not load the resource");
+            let fix = "give its res:// path, or its path from the export's folder";
+            plan.blockers.push(Problem::error(message, fix).in_file(file));
+            continue;
+        }
+        plan.notes.extend(lost_settings(preset, resource, &script, script_file.as_deref()));
+    }
+    if options.runtime {
+        add_script(plan, &folder.join(LINK_SCRIPT), gdscript::link_script(engine));
+    }
+}
+
+/// Plans a script, unless someone else's is in its place. Says whether it did.
+fn add_script(plan: &mut Plan, path: &Path, text: String) -> bool {
+    let is_ours =
+        !path.exists() || existing_text(path).is_some_and(|old| gdscript::is_untouched(&old));
+    if is_ours {
+        plan.files.push(File::new(path.to_owned(), text));
+    } else {
+        let message =
+            "this script is kept, because lodscope did not write it or it has been edited";
+        let fix = "delete it and export again if you want lodscope's script";
+        plan.notes.push(Problem::note(message, fix).in_file(path));
+    }
+    is_ours
+}
+
+fn resource_text(
+    preset: &Preset,
+    resource: Resource,
+    engine: Engine,
+    script: &str,
+    uid: Option<String>,
+) -> String {
+    let script = quoted(script);
+    let mut text = match engine {
+        Engine::Three => format!(
+            "[gd_resource type=\"Resource\" load_steps=2 format=2]\n\n\
+            [ext_resource path={script} type=\"Script\" id=1]\n\n\
+            [resource]\nscript = ExtResource( 1 )\n"
+        ),
+        Engine::Four => format!(
+            "[gd_resource type=\"Resource\" load_steps=2 format=3{}]\n\n\
+            [ext_resource type=\"Script\" path={script} id=\"1\"]\n\n\
+            [resource]\nscript = ExtResource(\"1\")\n",
+            uid.map(|uid| format!(" uid={}", quoted(&uid))).unwrap_or_default()
+        ),
+    };
+    for Property { name, path, key, .. } in resource.properties() {
+        let mut value = literal(&key.kind, &preset.get(&path));
+        if let Kind::List(..) = key.kind {
+            let (array, pad) = (engine.int_array(), engine.pick(" ", ""));
+            value = format!("{array}({pad}{value}{pad})");
+        }
+        text += &format!("{name} = {value}\n");
+    }
+    text
+}
+
+/// Scenes refer to a resource by the uid that Godot's editor gave it, so a new export keeps that.
+fn existing_uid(path: &Path) -> Option<String> {
+    tres::parse(&existing_text(path)?).ok()?.uid
+}
+
+fn unwritable_text(preset: &Preset, Property { path, .. }: &Property) -> Option<Problem> {
+    preset.get(path).as_str()?.contains('\0').then(|| {
+        let message = format!("`{path}` holds a NUL character, which a Godot string cannot");
+        Problem::error(message, "remove it").at_key(path)
+    })
+}
+
+/// Where a script is on the disk. A `res://` path tells that only inside a Godot project.
+fn script_file(script: &str, folder: &Path) -> Option<PathBuf> {
+    let (base, relative) = match script.split_once("://") {
+        None => (folder.to_owned(), script),
+        Some(("res", relative)) => {
+            let folder = std::path::absolute(folder).ok()?;
+            let project = folder.ancestors().find(|above| above.join("project.godot").is_file())?;
+            (project.to_owned(), relative)
+        }
+        Some(_) => return None,
+    };
+    // Godot resolves `..` by name, so the folder need not exist yet.
+    let mut parts = Path::new(relative).components();
+    let mut base = base;
+    while parts.as_path().starts_with("..") && base.file_name().is_some() {
+        parts.next();
+        base.pop();
+    }
+    Some(base.join(parts))
+}
+
+/// Godot drops a property that the script lacks, and says nothing.
+fn lost_settings(
+    preset: &Preset,
+    resource: Resource,
+    script: &str,
+    file: Option<&Path>,
+) -> Option<Problem> {
+    let source = file.filter(|file| files::extension(file) == "gd").and_then(existing_text);
+    let members = source.as_deref().and_then(gdscript::members);
+    let defaults = Preset::default();
+    let is_lost = |Property { name, path, .. }: &Property| {
+        let is_declared = members.as_ref().is_some_and(|members| members.contains(name));
+        !is_declared && path != "name" && preset.get(path) != defaults.get(path)
+    };
+    let lost: Vec<Property> = resource.properties().filter(is_lost).collect();
+    let list = |item: fn(&Property) -> &str| {
+        lost.iter().map(|property| format!("`{}`", item(property))).collect::<Vec<_>>().join(", ")
+    };
+    let (paths, names) = (list(|property| &property.path), list(|property| property.name));
+    let message = match members {
+        _ if lost.is_empty() => return None,
+        Some(_) => format!(
+            "these settings will not reach the game, because `{script}` lacks them: {paths}"
+        ),
+        None => format!(
+            "these settings will not reach the game unless `{script}` has them, \
+            which lodscope could not check: {paths}"
+        ),
+    };
+    let problem = Problem::warning(message, format!("have the script export {names}"));
+    Some(problem.in_file(file.unwrap_or(Path::new(script))))
+}

@@ -1,0 +1,72 @@
+//! A preset as an ES module. Values get declared types, not literal ones, so that a game which
+//! compiles with one preset compiles with any.
+
+use serde_json::Map;
+
+use crate::Document;
+use crate::exchange::names::quad_tree_config;
+use crate::preset::Preset;
+use crate::settings::{Key, Kind, Value, to_value, without_nulls};
+
+const RECORDER: &str = include_str!("runtime/recorder.ts");
+
+pub(super) fn module(preset: &Preset, with_recorder: bool) -> String {
+    let mut rest = without_nulls(to_value(preset));
+    let mut config = Map::new();
+    let mut config_fields = String::new();
+    for (name, key) in quad_tree_config() {
+        config_fields += &field("  ", &name, key);
+        config.insert(name, rest["quadtree"][key.name].take());
+    }
+    let (config, rest) = (literal(&config.into()), literal(&without_nulls(rest)));
+    let rest_fields = rest_fields();
+    let recorder = if with_recorder { format!("\n{RECORDER}") } else { String::new() };
+    format!(
+        "// Written by lodscope. Edit the preset and export again.\n\n\
+        export interface QuadTreeConfig {{\n{config_fields}}}\n\n\
+        export const quadTreeConfig: QuadTreeConfig = {config};\n\n\
+        /** Every setting that `quadTreeConfig` does not hold. */\n\
+        export interface Preset {{\n{rest_fields}}}\n\n\
+        export const preset: Preset = {rest};\n{recorder}"
+    )
+}
+
+fn rest_fields() -> String {
+    let tables = Preset::TABLES.iter().map(|table| {
+        let in_config = |key: &Key| {
+            table.name == "quadtree" && quad_tree_config().any(|(_, other)| other.name == key.name)
+        };
+        let fields = |indent| -> String {
+            let keys = table.keys.iter().filter(|key| !in_config(key));
+            keys.map(|key| field(indent, key.name, key)).collect()
+        };
+        match table.name {
+            "" => fields("  "),
+            name => format!("  {name}: {{\n{}  }};\n", fields("    ")),
+        }
+    });
+    tables.collect()
+}
+
+fn field(indent: &str, name: &str, key: &Key) -> String {
+    let help = super::help_comment(&format!("{indent} *"), key.help(), key.unit);
+    let optional = if key.optional { "?" } else { "" };
+    let type_name = type_name(&key.kind);
+    format!("{indent}/**\n{help}{indent} */\n{indent}{name}{optional}: {type_name};\n")
+}
+
+fn type_name(kind: &Kind) -> String {
+    match kind {
+        Kind::Flag => "boolean".into(),
+        Kind::Number(_) | Kind::Whole(_) => "number".into(),
+        Kind::Text | Kind::File => "string".into(),
+        Kind::Choice(words) => format!("\"{}\"", words.join("\" | \"")),
+        Kind::List(of, ..) => format!("{}[]", type_name(of)),
+        Kind::Row(_) => "object".into(),
+    }
+}
+
+/// JSON allows these two line ends inside a string, and JavaScript before ES2019 does not.
+fn literal(value: &Value) -> String {
+    format!("{value:#}").replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
+}

@@ -1,0 +1,150 @@
+//! Makes a preset from what a game already has: Godot resources and JSON.
+
+mod godot;
+mod json;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use crate::exchange::names::Resource;
+use crate::preset::Preset;
+use crate::settings::{self, Value, show_value};
+use crate::{Checked, Problem, Problems, files, limits, units};
+
+/// The extensions of the files that can be imported.
+pub const EXTENSIONS: &[&str] = &["tres", "json"];
+
+/// Merges `.tres` and JSON files into one preset. A folder stands for the two resources of a Godot
+/// export. Later files win, and a setting that none has takes its default.
+///
+/// The warnings name each key that was not known. `name` is used unless a file has one.
+pub fn import(paths: &[impl AsRef<Path>], name: &str) -> Result<Checked<Preset>, Problems> {
+    let mut problems = Vec::new();
+    let mut sources = Vec::new();
+    for file in paths.iter().flat_map(|path| files_at(path.as_ref())) {
+        match Source::read(&file) {
+            Ok(source) => sources.push(source),
+            Err(problem) => problems.push(problem.in_file(&file)),
+        }
+    }
+    let mut tree = Value::Object(Default::default());
+    for source in &sources {
+        source.merge_into(&mut tree, &mut problems);
+    }
+    let (preset, found) = match settings::from_tree(tree, name) {
+        Ok(checked) => (checked.value, checked.warnings),
+        Err(errors) => (Preset::default(), errors.0),
+    };
+    problems.extend(found.into_iter().map(|problem| locate(problem, &sources)));
+    Checked::unless_errors(preset, problems)
+}
+
+fn files_at(path: &Path) -> Vec<PathBuf> {
+    if !path.is_dir() {
+        return vec![path.to_owned()];
+    }
+    Resource::ALL.map(|resource| path.join(resource.file_name("tres"))).into()
+}
+
+/// Points a problem with a setting at the line that last set it.
+fn locate(problem: Problem, sources: &[Source]) -> Problem {
+    let key = problem.key.clone().unwrap_or_default() + ".";
+    for source in sources.iter().rev() {
+        let mut settings = source.found.settings.iter().rev();
+        if let Some(setting) = settings.find(|s| key.starts_with(&format!("{}.", s.path))) {
+            return source.point_at(problem, &setting.span);
+        }
+    }
+    problem
+}
+
+/// What a reader found in one file.
+#[derive(Default)]
+struct Found {
+    settings: Vec<Setting>,
+    /// Keys that are no setting, as the file spells them.
+    unknown: Vec<String>,
+    warnings: Vec<Problem>,
+}
+
+struct Setting {
+    /// The dotted path in a preset.
+    path: String,
+    value: Value,
+    span: Range<usize>,
+}
+
+struct Source {
+    file: PathBuf,
+    text: String,
+    found: Found,
+}
+
+impl Source {
+    fn read(file: &Path) -> Result<Self, Problem> {
+        let refuse = |message, fix| Err(Problem::error(message, fix));
+        let extension = files::extension(file);
+        match extension.as_str() {
+            "toml" => return refuse("TOML needs no import", "use it as a preset as it is"),
+            "res" => return refuse("this is a binary resource", "save it as .tres in Godot"),
+            "ts" | "js" => {
+                let fix = "write its config out with JSON.stringify, and import that";
+                return refuse("code cannot be imported", fix);
+            }
+            _ => {}
+        }
+        let text = files::read_text(file, limits::PRESET_BYTES)?;
+        if text.trim().is_empty() {
+            return refuse("the file is empty", "save or export it again");
+        }
+        let is_json =
+            extension == "json" || (extension != "tres" && text.trim_start().starts_with('{'));
+        let found = if is_json { json::read(&text)? } else { godot::read(&text)? };
+        // Any file may have a name and a version.
+        if found.settings.iter().all(|setting| matches!(&*setting.path, "name" | "version")) {
+            let keys = match found.unknown.as_slice() {
+                [] => String::new(),
+                unknown => format!("; it has {}", listed(unknown)),
+            };
+            let fix = "import a policy, with keys such as `fade_alpha`, `lod0_radius_chunks` or `minSize`";
+            return Err(Problem::error(format!("the file holds no known setting{keys}"), fix));
+        }
+        Ok(Self { file: file.to_owned(), text, found })
+    }
+
+    fn merge_into(&self, tree: &mut Value, problems: &mut Vec<Problem>) {
+        let Found { settings, unknown, warnings } = &self.found;
+        problems.extend(warnings.iter().map(|warning| warning.clone().in_file(&self.file)));
+        if !unknown.is_empty() {
+            let keys = units::counted(unknown.len(), "unknown key");
+            let message = format!("{keys} left out: {}", listed(unknown));
+            let fix = "if one is a setting under another name, set it in the preset by hand";
+            problems.push(Problem::warning(message, fix).in_file(&self.file));
+        }
+        let mut overridden = Vec::new();
+        for Setting { path, value, span } in settings {
+            let slot = path.split('.').fold(&mut *tree, |table, name| &mut table[name]);
+            let old = std::mem::replace(slot, value.clone());
+            let is_same =
+                old == *value || old.as_f64().is_some_and(|old| value.as_f64() == Some(old));
+            if !old.is_null() && !is_same && !overridden.contains(&path) {
+                overridden.push(path);
+                let (old, new) = (show_value(&old), show_value(value));
+                let message = format!("`{path}` is set twice: {new} replaces {old}");
+                let warning =
+                    Problem::warning(message, "check that the later value is the one you want");
+                problems.push(self.point_at(warning.at_key(path), span));
+            }
+        }
+    }
+
+    fn point_at(&self, problem: Problem, span: &Range<usize>) -> Problem {
+        problem.at_span(&self.text, span.clone()).in_file(&self.file)
+    }
+}
+
+fn listed(keys: &[String]) -> String {
+    const MOST_SHOWN: usize = 100;
+    let shown: Vec<String> = keys.iter().take(MOST_SHOWN).map(|key| format!("`{key}`")).collect();
+    shown.join(", ") + if keys.len() > MOST_SHOWN { " and more" } else { "" }
+}

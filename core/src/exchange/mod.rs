@@ -1,0 +1,6 @@
+//! Presets in the forms that games read and write.
+
+pub mod export;
+pub mod import;
+mod names;
+mod tres;

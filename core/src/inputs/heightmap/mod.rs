@@ -1,0 +1,161 @@
+//! Heightmap files, read into one grid of samples with a record of all that was assumed.
+
+mod describe;
+#[cfg(feature = "importers")]
+mod formats;
+#[cfg(feature = "importers")]
+mod grid;
+#[cfg(feature = "importers")]
+mod voids;
+
+use std::path::Path;
+
+use crate::base::Progress;
+use crate::{Problem, files, words};
+
+/// The extensions of the files that [`Heightmap::load`] reads, in lower case.
+pub const EXTENSIONS: &[&str] = &["png", "raw", "r16", "r32", "exr", "tif", "tiff", "hgt", "asc"];
+/// Metres of the lowest and highest possible sample, where neither file nor scene gives them.
+pub const DEFAULT_HEIGHT_RANGE: [f64; 2] = [0.0, 512.0];
+/// Metres along a map's long side, where neither file nor scene gives a cell size.
+pub const DEFAULT_SPAN_M: f64 = 4096.0;
+
+words! {
+    /// The order of a RAW sample's bytes.
+    #[derive(Default)]
+    ByteOrder {
+        /// Low byte first, as on Windows.
+        #[default]
+        Little = "little",
+        /// High byte first, which Unity calls "Mac".
+        Big = "big",
+    }
+}
+
+words! {
+    /// How a colour picture holds metres.
+    Encoding {
+        /// Mapbox's: `(65536 R + 256 G + B) / 10 - 10000`.
+        TerrainRgb = "terrain-rgb",
+        /// Mapzen's: `256 R + G + B / 256 - 32768`.
+        Terrarium = "terrarium",
+    }
+}
+
+/// What a file cannot say about itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ReadOptions {
+    /// Columns and rows of a RAW file that is not square.
+    pub raw_size: Option<[u32; 2]>,
+    /// The byte order of a RAW file.
+    pub byte_order: ByteOrder,
+    /// Whether the first row is the southern one.
+    pub flip_z: bool,
+    /// The sample that marks a void, in place of the file's own.
+    pub nodata: Option<f64>,
+    /// How a colour picture holds metres.
+    pub encoding: Option<Encoding>,
+}
+
+/// What a heightmap's samples mean.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scale {
+    /// Samples are metres.
+    Metres,
+    /// Samples are parts of the scene's `height_range`.
+    Fraction {
+        /// The sample at the top of the range: 65,535, 255 or 1.
+        full: f64,
+    },
+}
+
+/// A grid of heights. Columns run along +X and rows along +Z.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Heightmap {
+    /// Samples in a row; at least 2.
+    pub width: usize,
+    /// Rows; at least 2.
+    pub height: usize,
+    /// The samples as stored or decoded, row by row, north first, with voids filled.
+    pub samples: Vec<f32>,
+    /// The least sample that is not a void.
+    pub min: f64,
+    /// The greatest sample that is not a void.
+    pub max: f64,
+    /// How many samples were voids.
+    pub voids: usize,
+    /// Metres between samples along X and Z, if the file says.
+    pub cell_size: Option<[f64; 2]>,
+    /// What the samples mean.
+    pub scale: Scale,
+    /// The format and depth, such as `PNG, 16-bit grey`.
+    pub format: String,
+    /// What was assumed, and what looks like a mistake, at the default height range.
+    pub notes: Vec<Problem>,
+    /// A bit a sample; empty without voids.
+    void_bits: Vec<u64>,
+}
+
+impl Heightmap {
+    /// Reads a file, in the format that its extension names.
+    pub fn load(path: &Path, options: &ReadOptions) -> Result<Self, Problem> {
+        Self::load_with_progress(path, options, &Progress::default())
+    }
+
+    /// As [`Self::load`], and moves `progress` as it goes. It cannot be cancelled.
+    pub fn load_with_progress(
+        path: &Path,
+        options: &ReadOptions,
+        progress: &Progress,
+    ) -> Result<Self, Problem> {
+        read(path, options, progress).map_err(|problem| problem.in_file(path))
+    }
+
+    /// Whether the file's extension is one of [`EXTENSIONS`].
+    pub fn has_extension(path: &Path) -> bool {
+        EXTENSIONS.contains(&files::extension(path).as_str())
+    }
+
+    /// A map of heights that are already in memory.
+    ///
+    /// # Panics
+    /// If a side is under 2, or `samples` does not hold `width * height` values.
+    pub fn from_metres(width: usize, height: usize, samples: Vec<f32>, cell_size: f64) -> Self {
+        assert!(width >= 2 && height >= 2 && samples.len() == width * height);
+        let [min, max] = range_of(&samples);
+        Self {
+            width,
+            height,
+            samples,
+            min,
+            max,
+            voids: 0,
+            cell_size: Some([cell_size; 2]),
+            scale: Scale::Metres,
+            format: "samples in memory".into(),
+            notes: Vec::new(),
+            void_bits: Vec::new(),
+        }
+    }
+
+    /// Whether this sample was a void, and was filled from its surroundings.
+    pub fn is_void(&self, column: usize, row: usize) -> bool {
+        let index = row * self.width + column;
+        self.void_bits.get(index / 64).is_some_and(|bits| bits >> (index % 64) & 1 == 1)
+    }
+}
+
+/// The least and greatest sample, leaving out NaN.
+fn range_of(samples: &[f32]) -> [f64; 2] {
+    let widen = |[min, max]: [f32; 2], &sample: &f32| [min.min(sample), max.max(sample)];
+    samples.iter().fold([f32::INFINITY, f32::NEG_INFINITY], widen).map(f64::from)
+}
+
+#[cfg(feature = "importers")]
+use formats::read;
+
+#[cfg(not(feature = "importers"))]
+fn read(_: &Path, _: &ReadOptions, _: &Progress) -> Result<Heightmap, Problem> {
+    Err(Problem::error("this build reads no heightmaps", "turn on the `importers` feature"))
+}

@@ -1,0 +1,5 @@
+//! Readers of the files that users bring. They know no preset and no scene.
+
+pub mod heightmap;
+pub mod mesh;
+pub mod route_log;

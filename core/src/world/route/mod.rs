@@ -1,0 +1,87 @@
+//! Routes: where the focus and the eye are in every frame.
+
+mod stock;
+mod track;
+
+use std::path::{Path, PathBuf};
+
+pub use stock::StockRoute;
+pub use track::Track;
+
+pub use crate::inputs::route_log::{self as csv, Sample};
+use crate::preset::Preset;
+use crate::world::World;
+use crate::world::scene::{Route, Scene};
+use crate::{Problem, Problems, files};
+
+/// Which route to run.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum RouteChoice {
+    /// The scene's first, else the built-in one across the terrain.
+    #[default]
+    First,
+    /// One of the scene's, else the built-in one of that name.
+    Named(String),
+    /// A CSV file.
+    File(PathBuf),
+}
+
+impl RouteChoice {
+    /// Reads a command-line argument: one of the scene's routes, a built-in one, or a file.
+    pub fn parse(argument: &str, scene: &Scene) -> Self {
+        let is_name = scene.route.iter().any(|route| route.name == argument)
+            || argument.parse::<StockRoute>().is_ok();
+        let path = Path::new(argument);
+        if !is_name && (path.extension().is_some() || path.exists()) {
+            return Self::File(path.to_owned());
+        }
+        Self::Named(argument.to_owned())
+    }
+
+    /// Every route of a scene, or the built-in one if it has none.
+    pub fn all(scene: &Scene) -> Vec<Self> {
+        let named: Vec<Self> =
+            scene.route.iter().map(|route| Self::Named(route.name.clone())).collect();
+        if named.is_empty() { vec![Self::First] } else { named }
+    }
+
+    /// Its place among the scene's routes, if it is one of them.
+    pub fn index_in(&self, scene: &Scene) -> Option<usize> {
+        match self {
+            Self::First => (!scene.route.is_empty()).then_some(0),
+            Self::Named(name) => scene.route.iter().position(|route| route.name == *name),
+            Self::File(_) => None,
+        }
+    }
+
+    /// Lays the route over a world. The preset matters only to `jitter`, which finds its LOD border.
+    pub fn track(&self, world: &World, preset: &Preset) -> Result<Track, Problems> {
+        let scene = world.scene();
+        let from_file = |name: &str, path: &Path| {
+            Track::from_samples(name, &csv::read(path)?, world)
+                .map_err(|problem| problem.in_file(path))
+        };
+        let track = match (self.index_in(scene), self) {
+            (Some(index), _) => match &scene.route[index] {
+                Route { name, file: Some(file), .. } => from_file(name, &world.file.resolve(file)),
+                route => Track::from_route(route, world)
+                    .map_err(|problem| problem.at_key(format!("route.{index}"))),
+            },
+            (None, Self::File(path)) => from_file(&files::stem(path), path),
+            (None, Self::First) => {
+                Track::from_route(&StockRoute::Across.route(world, preset), world)
+            }
+            (None, Self::Named(name)) => match name.parse::<StockRoute>() {
+                Ok(stock) => Track::from_route(&stock.route(world, preset), world),
+                Err(_) => {
+                    let names = scene.route.iter().map(|route| route.name.as_str());
+                    let names: Vec<&str> = names.chain(StockRoute::WORDS.iter().copied()).collect();
+                    let fix = format!("give a CSV file, or choose from: {}", names.join(", "));
+                    Err(Problem::error(format!("there is no route named `{name}`"), fix))
+                }
+            },
+        };
+        track.map_err(|problem| Problems(world.file.locate(vec![problem])))
+    }
+}

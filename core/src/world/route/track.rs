@@ -1,0 +1,200 @@
+//! A route resampled to frames, with the follow camera.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::Sample;
+use crate::limits::ROUTE_FRAMES;
+use crate::world::World;
+use crate::world::scene::{CameraRig, Route};
+use crate::{Problem, units};
+
+/// Between recorded points, anything faster than this is a jump.
+const JUMP_M_PER_S: f64 = 1000.0;
+/// Keeps a time that is a whole number of frames from rounding down.
+const FRAME_SLACK: f64 = 1e-6;
+
+/// The focus and the eye in every frame. It has at least one frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Track {
+    /// The route's name.
+    pub name: String,
+    /// Frames a second.
+    pub fps: f64,
+    /// The player.
+    pub focus: Vec<DVec3>,
+    /// The game's camera.
+    pub eye: Vec<DVec3>,
+    /// Frames on which a loading screen starts.
+    pub loading: Vec<u32>,
+    /// Frames that the focus reaches by a jump.
+    pub teleports: Vec<u32>,
+    /// Whether the eye was recorded, so that `[camera]` does not move it.
+    pub has_own_eye: bool,
+    has_own_height: bool,
+}
+
+/// A sample at a frame, which need not be whole.
+#[derive(Clone, Copy)]
+struct Mark {
+    frame: f64,
+    sample: Sample,
+    is_jump: bool,
+}
+
+impl Track {
+    /// Follows waypoints.
+    pub fn from_route(route: &Route, world: &World) -> Result<Self, Problem> {
+        let (fps, mut marks) = (world.scene().fps, Vec::<Mark>::new());
+        for point in &route.points {
+            let last = marks.last().map(|mark| (mark.frame, mark.sample.at));
+            let Some(at) = point.at.map(DVec2::from).or(last.map(|(_, at)| at)) else { continue };
+            let frame = match last {
+                None => 0.0,
+                Some((frame, _)) if point.teleport => frame + 1.0,
+                Some((frame, from)) => {
+                    frame + fps * from.distance(at) / point.speed.unwrap_or(route.speed)
+                }
+            };
+            // A teleport lands on a whole frame, so that a route that ends with one shows it.
+            let frame = if point.teleport { (frame + FRAME_SLACK).floor() } else { frame };
+            let sample = Sample { at, ..Sample::default() };
+            marks.push(Mark {
+                frame,
+                sample: Sample { loading: point.loading, ..sample },
+                is_jump: point.teleport,
+            });
+            if point.wait > 0.0 {
+                marks.push(Mark { frame: frame + point.wait * fps, sample, is_jump: false });
+            }
+        }
+        Self::resample(&route.name, &marks, world)
+    }
+
+    /// Follows recorded samples, whose times must not go back.
+    pub fn from_samples(name: &str, samples: &[Sample], world: &World) -> Result<Self, Problem> {
+        let fps = world.scene().fps;
+        let start = samples.first().and_then(|sample| sample.time).unwrap_or(0.0);
+        let mut marks = Vec::<Mark>::with_capacity(samples.len());
+        for (row, &sample) in samples.iter().enumerate() {
+            let frame = sample.time.map_or(row as f64, |time| (time - start) * fps);
+            let is_jump = marks.last().is_some_and(|last| {
+                last.sample.at.distance(sample.at) > JUMP_M_PER_S * (frame - last.frame) / fps
+            });
+            marks.push(Mark { frame, sample, is_jump });
+        }
+        Self::resample(name, &marks, world)
+    }
+
+    fn resample(name: &str, marks: &[Mark], world: &World) -> Result<Self, Problem> {
+        let last = marks
+            .last()
+            .ok_or_else(|| Problem::error("the route has no points", "add at least one"))?;
+        let frames = (last.frame + FRAME_SLACK).floor() + 1.0;
+        if frames > ROUTE_FRAMES as f64 {
+            let (frames, limit) = (units::number(frames), units::count(ROUTE_FRAMES));
+            let message = format!("route `{name}` has {frames} frames, past the limit of {limit}");
+            return Err(Problem::error(
+                message,
+                "shorten it, raise its speed, or check that times are in seconds",
+            ));
+        }
+        let mut track = Self { name: name.to_owned(), fps: world.scene().fps, ..Self::default() };
+        track.has_own_eye = marks.iter().all(|mark| mark.sample.eye.is_some());
+        track.has_own_height = marks.iter().any(|mark| mark.sample.y.is_some());
+        let mut passed = 0;
+        for frame in 0..frames as u32 {
+            let reached = marks[passed..]
+                .iter()
+                .take_while(|mark| mark.frame <= f64::from(frame) + FRAME_SLACK);
+            let reached = &marks[passed..passed + reached.count()];
+            track.loading.extend(reached.iter().any(|mark| mark.sample.loading).then_some(frame));
+            track.teleports.extend(reached.iter().any(|mark| mark.is_jump).then_some(frame));
+            passed += reached.len();
+            let sample = between(&marks[passed - 1], marks.get(passed), frame.into());
+            let y = sample.y.unwrap_or_else(|| {
+                world.terrain.height(sample.at) + world.scene().camera.focus_height
+            });
+            track.focus.push(DVec3::new(sample.at.x, y, sample.at.y));
+            track.eye.extend(sample.eye);
+        }
+        track.follow(&world.scene().camera);
+        Ok(track)
+    }
+
+    /// Moves the eye with a rig, unless it was recorded.
+    pub(crate) fn follow(&mut self, rig: &CameraRig) {
+        if self.has_own_eye {
+            return;
+        }
+        let (sin_pitch, cos_pitch) = rig.pitch_degrees.to_radians().sin_cos();
+        let catch_up = 1.0 - (-1.0 / (self.fps * rig.smoothing_seconds)).exp();
+        let mut behind = DVec2::from(rig.yaw_degrees.to_radians().sin_cos());
+        let is_teleport = |frame: usize| self.teleports.binary_search(&(frame as u32)).is_ok();
+        self.eye.clear();
+        for (frame, &focus) in self.focus.iter().enumerate() {
+            // The first frame looks the way that the second goes.
+            let moved_to = frame.max(1);
+            if rig.follow_heading && moved_to < self.focus.len() && !is_teleport(moved_to) {
+                let step = self.focus[moved_to - 1].xz() - self.focus[moved_to].xz();
+                behind = step.try_normalize().unwrap_or(behind);
+            }
+            let goal = focus
+                + rig.distance * DVec3::new(behind.x * cos_pitch, sin_pitch, behind.y * cos_pitch);
+            let eye = self.eye.last().filter(|_| !is_teleport(frame));
+            self.eye.push(eye.map_or(goal, |&eye| eye + (goal - eye) * catch_up));
+        }
+    }
+
+    /// How many frames there are.
+    pub fn frames(&self) -> u32 {
+        self.focus.len() as u32
+    }
+
+    /// Metres a second while the focus moves, jumps left out.
+    pub fn moving_speed(&self) -> f64 {
+        let steps = (1..)
+            .zip(self.focus.windows(2))
+            .filter(|(frame, _)| self.teleports.binary_search(frame).is_err());
+        let steps =
+            steps.map(|(_, pair)| pair[0].xz().distance(pair[1].xz())).filter(|&step| step > 0.0);
+        let (metres, frames) =
+            steps.fold((0.0, 0.0), |(metres, frames), step| (metres + step, frames + 1.0));
+        metres * self.fps / f64::max(frames, 1.0)
+    }
+
+    /// The same path, `factor` times as fast. Time spent standing still stays as it was.
+    pub(crate) fn hastened(&self, factor: f64, world: &World) -> Result<Self, Problem> {
+        let mut marks = Vec::<Mark>::with_capacity(self.focus.len());
+        for (frame, (focus, &eye)) in (0..).zip(self.focus.iter().zip(&self.eye)) {
+            let is_jump = self.teleports.binary_search(&frame).is_ok();
+            let sample = Sample {
+                time: None,
+                at: focus.xz(),
+                y: self.has_own_height.then_some(focus.y),
+                eye: self.has_own_eye.then_some(eye),
+                look: None,
+                loading: self.loading.binary_search(&frame).is_ok(),
+            };
+            let frame = marks.last().map_or(0.0, |last| {
+                last.frame
+                    + if is_jump || last.sample.at == sample.at { 1.0 } else { factor.recip() }
+            });
+            marks.push(Mark { frame, sample, is_jump });
+        }
+        Self::resample(&self.name, &marks, world)
+    }
+}
+
+fn between(from: &Mark, to: Option<&Mark>, frame: f64) -> Sample {
+    let Some(to) = to.filter(|to| !to.is_jump && frame > from.frame + FRAME_SLACK) else {
+        return from.sample;
+    };
+    let (a, b, share) = (from.sample, to.sample, (frame - from.frame) / (to.frame - from.frame));
+    Sample {
+        at: a.at + (b.at - a.at) * share,
+        y: a.y.zip(b.y).map(|(a, b)| a + (b - a) * share),
+        eye: a.eye.zip(b.eye).map(|(a, b)| a + (b - a) * share),
+        ..a
+    }
+}

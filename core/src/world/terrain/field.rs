@@ -1,0 +1,70 @@
+//! A heightmap laid out in the world.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::DVec2;
+
+use super::Extent;
+use crate::inputs::heightmap::{DEFAULT_SPAN_M, Heightmap};
+use crate::world::scene::TerrainSettings;
+
+#[derive(Debug)]
+pub(super) struct Field {
+    pub map: Arc<Heightmap>,
+    pub cell_size: DVec2,
+    pub extent: Extent,
+    last_sample: DVec2,
+    max_slope: OnceLock<f64>,
+}
+
+impl Field {
+    pub(super) fn new(map: Arc<Heightmap>, settings: &TerrainSettings) -> Self {
+        let last_sample = DVec2::new(map.width as f64, map.height as f64) - 1.0;
+        let cell_size = (settings.cell_size.map(DVec2::splat))
+            .or(map.cell_size.map(DVec2::from))
+            .unwrap_or(DVec2::splat(DEFAULT_SPAN_M / last_sample.max_element()));
+        let (centre, half) = (DVec2::from(settings.center), last_sample * cell_size / 2.0);
+        let extent = Extent { min: centre - half, max: centre + half };
+        Self { map, cell_size, extent, last_sample, max_slope: OnceLock::new() }
+    }
+
+    fn grid_position(&self, xz: DVec2) -> DVec2 {
+        ((xz - self.extent.min) / self.cell_size).clamp(DVec2::ZERO, self.last_sample)
+    }
+
+    /// The stored value at a point, bilinear between samples.
+    pub(super) fn sample(&self, xz: DVec2) -> f64 {
+        let (map, at) = (&*self.map, self.grid_position(xz));
+        let (column, row) =
+            ((at.x as usize).min(map.width - 2), (at.y as usize).min(map.height - 2));
+        let along = |row: usize| {
+            let [west, east] =
+                [0, 1].map(|step| f64::from(map.samples[row * map.width + column + step]));
+            west + (east - west) * (at.x - column as f64)
+        };
+        let (north, south) = (along(row), along(row + 1));
+        north + (south - north) * (at.y - row as f64)
+    }
+
+    pub(super) fn is_void(&self, xz: DVec2) -> bool {
+        let nearest = self.grid_position(xz) + 0.5;
+        self.map.is_void(nearest.x as usize, nearest.y as usize)
+    }
+
+    /// A bound on how much the stored value changes in a metre.
+    pub(super) fn max_slope(&self) -> f64 {
+        *self.max_slope.get_or_init(|| {
+            let largest_step = |a: &[f32], b: &[f32]| {
+                a.iter()
+                    .zip(b)
+                    .map(|(a, b)| (a - b).abs())
+                    .fold(0.0, |most, step| if step > most { step } else { most })
+            };
+            let (samples, width) = (&self.map.samples, self.map.width);
+            let across =
+                samples.chunks(width).map(|row| largest_step(row, &row[1..])).fold(0.0, f32::max);
+            let down = largest_step(samples, &samples[width..]);
+            (DVec2::new(across.into(), down.into()) / self.cell_size).length()
+        })
+    }
+}

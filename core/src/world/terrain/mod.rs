@@ -1,0 +1,181 @@
+//! The true ground, which meshes approximate.
+
+mod field;
+mod procedural;
+
+use std::sync::Arc;
+
+use field::Field;
+use glam::{DVec2, DVec3, Vec3Swizzles};
+pub use procedural::Procedural;
+
+use crate::inputs::heightmap::{DEFAULT_HEIGHT_RANGE, Heightmap, Scale};
+use crate::plan::Square;
+use crate::stream::Ground;
+use crate::world::scene::TerrainSettings;
+
+/// A point this little below the ground only touches it.
+const TOUCH_M: f64 = 1e-6;
+
+#[derive(Debug)]
+enum Source {
+    Procedural(Procedural),
+    Field(Field),
+}
+
+/// A rectangle of ground, edges included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Extent {
+    /// The lowest X and Z.
+    pub min: DVec2,
+    /// The highest X and Z.
+    pub max: DVec2,
+}
+
+/// Heights in metres at any X and Z.
+#[derive(Debug)]
+pub struct Terrain {
+    source: Source,
+    offset_m: f64,
+    metres_per_unit: f64,
+}
+
+impl Terrain {
+    /// Places a heightmap in the world; without one the terrain is procedural.
+    pub fn new(settings: &TerrainSettings, height_scale: f64, map: Option<Arc<Heightmap>>) -> Self {
+        let stored = match map.as_deref() {
+            None => [0.0, 1.0],
+            Some(Heightmap { scale: Scale::Fraction { full }, .. }) => [0.0, *full],
+            Some(map) => [map.min, map.max],
+        };
+        let is_metres = map.as_ref().is_some_and(|map| matches!(map.scale, Scale::Metres));
+        let [low, high] =
+            settings.height_range.unwrap_or(if is_metres { stored } else { DEFAULT_HEIGHT_RANGE });
+        let gain = if stored[1] > stored[0] { (high - low) / (stored[1] - stored[0]) } else { 0.0 };
+        let source = match map {
+            Some(map) => Source::Field(Field::new(map, settings)),
+            None => Source::Procedural(Procedural::new(settings.seed)),
+        };
+        let offset_m = (low - stored[0] * gain) * height_scale;
+        Self { source, offset_m, metres_per_unit: gain * height_scale }
+    }
+
+    /// The height at a point. Past a heightmap's extent its edge continues.
+    pub fn height(&self, xz: DVec2) -> f64 {
+        let stored = match &self.source {
+            _ if self.is_flat() => 0.0,
+            Source::Procedural(noise) => noise.fraction(xz),
+            Source::Field(field) => field.sample(xz),
+        };
+        self.offset_m + self.metres_per_unit * stored
+    }
+
+    /// The point of the ground at an X and Z.
+    pub fn ground_at(&self, xz: DVec2) -> DVec3 {
+        DVec3::new(xz.x, self.height(xz), xz.y)
+    }
+
+    /// Whether every height is the same.
+    pub fn is_flat(&self) -> bool {
+        self.metres_per_unit == 0.0
+    }
+
+    /// Heights that no ground lies outside. A procedural fraction of 0 to 1 spans exactly these.
+    pub fn height_bounds(&self) -> [f64; 2] {
+        let stored = self.heightmap().map_or([0.0, 1.0], |map| [map.min, map.max]);
+        stored.map(|value| self.offset_m + self.metres_per_unit * value)
+    }
+
+    fn field(&self) -> Option<&Field> {
+        match &self.source {
+            Source::Procedural(_) => None,
+            Source::Field(field) => Some(field),
+        }
+    }
+
+    /// The noise, if the terrain is procedural.
+    pub fn procedural(&self) -> Option<&Procedural> {
+        match &self.source {
+            Source::Procedural(noise) => Some(noise),
+            Source::Field(_) => None,
+        }
+    }
+
+    /// The samples, if the terrain has any.
+    pub fn heightmap(&self) -> Option<&Arc<Heightmap>> {
+        self.field().map(|field| &field.map)
+    }
+
+    /// Metres between a heightmap's samples, in X and Z.
+    pub fn cell_size(&self) -> Option<DVec2> {
+        self.field().map(|field| field.cell_size)
+    }
+
+    /// From a heightmap's first sample to its last; none if the terrain is endless.
+    pub fn extent(&self) -> Option<Extent> {
+        self.field().map(|field| field.extent)
+    }
+
+    /// Whether a point lies on the extent.
+    pub fn contains(&self, xz: DVec2) -> bool {
+        self.extent().is_none_or(|extent| xz.cmpge(extent.min).all() && xz.cmple(extent.max).all())
+    }
+
+    /// Whether any of a square lies on the extent.
+    pub fn touches(&self, square: Square) -> bool {
+        self.extent().is_none_or(|extent| self.contains(square.nearest(extent.min)))
+    }
+
+    /// Whether the nearest sample is a void.
+    pub fn is_void(&self, xz: DVec2) -> bool {
+        self.field().is_some_and(|field| field.is_void(xz))
+    }
+
+    /// Whether a point is under the ground.
+    pub fn buries(&self, point: DVec3) -> bool {
+        point.y < self.height(point.xz()) - TOUCH_M
+    }
+
+    /// How far along a segment, from 0 to 1, it first goes under the ground. None if it starts there.
+    pub fn raycast(&self, from: DVec3, to: DVec3) -> Option<f64> {
+        const SHORTEST_STEP_M: f64 = 0.2;
+        const MOST_STEPS: f64 = 8192.0;
+        let clearance = |along: f64| {
+            let point = from.lerp(to, along);
+            point.y - self.height(point.xz()) + TOUCH_M
+        };
+        let steepest =
+            self.metres_per_unit * self.field().map_or(Procedural::MAX_SLOPE, Field::max_slope);
+        let run_m = from.xz().distance(to.xz());
+        // Clearance cannot shrink faster than this, so a step of clearance / closing is safe.
+        let closing = (steepest * run_m + from.y - to.y).max(f64::MIN_POSITIVE);
+        let shortest_m = self
+            .cell_size()
+            .map_or(SHORTEST_STEP_M, |cell| SHORTEST_STEP_M.min(cell.min_element() / 2.0));
+        let shortest = (shortest_m / run_m).max(1.0 / MOST_STEPS);
+        let (mut clear, mut room) = (0.0, clearance(0.0));
+        while room >= 0.0 && clear < 1.0 {
+            let mut next = (clear + (room / closing).max(shortest)).min(1.0);
+            room = clearance(next);
+            if room < 0.0 {
+                for _ in 0..24 {
+                    let middle = (clear + next) / 2.0;
+                    *(if clearance(middle) < 0.0 { &mut next } else { &mut clear }) = middle;
+                }
+                return Some(next);
+            }
+            clear = next;
+        }
+        None
+    }
+}
+
+impl Ground for Terrain {
+    fn is_populated(&self, centre: DVec2) -> bool {
+        self.contains(centre) && !self.is_void(centre)
+    }
+
+    fn is_endless(&self) -> bool {
+        self.field().is_none()
+    }
+}
