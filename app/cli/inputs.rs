@@ -1,20 +1,22 @@
 //! The preset, scene and route that commands share.
 
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::sync::Arc;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lodscope_core::preset::Preset;
 use lodscope_core::replay::{Course, Progress};
-use lodscope_core::route::RouteChoice;
+use lodscope_core::route::{Axes, LengthUnit, LogOptions, RouteChoice, TimeUnit};
 use lodscope_core::scene::SceneFile;
 use lodscope_core::world::{Loader, World};
-use lodscope_core::{Document, Problems};
+use lodscope_core::{Document, Problem, Problems};
 
 use super::{output, progress};
 use crate::builtin::DEMO_SCENE;
 use crate::{headless, save};
 
-/// `--scene` and `--route`.
+/// `--scene`, `--route`, and how a route's log is read.
 #[derive(clap::Args)]
 pub struct Place {
     /// A scene file or a bare heightmap [default: the demo scene]
@@ -24,6 +26,42 @@ pub struct Place {
     /// [default: the scene's first route, else across]
     #[arg(long)]
     route: Option<String>,
+    #[command(flatten)]
+    log: LogFlags,
+}
+
+/// Each outranks the key of the same name in a scene's route.
+#[derive(clap::Args)]
+struct LogFlags {
+    /// Where fields are, by name or number (x=PosX,z=3,y=none), or what each column holds (time,_,x,z)
+    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
+    columns: Vec<String>,
+    /// The game's axes [default: y-up]
+    #[arg(long, value_parser = one_of::<Axes>(Axes::WORDS))]
+    axes: Option<Axes>,
+    /// The unit of positions [default: the header's, else that of the axes]
+    #[arg(long, value_name = "UNIT", value_parser = one_of::<LengthUnit>(LengthUnit::WORDS))]
+    units: Option<LengthUnit>,
+    /// The unit of times [default: the header's, else s]
+    #[arg(long, value_name = "UNIT", value_parser = one_of::<TimeUnit>(TimeUnit::WORDS))]
+    time_unit: Option<TimeUnit>,
+}
+
+impl LogFlags {
+    fn options(&self) -> LogOptions {
+        let mut options = LogOptions::default();
+        (options.columns, options.axes) = (self.columns.clone(), self.axes);
+        (options.units, options.time_unit) = (self.units, self.time_unit);
+        options
+    }
+}
+
+/// Parses one of some words, and lists them in the help.
+pub fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = String> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| word.parse::<T>())
 }
 
 impl Place {
@@ -41,7 +79,14 @@ impl Place {
         for input in self.scene.iter().chain(recording).chain(&world.files) {
             output.map_or(Ok(()), |output| save::refuse_to_replace_input(input, output))?;
         }
-        Ok(Routes { world, choices })
+        let log = self.log.options();
+        if log != LogOptions::default() && !choices.iter().any(|it| it.is_log(world.scene())) {
+            let message = "`--columns`, `--axes`, `--units` and `--time-unit` are for a CSV route, and none is chosen";
+            return Err(
+                Problem::error(message, "give one with `--route`, or leave them out").into()
+            );
+        }
+        Ok(Routes { world, choices, log })
     }
 
     /// The course of the chosen route.
@@ -55,6 +100,7 @@ impl Place {
 pub struct Routes {
     world: Arc<World>,
     choices: Vec<RouteChoice>,
+    log: LogOptions,
 }
 
 impl Routes {
@@ -64,7 +110,9 @@ impl Routes {
     }
 
     fn course(&self, choice: &RouteChoice, preset: &Preset) -> Result<Arc<Course>, Problems> {
-        let track = choice.track(&self.world, preset)?;
+        let laid = choice.lay(&self.world, preset, &self.log)?;
+        output::problems(&laid.warnings);
+        let track = laid.value;
         Ok(Arc::new(progress::shown(|progress| Course::new(self.world.clone(), track, progress))?))
     }
 }

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lodscope_core::heightmap::{ByteOrder, Encoding, Heightmap, ReadOptions, Scale};
+use lodscope_core::heightmap::{
+    ByteOrder, Channels, Encoding, Heightmap, HeightmapOptions, RawType, Scale,
+};
 
+use super::inputs::one_of;
 use super::{Outcome, output, progress};
 
 /// Say how a heightmap is read
@@ -17,7 +19,7 @@ Examples:
   lodscope terrain island.raw --raw-size 1009x505 --byte-order big
   lodscope terrain tile.png --encoding terrain-rgb --json")]
 pub struct Args {
-    /// A .png, .raw, .r16, .r32, .exr, .tif, .hgt or .asc file
+    /// A .png, .raw, .r16, .r32, .exr, .tif, .hgt, .asc or .xyz file
     heightmap: PathBuf,
     /// Print the reading as JSON
     #[arg(long)]
@@ -25,9 +27,15 @@ pub struct Args {
     /// Columns and rows of a RAW file that is not square
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     raw_size: Option<[u32; 2]>,
+    /// What a RAW file's samples are [default: the type that gives smooth ground]
+    #[arg(long, value_name = "TYPE", value_parser = one_of::<RawType>(RawType::WORDS))]
+    raw_type: Option<RawType>,
+    /// Channels in each pixel of a RAW file, of which the first is read
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=4))]
+    raw_channels: Option<u32>,
     /// The byte order of a RAW file
     #[arg(long, default_value_t, value_name = "ORDER")]
-    #[arg(value_parser = PossibleValuesParser::new(ByteOrder::WORDS).try_map(|word| word.parse::<ByteOrder>()))]
+    #[arg(value_parser = one_of::<ByteOrder>(ByteOrder::WORDS))]
     byte_order: ByteOrder,
     /// The first row is the southern one
     #[arg(long)]
@@ -37,8 +45,11 @@ pub struct Args {
     nodata: Option<f64>,
     /// How a colour picture holds metres
     #[arg(long)]
-    #[arg(value_parser = PossibleValuesParser::new(Encoding::WORDS).try_map(|word| word.parse::<Encoding>()))]
+    #[arg(value_parser = one_of::<Encoding>(Encoding::WORDS))]
     encoding: Option<Encoding>,
+    /// The channels of a colour picture that hold a fraction of the height range, high byte first
+    #[arg(long, conflicts_with = "encoding", value_parser = one_of::<Channels>(Channels::WORDS))]
+    channels: Option<Channels>,
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
@@ -48,13 +59,15 @@ fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let Args { heightmap, json, raw_size, byte_order, flip_z, nodata, encoding } = args;
-    let options = ReadOptions { raw_size, byte_order, flip_z, nodata, encoding };
-    let map =
-        progress::shown(|progress| Heightmap::load_with_progress(&heightmap, &options, progress))?;
+    let mut options = HeightmapOptions::default();
+    (options.raw_size, options.byte_order) = (args.raw_size, args.byte_order);
+    (options.raw_type, options.raw_channels) = (args.raw_type, args.raw_channels);
+    (options.encoding, options.channels) = (args.encoding, args.channels);
+    (options.flip_z, options.nodata) = (args.flip_z, args.nodata);
+    let map = progress::shown(|progress| Heightmap::read(&args.heightmap, &options, progress))?;
 
     output::problems(&map.notes);
-    if json {
+    if args.json {
         return Ok(output::json(&serde_json::json!({
             "width": map.width,
             "height": map.height,

@@ -8,10 +8,26 @@ pub const PRESET_BYTES: u64 = MIB;
 pub const SCENE_BYTES: u64 = 32 * MIB;
 /// Values in all the lists of one scene, which take far more memory to parse than to write.
 pub const LIST_VALUES: usize = 1_500_000;
+/// Keys, tables and lists in one scene, for the same reason.
+pub const SCENE_ENTRIES: usize = 3_000_000;
+/// Different keys in one scene, and parts of dotted ones. A valid scene has far fewer.
+pub const SCENE_KEY_NAMES: usize = 10_000;
 /// Bytes in a route CSV.
 pub const ROUTE_BYTES: u64 = 512 * MIB;
+/// Bytes in one row of a route or a point grid.
+pub const ROW_BYTES: u64 = 16 * MIB;
+/// Bytes in a heightmap of text that is decoded whole.
+pub const GRID_TEXT_BYTES: u64 = 512 * MIB;
 /// Bytes in a custom surface shader.
 pub const SHADER_BYTES: u64 = MIB;
+/// Operators in one expression of a custom surface.
+pub const SHADER_OPERATORS: usize = 4_096;
+/// Expressions in a custom surface, with each call counted as its function's.
+pub const SHADER_EXPRESSIONS: u64 = 200_000;
+/// Bytes in a custom surface's variables, or in one of its values.
+pub const SHADER_VARIABLE_BYTES: u64 = 128 << 10;
+/// Turns of a custom surface's loops for one height or colour.
+pub const SHADER_LOOP_TURNS: u32 = 10_000;
 /// Levels of nested values in a `.tres` file.
 pub const TRES_DEPTH: usize = 64;
 /// Samples along one side of a heightmap, or pixels along a colour map.
@@ -28,6 +44,8 @@ pub const BODIES: usize = 100_000;
 pub const MESH_BYTES: u64 = 1024 * MIB;
 /// Triangles in one mesh.
 pub const MESH_TRIANGLES: usize = 5_000_000;
+/// Triangles in all the mesh files of a scene. A file that many bodies share counts once.
+pub const SCENE_TRIANGLES: usize = 4 * MESH_TRIANGLES;
 /// Scatter layers in a scene.
 pub const SCATTER_LAYERS: usize = 8;
 /// Slots in a pool, and operations in a frame.

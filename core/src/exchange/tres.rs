@@ -11,6 +11,15 @@ pub(crate) struct Tres {
     pub uid: Option<String>,
     /// The properties of its `[resource]` section, in order.
     pub properties: Vec<Assignment>,
+    pub script: Option<Script>,
+}
+
+/// The script of a resource.
+pub(crate) enum Script {
+    /// Its path, as Godot writes it.
+    File(String),
+    /// Its source, which the resource holds.
+    BuiltIn(String),
 }
 
 /// One `name = value`. Packed arrays and vectors become lists, and other engine types tables.
@@ -38,9 +47,18 @@ pub(crate) fn parse(text: &str) -> Result<Tres, Problem> {
     }
     let uid = attribute("uid").and_then(|uid| Some(uid.value.as_str()?.to_owned()));
     let (mut properties, mut in_resource) = (None, false);
+    // Each script, by the value that refers to it, and that value for the section at hand.
+    let (mut scripts, mut section) = (Vec::new(), Value::Null);
     while let Some(next) = parser.peek() {
         if next == '[' {
-            in_resource = parser.heading()?.0 == "resource";
+            let (name, attributes) = parser.heading()?;
+            let value = |name| attributes.iter().find(|it| it.name == name).map(|it| &it.value);
+            let kind = if name == "ext_resource" { "ExtResource" } else { "SubResource" };
+            section = json!({ kind: [value("id")] });
+            if let Some(Value::String(path)) = value("path") {
+                scripts.push((section.clone(), Script::File(path.clone())));
+            }
+            in_resource = name == "resource";
             if in_resource {
                 properties.get_or_insert_with(Vec::new);
             }
@@ -50,10 +68,23 @@ pub(crate) fn parse(text: &str) -> Result<Tres, Problem> {
         parser.end_of_line()?;
         if let Some(properties) = properties.as_mut().filter(|_| in_resource) {
             properties.push(assignment);
+        } else if let ("script/source", Value::String(source)) =
+            (&*assignment.name, assignment.value)
+        {
+            scripts.push((section.clone(), Script::BuiltIn(source)));
         }
     }
     let missing = || parser.error("there is no `[resource]` section", CUT_SHORT);
-    Ok(Tres { uid, properties: properties.ok_or_else(missing)? })
+    let properties = properties.ok_or_else(missing)?;
+    let named = properties.iter().rfind(|it| it.name == "script").map(|it| &it.value);
+    let script = scripts.into_iter().find(|(reference, _)| Some(reference) == named);
+    Ok(Tres { uid, properties, script: script.map(|(_, script)| script) })
+}
+
+/// The value that a text spells, if it is one value and nothing else.
+pub(crate) fn literal(text: &str) -> Option<Value> {
+    let mut parser = Parser { text, at: 0 };
+    parser.value(0).ok().filter(|_| parser.peek().is_none())
 }
 
 const CUT_SHORT: &str = "check that the file is complete, or save it again from Godot";

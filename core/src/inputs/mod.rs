@@ -1,6 +1,8 @@
 //! Readers of the files that users bring. They know no preset and no scene.
 
 pub mod axes;
+mod delimited;
 pub mod heightmap;
 pub mod mesh;
+mod released;
 pub mod route_log;

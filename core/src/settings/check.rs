@@ -90,13 +90,23 @@ impl Checker {
     }
 
     fn unknown(&mut self, path: &str, name: &str, keys: &[Key]) -> bool {
+        if self.problems.len() >= MOST_PROBLEMS {
+            return false;
+        }
         let siblings = self.tables[1..].iter().filter(|_| path.is_empty()).map(|table| table.name);
         let known: Vec<&str> = keys.iter().map(|key| key.name).chain(siblings).collect();
         let likeness = |other: &&str| strsim::jaro_winkler(&name.to_lowercase(), other);
         let nearest = known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let home = self.tables.iter().find(|table| table.keys.iter().any(|key| key.name == name));
+        let mut homes =
+            self.tables.iter().filter(|table| table.keys.iter().any(|key| key.name == name));
+        // A key of one `[[row]]` would mean something else in a row of another kind.
+        let is_in_row = path.contains('.');
+        let home = homes.find(|table| table.most.is_none() || !is_in_row);
         let fix = match (home, nearest) {
             (Some(table), _) if table.name.is_empty() => "move it above the first table".into(),
+            (Some(table), _) if table.most.is_some() => {
+                format!("move it under a `[[{}]]`", table.name)
+            }
             (Some(table), _) => format!("move it under `[{}]`", table.name),
             (_, Some(nearest)) if likeness(&nearest) > 0.75 => format!("did you mean `{nearest}`?"),
             _ => format!("remove it; the keys here are {}", known.join(", ")),

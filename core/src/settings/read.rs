@@ -1,18 +1,20 @@
 //! Reads TOML into settings, and finds the line of each problem.
 
+mod bulk;
+
 use std::ops::Range;
 use std::path::Path;
 
 use serde_json::Value;
 use toml_edit::{Item, TableLike};
 
-use super::{Document, Table, check, join};
-use crate::{Checked, Problem, Problems, files, limits, units};
+use super::{Document, check, join};
+use crate::{Checked, Problem, Problems, files};
 
 pub(super) fn parse<T: Document>(text: &str, file: &Path) -> Result<Checked<T>, Problems> {
     files::check_size(file, text.len() as u64, T::BYTE_LIMIT)?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    refuse_huge_lists::<T>(text).map_err(|problem| problem.in_file(file))?;
+    bulk::refuse::<T>(text).map_err(|problem| problem.in_file(file))?;
     let toml =
         toml_edit::Document::parse(text).map_err(|error| syntax(text, &error).in_file(file))?;
     let mut problems = Vec::new();
@@ -23,30 +25,14 @@ pub(super) fn parse<T: Document>(text: &str, file: &Path) -> Result<Checked<T>, 
     let is_new = |problem: &Problem| problems.iter().all(|known| known.key != problem.key);
     let found: Vec<Problem> = found.into_iter().filter(is_new).collect();
     problems.extend(found);
+    if toml.as_table().is_empty() {
+        let message = format!("the {} sets nothing, so every key has its default", T::NOUN);
+        problems.push(Problem::note(message, "if a save was cut short, restore the file"));
+    }
     let mut problems: Vec<Problem> =
         problems.into_iter().map(|problem| locate(problem, &toml, file)).collect();
     problems.sort_by_key(|problem| problem.line);
     Checked::unless_errors(document, problems)
-}
-
-/// Parsing a large file takes seconds, and counting its `[[headings]]` does not.
-fn refuse_huge_lists<T: Document>(text: &str) -> Result<(), Problem> {
-    const QUICK_TO_PARSE_BYTES: usize = 1 << 19;
-    if text.len() <= QUICK_TO_PARSE_BYTES {
-        return Ok(());
-    }
-    if text.bytes().filter(|&byte| byte == b',').count() > limits::LIST_VALUES {
-        let message = format!(
-            "the file's lists hold more than the limit of {} values",
-            units::count(limits::LIST_VALUES)
-        );
-        return Err(Problem::error(message, "move long routes into CSV files"));
-    }
-    let count = |table: &Table| {
-        let heading = format!("\n[[{}]]", table.name);
-        text.matches(&heading).count() + usize::from(text.starts_with(&heading[1..]))
-    };
-    T::TABLES.iter().find_map(|table| check::too_many(table, count(table))).map_or(Ok(()), Err)
 }
 
 /// Adds file and line to problems that name only a key of `text`.

@@ -3,18 +3,21 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ColorMap, Shader, World};
 use crate::base::Progress;
 use crate::files::Stamp;
-use crate::inputs::heightmap::{Heightmap, ReadOptions};
+use crate::inputs::heightmap::{Heightmap, HeightmapOptions};
 use crate::inputs::mesh::Mesh;
 use crate::measure::Surveyor;
 use crate::world::bodies::{Bodies, MeshCollider, PlacedBody};
-use crate::world::scene::{Body, Scene, SceneFile, TerrainSettings};
+use crate::world::scene::{Body, Scene, SceneFile, Shape, TerrainSettings};
 use crate::world::terrain::Terrain;
-use crate::{Problem, Problems, files, limits};
+use crate::{Problem, Problems, files, limits, units};
+
+/// A scene of many bodies may have the same slip in each.
+const MOST_NOTES: usize = 20;
 
 /// Reads a custom surface back as a heightmap in metres, centred on `terrain.center` and without
 /// `height_scale`. Only a GPU can, so the caller supplies it.
@@ -23,7 +26,7 @@ pub type ReadSurface<'a> = &'a mut dyn FnMut(&Scene, &Shader) -> Result<Heightma
 #[derive(Clone, Debug, PartialEq)]
 enum Heights {
     Procedural,
-    File(Stamp, ReadOptions),
+    File(Stamp, HeightmapOptions),
     Shader(Arc<Shader>, Vec<f64>, f64, TerrainSettings),
 }
 
@@ -66,6 +69,8 @@ impl Loader {
         file: &SceneFile,
         read_surface: ReadSurface<'_>,
     ) -> Result<World, Problems> {
+        self.refuse_too_many_triangles(file)
+            .map_err(|problem| Problems(file.locate(vec![problem])))?;
         let (scene, mut problems) = (&file.scene, Vec::new());
         // A missing file is the fault of the line that names it.
         let blame = |key: &str, path: &Path, problem: Problem| match path.exists() {
@@ -91,10 +96,8 @@ impl Loader {
         named("terrain.heightmap", &scene.terrain.heightmap, &mut |path| {
             let options = read_options(&scene.terrain);
             heights = Heights::File(Stamp::of(path), options);
-            let read = || {
-                Heightmap::load_with_progress(path, &options, &self.progress)
-                    .map(|map| Some(Arc::new(map)))
-            };
+            let read =
+                || Heightmap::read(path, &options, &self.progress).map(|map| Some(Arc::new(map)));
             self.heightmap.get(heights.clone(), read).map(|read| map = read)
         });
         named("surface.shader", &scene.surface.shader, &mut |path| {
@@ -142,6 +145,7 @@ impl Loader {
             notes.extend(
                 mesh.as_ref().and_then(|collider| unknown_material(index, body, &collider.mesh)),
             );
+            notes.extend(unused_size(index, body).filter(|_| notes.len() < MOST_NOTES));
             PlacedBody::new(body, mesh, &terrain)
         };
         let bodies = Arc::new(Bodies::new(scene.body.iter().enumerate().map(place).collect()));
@@ -160,10 +164,42 @@ impl Loader {
         })
     }
 
+    /// Judges the meshes by their headers, since a few more large ones would not fit in memory.
+    fn refuse_too_many_triangles(&self, file: &SceneFile) -> Result<(), Problem> {
+        let mut seen = FxHashSet::default();
+        let named = file.scene.body.iter().enumerate();
+        let named = named.filter_map(|(index, body)| Some((index, body.mesh.as_ref()?)));
+        let paths = named.map(|(index, name)| (index, file.resolve(name)));
+        let paths: Vec<_> = paths.filter(|(_, path)| seen.insert(path.clone())).collect();
+        if paths.len() <= limits::SCENE_TRIANGLES / limits::MESH_TRIANGLES {
+            return Ok(());
+        }
+        let mut total = 0;
+        for (index, path) in paths {
+            // A file that cannot be read is reported when it is loaded.
+            total += match self.unchanged_mesh(&path) {
+                Some(collider) => collider.mesh.triangles.len(),
+                None => Mesh::count_triangles(&path).unwrap_or(0),
+            };
+            if total > limits::SCENE_TRIANGLES {
+                let limit = units::count(limits::SCENE_TRIANGLES);
+                let message =
+                    format!("the scene's meshes are together past the limit of {limit} triangles");
+                let fix =
+                    "use their collision meshes, or let bodies share a file, which counts once";
+                return Err(Problem::error(message, fix).at_key(format!("body.{index}.mesh")));
+            }
+        }
+        Ok(())
+    }
+
+    fn unchanged_mesh(&self, path: &Path) -> Option<&Arc<MeshCollider>> {
+        let (stamps, collider) = self.meshes.get(path)?;
+        stamps.iter().all(|stamp| *stamp == Stamp::of(&stamp.path)).then_some(collider)
+    }
+
     fn mesh(&mut self, path: &Path) -> Result<Arc<MeshCollider>, Problem> {
-        if let Some((stamps, collider)) = self.meshes.get(path)
-            && stamps.iter().all(|stamp| *stamp == Stamp::of(&stamp.path))
-        {
+        if let Some(collider) = self.unchanged_mesh(path) {
             return Ok(collider.clone());
         }
         let mut stamps = vec![Stamp::of(path)];
@@ -174,9 +210,28 @@ impl Loader {
     }
 }
 
-fn read_options(settings: &TerrainSettings) -> ReadOptions {
-    let TerrainSettings { raw_size, byte_order, flip_z, nodata, encoding, .. } = *settings;
-    ReadOptions { raw_size, byte_order, flip_z, nodata, encoding }
+fn read_options(settings: &TerrainSettings) -> HeightmapOptions {
+    let TerrainSettings {
+        raw_size,
+        raw_type,
+        raw_channels,
+        byte_order,
+        flip_z,
+        nodata,
+        encoding,
+        channels,
+        ..
+    } = *settings;
+    HeightmapOptions {
+        raw_size,
+        raw_type,
+        raw_channels,
+        byte_order,
+        flip_z,
+        nodata,
+        encoding,
+        channels,
+    }
 }
 
 fn unknown_material(index: usize, body: &Body, mesh: &Mesh) -> Option<Problem> {
@@ -186,4 +241,25 @@ fn unknown_material(index: usize, body: &Body, mesh: &Mesh) -> Option<Problem> {
     let message = format!("the mesh of `{}` has no material named `{unknown}`", body.name);
     let problem = Problem::warning(message, format!("choose from: {}", known.join(", ")));
     Some(problem.at_key(format!("body.{index}.shader_materials")))
+}
+
+/// The note for a size that belongs to another shape.
+fn unused_size(index: usize, body: &Body) -> Option<Problem> {
+    let default = Body::default();
+    let key = match body.shape {
+        Shape::Sphere | Shape::Mesh if body.size != default.size => "size",
+        Shape::Box | Shape::Mesh if body.radius != default.radius => "radius",
+        _ => return None,
+    };
+    let own = match body.shape {
+        Shape::Box => "size",
+        Shape::Sphere => "radius",
+        Shape::Mesh => "scale",
+    };
+    let message =
+        format!("`{key}` does not apply to a {}, so `{}` ignores it", body.shape, body.name);
+    Some(
+        Problem::note(message, format!("size it with `{own}`"))
+            .at_key(format!("body.{index}.{key}")),
+    )
 }

@@ -1,5 +1,7 @@
 //! Custom WGSL surfaces: compiling them with errors at the user's line, and reading them back.
 
+mod bounds;
+
 use std::sync::PoisonError;
 
 use glam::DVec2;
@@ -18,6 +20,8 @@ const COLOR_SIGNATURE: &str = "fn surface_color(xz: vec2f, height: f32, normal: 
 const GLUE: &str = include_str!("../shaders/custom_surface.wgsl");
 const OWN_COLOR: &str =
     "surface_color(ls_enter_surface(job, local, ls_knobs.height_scale), height, normal)";
+/// Compilers recurse along expressions and `else if` chains, further than a thread's usual stack.
+const COMPILER_STACK_BYTES: usize = 256 << 20;
 const BUILT_IN_COLOR: &str = "ls_landscape(job, local, height, normal)";
 
 /// The passes of a custom surface. The device keeps the last, so knobs never cause a recompile.
@@ -26,13 +30,21 @@ pub(super) fn passes(gpu: &Gpu, shader: &Shader) -> Result<Passes, Problem> {
     if let Some((_, passes)) = last.as_ref().filter(|(text, _)| *text == shader.text) {
         return Ok(passes.clone());
     }
-    let compiled = check(&shader.text).and_then(|source| {
+    let compile = || {
+        let source = check(&shader.text)?;
         gpu.attempt(|| Passes::new(gpu, &[&source])).map_err(|error| {
             Problem::error(
                 format!("the surface does not compile for this device: {error}"),
                 "simplify it",
             )
         })
+    };
+    let compiled = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
+        let thread = thread.spawn_scoped(scope, compile).map_err(|error| {
+            Problem::error(format!("cannot compile the surface: {error}"), "close other programs")
+        })?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
     let passes = compiled.map_err(|problem| problem.in_file(&shader.path))?;
     Ok(last.insert((shader.text.clone(), passes)).1.clone())
@@ -41,6 +53,7 @@ pub(super) fn passes(gpu: &Gpu, shader: &Shader) -> Result<Passes, Problem> {
 /// The whole source of the passes, if the user's part is sound. That part comes first, so that
 /// its line numbers hold.
 fn check(text: &str) -> Result<String, Problem> {
+    bounds::refuse_long_expressions(text)?;
     let knobs: Vec<_> = GLUE.lines().filter(|line| line.starts_with("var<private>")).collect();
     let module = validate(text, &format!("{text}\n{}", knobs.join("\n")))?;
     if let Some((handle, _)) =
@@ -52,6 +65,7 @@ fn check(text: &str) -> Result<String, Problem> {
         );
         return Err(point_at(problem, text, [module.global_variables.get_span(handle)]));
     }
+    bounds::refuse_large(&module, text)?;
     // Whether the function exists; an error if it has other types than these numbers of floats.
     let defines = |name: &str, signature: &str, floats: &[u8]| {
         let Some((handle, function)) =
@@ -84,17 +98,13 @@ fn check(text: &str) -> Result<String, Problem> {
             format!("define `{HEIGHT_SIGNATURE}`"),
         ));
     }
-    let color = if defines("surface_color", COLOR_SIGNATURE, &[2, 1, 3, 3])? {
-        OWN_COLOR
-    } else {
-        BUILT_IN_COLOR
-    };
+    let has_color = defines("surface_color", COLOR_SIGNATURE, &[2, 1, 3, 3])?;
+    let color = if has_color { OWN_COLOR } else { BUILT_IN_COLOR };
     let color = format!(
         "fn ls_surface_color(job: u32, local: vec2f, height: f32, normal: vec3f) -> vec3f {{ return {color}; }}"
     );
-    let source = [text, GLUE, &color].join("\n");
-    validate(text, &[&source, &SHARED_SOURCES.join("\n")].map(String::as_str).join("\n"))?;
-    Ok(source)
+    validate(text, &[text, GLUE, &color, &SHARED_SOURCES.join("\n")].join("\n"))?;
+    Ok([&bounds::with_bounded_loops(text, has_color), GLUE, &color].join("\n"))
 }
 
 fn validate(text: &str, source: &str) -> Result<naga::Module, Problem> {
@@ -141,6 +151,8 @@ pub fn read_surface(gpu: &Gpu, scene: &Scene, shader: &Shader) -> Result<Heightm
     let mut pool =
         Pool::new(gpu, SlotShape { resolution: CELLS as u32 + 1, texels: 2, sites: 0 }, 1);
     let (slot, size) = (pool.take()?, cell_size * CELLS as f64);
+    let whole = Square { min: corner, size: size * PIECES_ACROSS as f64 };
+    refuse_endless_loops(gpu, &builder, whole).map_err(|problem| problem.in_file(&shader.path))?;
     let mut samples = vec![0.0; SIDE * SIDE];
     for piece in 0..PIECES_ACROSS * PIECES_ACROSS {
         let [column, row] =
@@ -150,6 +162,10 @@ pub fn read_surface(gpu: &Gpu, scene: &Scene, shader: &Shader) -> Result<Heightm
         for (z, line) in pool.read(slot)?.vertices.chunks(CELLS + 1).take(CELLS + 1).enumerate() {
             let heights = &mut samples[(row + z) * SIDE + column..];
             heights.iter_mut().zip(line).for_each(|(height, vertex)| *height = vertex.position.y);
+            if let Some(x) = heights[..=CELLS].iter().position(|&it| it == bounds::SPENT_HEIGHT) {
+                let at = min + DVec2::new(x as f64, z as f64) * cell_size;
+                return Err(bounds::spent_problem(at.x, at.y).in_file(&shader.path));
+            }
         }
     }
     if let Some(index) =
@@ -161,4 +177,20 @@ pub fn read_surface(gpu: &Gpu, scene: &Scene, shader: &Shader) -> Result<Heightm
         return Err(Problem::error(message, fix).in_file(&shader.path));
     }
     Ok(Heightmap::from_metres(SIDE, SIDE, samples, cell_size))
+}
+
+/// Tries a few heights and colours, where a million that each ran to the limit would take minutes.
+fn refuse_endless_loops(gpu: &Gpu, builder: &Builder, square: Square) -> Result<(), Problem> {
+    const SIDE: u32 = 33;
+    let mut pool = Pool::new(gpu, SlotShape { resolution: SIDE, texels: SIDE, sites: 0 }, 1);
+    let slot = pool.take()?;
+    builder.build(&pool, &[Job::new(slot, square, SIDE)]);
+    let contents = pool.read(slot)?;
+    let spent = contents.colors.iter().zip(&contents.vertices).position(|(color, vertex)| {
+        color[..3] == bounds::SPENT_COLOR || vertex.position.y == bounds::SPENT_HEIGHT
+    });
+    let Some(index) = spent else { return Ok(()) };
+    let texel = DVec2::new(f64::from(index as u32 % SIDE), f64::from(index as u32 / SIDE));
+    let at = square.min + texel * square.size / f64::from(SIDE - 1);
+    Err(bounds::spent_problem(at.x, at.y))
 }

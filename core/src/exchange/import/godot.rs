@@ -1,15 +1,23 @@
 //! The settings among a Godot resource's properties.
 
-use super::{Found, Setting};
-use crate::Problem;
-use crate::exchange::names::{GODOT_UNSET, Resource};
-use crate::exchange::tres::{self, Assignment};
-use crate::settings::Value;
+use std::ops::Range;
+use std::path::Path;
 
-pub(super) fn read(text: &str) -> Result<Found, Problem> {
+use super::script::{self, Export};
+use super::{Found, Setting, listed};
+use crate::Problem;
+use crate::exchange::names::{GODOT_UNSET, Property, Resource};
+use crate::exchange::tres::{self, Assignment, Script};
+use crate::settings::{Value, show_value};
+
+pub(super) fn read(text: &str, file: &Path) -> Result<Found, Problem> {
     let known: Vec<_> = Resource::ALL.into_iter().flat_map(Resource::properties).collect();
-    let mut found = Found::default();
-    for Assignment { name, value, span } in tres::parse(text)?.properties {
+    let (mut found, resource) = (Found::default(), tres::parse(text)?);
+    let mut script_span = 0..0;
+    for Assignment { name, value, span } in resource.properties {
+        if name == "script" {
+            script_span = span.clone();
+        }
         if let Some(property) = known.iter().find(|property| property.name == name) {
             if value.is_object() {
                 let message = format!("`{name}` is not {}", property.key.kind);
@@ -17,9 +25,7 @@ pub(super) fn read(text: &str) -> Result<Found, Problem> {
                     Problem::error(message, "write a plain, finite value").at_span(text, span)
                 );
             }
-            let is_unset = property.key.optional && value.as_f64() == Some(GODOT_UNSET);
-            let value = if is_unset { Value::Null } else { value };
-            found.settings.push(Setting { path: property.path.clone(), value, span });
+            found.settings.push(setting(property, value, span));
         } else if name == "script" && !found.settings.is_empty() && found.warnings.is_empty() {
             let message = "Godot ignores the settings above `script`, but they were imported";
             let warning = Problem::warning(message, "check that the game is meant to use them");
@@ -28,7 +34,60 @@ pub(super) fn read(text: &str) -> Result<Found, Problem> {
             found.unknown.push(name);
         }
     }
+    if let Some(script) = &resource.script {
+        add_defaults(&mut found, &known, (script, script_span), file);
+    }
     Ok(found)
+}
+
+fn setting(property: &Property, value: Value, span: Range<usize>) -> Setting {
+    let is_unset = property.key.optional && value.as_f64() == Some(GODOT_UNSET);
+    Setting { path: property.path.clone(), value: if is_unset { Value::Null } else { value }, span }
+}
+
+/// Takes the settings that the resource leaves out from its script, which `span` names.
+fn add_defaults(
+    found: &mut Found,
+    known: &[Property],
+    (script, span): (&Script, Range<usize>),
+    file: &Path,
+) {
+    let (exports, unread) = script::exports(script, file);
+    found.warnings.extend(unread);
+    let mut taken = Vec::new();
+    for Export { name, default, place } in exports {
+        let Some(property) = known.iter().find(|property| property.name == name) else { continue };
+        if found.settings.iter().chain(&found.defaults).any(|it| it.path == property.path) {
+            continue;
+        }
+        let Some(value) = default else {
+            let message = format!(
+                "the script's default for `{name}` is not a plain value, so lodscope's is used"
+            );
+            let warning =
+                Problem::warning(message, format!("set `{}` in the preset by hand", property.path));
+            found.warnings.push(match place {
+                Some((script, line)) => warning.in_file(&script).at_line(line),
+                None => warning,
+            });
+            continue;
+        };
+        // An export with no name takes the preset file's.
+        if property.path == "name" && value == "" {
+            continue;
+        }
+        taken.push(format!("{name} = {}", show_value(&value)));
+        found.defaults.push(setting(property, value, span.clone()));
+    }
+    if !taken.is_empty() {
+        let message = format!(
+            "took what the resource leaves out from its script's defaults: {}",
+            listed(&taken)
+        );
+        found
+            .warnings
+            .push(Problem::note(message, "change them in the preset, if the game sets others"));
+    }
 }
 
 /// Properties that every resource has.

@@ -2,6 +2,7 @@
 
 mod godot;
 mod json;
+mod script;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -15,7 +16,8 @@ use crate::{Checked, Problem, Problems, files, limits, units};
 pub const EXTENSIONS: &[&str] = &["tres", "json"];
 
 /// Merges `.tres` and JSON files into one preset. A folder stands for the two resources of a Godot
-/// export. Later files win, and a setting that none has takes its default.
+/// export. Later files win, and a setting that none has takes the default in a resource's script,
+/// else its own.
 ///
 /// The warnings name each key that was not known. `name` is used unless a file has one.
 pub fn import(paths: &[impl AsRef<Path>], name: &str) -> Result<Checked<Preset>, Problems> {
@@ -30,6 +32,13 @@ pub fn import(paths: &[impl AsRef<Path>], name: &str) -> Result<Checked<Preset>,
     let mut tree = Value::Object(Default::default());
     for source in &sources {
         source.merge_into(&mut tree, &mut problems);
+    }
+    for Setting { path, value, .. } in sources.iter().rev().flat_map(|it| &it.found.defaults) {
+        let (table, key) = path.rsplit_once('.').unwrap_or(("", path));
+        let table = if table.is_empty() { &mut tree } else { &mut tree[table] };
+        if table.get(key).is_none() {
+            table[key] = value.clone();
+        }
     }
     let (preset, found) = match settings::from_tree(tree, name) {
         Ok(checked) => (checked.value, checked.warnings),
@@ -49,19 +58,23 @@ fn files_at(path: &Path) -> Vec<PathBuf> {
 /// Points a problem with a setting at the line that last set it.
 fn locate(problem: Problem, sources: &[Source]) -> Problem {
     let key = problem.key.clone().unwrap_or_default() + ".";
-    for source in sources.iter().rev() {
-        let mut settings = source.found.settings.iter().rev();
-        if let Some(setting) = settings.find(|s| key.starts_with(&format!("{}.", s.path))) {
-            return source.point_at(problem, &setting.span);
-        }
+    let given =
+        sources.iter().flat_map(|source| source.found.settings.iter().map(move |it| (source, it)));
+    let defaults =
+        sources.iter().flat_map(|source| source.found.defaults.iter().map(move |it| (source, it)));
+    match defaults.chain(given).rfind(|(_, setting)| key.starts_with(&format!("{}.", setting.path)))
+    {
+        Some((source, setting)) => source.point_at(problem, &setting.span),
+        None => problem,
     }
-    problem
 }
 
 /// What a reader found in one file.
 #[derive(Default)]
 struct Found {
     settings: Vec<Setting>,
+    /// Settings that count only where no file gives them.
+    defaults: Vec<Setting>,
     /// Keys that are no setting, as the file spells them.
     unknown: Vec<String>,
     warnings: Vec<Problem>,
@@ -99,13 +112,20 @@ impl Source {
         }
         let is_json =
             extension == "json" || (extension != "tres" && text.trim_start().starts_with('{'));
-        let found = if is_json { json::read(&text)? } else { godot::read(&text)? };
+        let found = if is_json { json::read(&text)? } else { godot::read(&text, file)? };
         // Any file may have a name and a version.
-        if found.settings.iter().all(|setting| matches!(&*setting.path, "name" | "version")) {
+        if found
+            .settings
+            .iter()
+            .chain(&found.defaults)
+            .all(|setting| matches!(&*setting.path, "name" | "version"))
+        {
             let keys = match found.unknown.as_slice() {
                 [] => String::new(),
                 unknown => format!("; it has {}", listed(unknown)),
             };
+            let unread = found.warnings.iter().map(|warning| format!("; {}", warning.message));
+            let keys = keys + &unread.take(1).collect::<String>();
             let fix = "import a policy, with keys such as `fade_alpha`, `lod0_radius_chunks` or `minSize`";
             return Err(Problem::error(format!("the file holds no known setting{keys}"), fix));
         }
@@ -113,7 +133,7 @@ impl Source {
     }
 
     fn merge_into(&self, tree: &mut Value, problems: &mut Vec<Problem>) {
-        let Found { settings, unknown, warnings } = &self.found;
+        let Found { settings, unknown, warnings, .. } = &self.found;
         problems.extend(warnings.iter().map(|warning| warning.clone().in_file(&self.file)));
         if !unknown.is_empty() {
             let keys = units::counted(unknown.len(), "unknown key");

@@ -4,6 +4,9 @@ use super::{DEFAULT_HEIGHT_RANGE, DEFAULT_SPAN_M, Heightmap, Scale};
 use crate::Problem;
 use crate::units::{count, number};
 
+/// The start of the note that a `height_range` answers.
+pub(super) const LOW_RANGE: &str = "the samples use only the lowest";
+
 impl Heightmap {
     /// Labelled rows: format, size, samples, heights, cell size, extent and voids.
     /// `height_range` and `cell_size` are the scene's, where it sets them.
@@ -59,16 +62,18 @@ impl Heightmap {
         ]
     }
 
-    /// [`Self::notes`], with the step between 8-bit samples worked out for a scene's range.
+    /// [`Self::notes`], as they stand with a scene's range.
     pub fn notes_for(&self, height_range: Option<[f64; 2]>) -> Vec<Problem> {
         let stated = steps_warning(DEFAULT_HEIGHT_RANGE).message;
         let restate = |note: &Problem| match height_range {
             Some(range) if note.message == stated => {
-                Problem { file: note.file.clone(), ..steps_warning(range) }
+                Problem { file: note.file.clone(), severity: note.severity, ..steps_warning(range) }
             }
             _ => note.clone(),
         };
-        self.notes.iter().map(restate).collect()
+        let is_open =
+            |note: &&Problem| height_range.is_none() || !note.message.starts_with(LOW_RANGE);
+        self.notes.iter().filter(is_open).map(restate).collect()
     }
 }
 

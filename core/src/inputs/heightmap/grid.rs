@@ -1,12 +1,10 @@
 //! The steps that every format shares: the size limit, voids, orientation and scale.
 
 use super::describe::steps_warning;
-use super::{DEFAULT_HEIGHT_RANGE, Heightmap, ReadOptions, Scale, range_of, voids};
+use super::suspects::{self, is_huge};
+use super::{DEFAULT_HEIGHT_RANGE, Heightmap, HeightmapOptions, Scale, range_of, voids};
 use crate::units::{count, counted, number};
-use crate::{Problem, limits};
-
-/// Samples that GIS tools write for "no data", often without declaring it.
-const USUAL_VOIDS: [f32; 4] = [-32_768.0, -32_767.0, -9_999.0, -99_999.0];
+use crate::{Problem, Severity, limits};
 
 /// Samples as a format's reader found them.
 pub(super) struct Grid {
@@ -20,8 +18,13 @@ pub(super) struct Grid {
     /// The void that the file declares.
     pub nodata: Option<f64>,
     pub south_first: bool,
-    /// Other than 1 for heights in feet. Applied once the voids are known.
-    pub metres_per_sample: f32,
+    /// A sample times this, plus `offset`, is its value. Applied once the voids are known.
+    pub gain: f64,
+    pub offset: f64,
+    /// How much it matters if samples have only 8 bits.
+    pub terraces: Severity,
+    /// A bit for each sample that a mask or alpha hides; empty if there is none.
+    masked: Vec<u64>,
     pub notes: Vec<Problem>,
 }
 
@@ -46,7 +49,10 @@ impl Grid {
             cell_size: None,
             nodata: None,
             south_first: false,
-            metres_per_sample: 1.0,
+            gain: 1.0,
+            offset: 0.0,
+            terraces: Severity::Warning,
+            masked: Vec::new(),
             notes: Vec::new(),
         })
     }
@@ -86,24 +92,68 @@ impl Grid {
         }
     }
 
-    pub fn finish(mut self, options: &ReadOptions) -> Result<Heightmap, Problem> {
+    /// Marks a sample that a mask or alpha hides.
+    pub fn mask(&mut self, index: usize) {
+        self.masked.resize(self.area().div_ceil(64), 0);
+        // An animation's first frame may claim more rows than its picture has.
+        if let Some(bits) = self.masked.get_mut(index / 64) {
+            *bits |= 1 << (index % 64);
+        }
+    }
+
+    /// Whether a mask or alpha hides a sample.
+    pub fn is_masked(&self, index: usize) -> bool {
+        self.masked.get(index / 64).is_some_and(|bits| bits >> (index % 64) & 1 == 1)
+    }
+
+    /// Drops a mask that hides everything, as an alpha channel that was never filled in does.
+    pub fn ignore_empty_mask(&mut self) {
+        if self.masked.iter().map(|bits| bits.count_ones() as usize).sum::<usize>() == self.area() {
+            self.masked.clear();
+            let message = "the whole map is transparent, so its alpha is ignored";
+            self.notes.push(Problem::note(message, "export it without alpha"));
+        }
+    }
+
+    /// Integers of more than 16 bits are metres, unless most are far too large for that.
+    pub fn scale_of_wide_integers(&self, full: f64) -> Scale {
+        let is_large = |sample: &&f32| (1e5..0.999 * full).contains(&f64::from(sample.abs()));
+        let large = self.samples.iter().filter(is_large).count();
+        if large > self.area() / 10 { Scale::Fraction { full } } else { Scale::Metres }
+    }
+
+    pub fn finish(mut self, options: &HeightmapOptions) -> Result<Heightmap, Problem> {
+        self.mark_voids(options.nodata.or(self.nodata));
         if self.south_first != options.flip_z {
             let (north, south) = self.samples.split_at_mut(self.height / 2 * self.width);
             let pairs = north.chunks_exact_mut(self.width).zip(south.rchunks_exact_mut(self.width));
             pairs.for_each(|(north, south)| north.swap_with_slice(south));
         }
-        let (voids, void_bits) = self.mark_voids(options.nodata.or(self.nodata));
+        if (self.gain, self.offset) != (1.0, 0.0) {
+            let are_heights = self.are_heights();
+            for sample in &mut self.samples {
+                let value = (f64::from(*sample) * self.gain + self.offset) as f32;
+                *sample = if are_heights && is_huge(value) { f32::NAN } else { value };
+            }
+        }
+        let (voids, void_bits) = void_bits(&self.samples);
         if voids == self.area() {
             let fix = "check `nodata`, and that the export covers the terrain";
             return Err(Problem::error("every sample is a void", fix));
         }
-        if self.metres_per_sample != 1.0 {
-            self.samples.iter_mut().for_each(|sample| *sample *= self.metres_per_sample);
-        }
-        let [min, max] = range_of(&self.samples);
+        let [min, mut max] = range_of(&self.samples);
         let scale = self.scale.unwrap_or_else(|| self.guess_scale(min, max));
-        if scale == (Scale::Fraction { full: 255.0 }) {
-            self.notes.push(steps_warning(DEFAULT_HEIGHT_RANGE));
+        match scale {
+            Scale::Fraction { full: 255.0 } => {
+                let severity = self.terraces;
+                self.notes.push(Problem { severity, ..steps_warning(DEFAULT_HEIGHT_RANGE) });
+            }
+            Scale::Fraction { full: 65_535.0 } => {
+                self.notes.extend(suspects::underused_bits(&self.samples, [min, max]));
+            }
+            // The largest 32-bit integer rounds up as a float.
+            Scale::Fraction { full } if full > 1.0 => max = max.min(full),
+            _ => {}
         }
         if min == max {
             let message = format!("every sample is {}, so the terrain is flat", number(min));
@@ -128,30 +178,45 @@ impl Grid {
         })
     }
 
-    /// Turns voids into NaN. Gives their count and a bit for each.
-    fn mark_voids(&mut self, nodata: Option<f64>) -> (usize, Vec<u64>) {
-        let nodata = nodata.map(|nodata| nodata as f32);
-        let is_huge =
-            |sample: f32| !sample.is_finite() || f64::from(sample.abs()) > limits::COORDINATE_M;
+    /// Whether samples may be metres, so that some cannot be real. Any level of a picture can be.
+    fn are_heights(&self) -> bool {
+        !matches!(self.scale, Some(Scale::Fraction { .. }))
+    }
+
+    /// Turns voids into NaN.
+    fn mark_voids(&mut self, nodata: Option<f64>) {
+        self.ignore_empty_mask();
+        let (nodata, are_heights) = (nodata.map(|nodata| nodata as f32), self.are_heights());
         // Tags round the extreme floats to a few digits, and NaN equals nothing.
         let is_declared = |sample: f32| {
-            nodata.is_some_and(|void| void == sample || is_huge(void) && is_huge(sample))
+            nodata.is_some_and(|void| {
+                void == sample || are_heights && is_huge(void) && is_huge(sample)
+            })
         };
-        let (mut voids, mut bits) = (0, Vec::new());
-        let (mut undeclared, mut example) = (0, 0.0);
-        let words = self.area().div_ceil(64);
-        for (index, sample) in self.samples.iter_mut().enumerate() {
-            if !is_declared(*sample) {
-                if !is_huge(*sample) && (*sample > USUAL_VOIDS[2] || !USUAL_VOIDS.contains(sample))
-                {
+        let (mut masked, mut undeclared, mut example) = (0, 0, 0.0);
+        let mut samples = std::mem::take(&mut self.samples);
+        for (index, sample) in samples.iter_mut().enumerate() {
+            if self.is_masked(index) {
+                masked += 1;
+            } else if !is_declared(*sample) {
+                if !(are_heights && suspects::is_no_height(*sample)) {
                     continue;
                 }
                 (undeclared, example) = (undeclared + 1, *sample);
             }
-            bits.resize(words, 0u64);
-            bits[index / 64] |= 1 << (index % 64);
-            voids += 1;
             *sample = f32::NAN;
+        }
+        // A map may have a marker at each end of its range.
+        for _ in 0..if are_heights { 2 } else { 0 } {
+            let Some(marker) = suspects::lone_marker(&samples, range_of(&samples)) else { break };
+            for sample in samples.iter_mut().filter(|sample| **sample == marker) {
+                (*sample, undeclared, example) = (f32::NAN, undeclared + 1, marker);
+            }
+        }
+        self.samples = samples;
+        if masked > 0 {
+            let message = format!("a mask or alpha marks {}", counted(masked, "void"));
+            self.notes.push(Problem::note(message, "export it without that, if they are ground"));
         }
         if undeclared > 0 {
             let found = counted(undeclared, "undeclared void");
@@ -160,7 +225,6 @@ impl Grid {
             );
             self.notes.push(Problem::note(message, "set `nodata` to that value to confirm it"));
         }
-        (voids, bits)
     }
 
     fn guess_scale(&mut self, min: f64, max: f64) -> Scale {
@@ -174,5 +238,15 @@ impl Grid {
             "set `height_range` to the metres that 0 and 1 stand for",
         ));
         Scale::Fraction { full: 1.0 }
+    }
+}
+
+/// How many samples are NaN, and a bit for each; no bits if there is none.
+fn void_bits(samples: &[f32]) -> (usize, Vec<u64>) {
+    let word =
+        |run: &[f32]| run.iter().rfold(0, |bits, sample| bits << 1 | u64::from(sample.is_nan()));
+    match samples.iter().filter(|sample| sample.is_nan()).count() {
+        0 => (0, Vec::new()),
+        voids => (voids, samples.chunks(64).map(word).collect()),
     }
 }

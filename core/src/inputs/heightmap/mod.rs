@@ -5,57 +5,27 @@ mod describe;
 mod formats;
 #[cfg(feature = "importers")]
 mod grid;
+mod options;
+#[cfg(feature = "importers")]
+mod suspects;
 #[cfg(feature = "importers")]
 mod voids;
 
 use std::path::Path;
 
-use crate::base::Progress;
-use crate::{Problem, files, words};
+pub use options::{ByteOrder, Channels, Encoding, HeightmapOptions, RawType};
 
-/// The extensions of the files that [`Heightmap::load`] reads, in lower case.
-pub const EXTENSIONS: &[&str] = &["png", "raw", "r16", "r32", "exr", "tif", "tiff", "hgt", "asc"];
+pub use super::released::ReadOptions;
+use crate::base::Progress;
+use crate::{Problem, files};
+
+/// The extensions of the files that [`Heightmap::read`] reads, in lower case.
+pub const EXTENSIONS: &[&str] =
+    &["png", "raw", "r16", "r32", "exr", "tif", "tiff", "hgt", "asc", "xyz"];
 /// Metres of the lowest and highest possible sample, where neither file nor scene gives them.
 pub const DEFAULT_HEIGHT_RANGE: [f64; 2] = [0.0, 512.0];
 /// Metres along a map's long side, where neither file nor scene gives a cell size.
 pub const DEFAULT_SPAN_M: f64 = 4096.0;
-
-words! {
-    /// The order of a RAW sample's bytes.
-    #[derive(Default)]
-    ByteOrder {
-        /// Low byte first, as on Windows.
-        #[default]
-        Little = "little",
-        /// High byte first, which Unity calls "Mac".
-        Big = "big",
-    }
-}
-
-words! {
-    /// How a colour picture holds metres.
-    Encoding {
-        /// Mapbox's: `(65536 R + 256 G + B) / 10 - 10000`.
-        TerrainRgb = "terrain-rgb",
-        /// Mapzen's: `256 R + G + B / 256 - 32768`.
-        Terrarium = "terrarium",
-    }
-}
-
-/// What a file cannot say about itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct ReadOptions {
-    /// Columns and rows of a RAW file that is not square.
-    pub raw_size: Option<[u32; 2]>,
-    /// The byte order of a RAW file.
-    pub byte_order: ByteOrder,
-    /// Whether the first row is the southern one.
-    pub flip_z: bool,
-    /// The sample that marks a void, in place of the file's own.
-    pub nodata: Option<f64>,
-    /// How a colour picture holds metres.
-    pub encoding: Option<Encoding>,
-}
 
 /// What a heightmap's samples mean.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,7 +34,7 @@ pub enum Scale {
     Metres,
     /// Samples are parts of the scene's `height_range`.
     Fraction {
-        /// The sample at the top of the range: 65,535, 255 or 1.
+        /// The sample at the top of the range, such as 65,535, 255 or 1.
         full: f64,
     },
 }
@@ -98,15 +68,11 @@ pub struct Heightmap {
 }
 
 impl Heightmap {
-    /// Reads a file, in the format that its extension names.
-    pub fn load(path: &Path, options: &ReadOptions) -> Result<Self, Problem> {
-        Self::load_with_progress(path, options, &Progress::default())
-    }
-
-    /// As [`Self::load`], and moves `progress` as it goes. It cannot be cancelled.
-    pub fn load_with_progress(
+    /// Reads a file, in the format that its extension names, and moves `progress` as it goes. It
+    /// cannot be cancelled.
+    pub fn read(
         path: &Path,
-        options: &ReadOptions,
+        options: &HeightmapOptions,
         progress: &Progress,
     ) -> Result<Self, Problem> {
         read(path, options, progress).map_err(|problem| problem.in_file(path))
@@ -156,6 +122,6 @@ fn range_of(samples: &[f32]) -> [f64; 2] {
 use formats::read;
 
 #[cfg(not(feature = "importers"))]
-fn read(_: &Path, _: &ReadOptions, _: &Progress) -> Result<Heightmap, Problem> {
+fn read(_: &Path, _: &HeightmapOptions, _: &Progress) -> Result<Heightmap, Problem> {
     Err(Problem::error("this build reads no heightmaps", "turn on the `importers` feature"))
 }

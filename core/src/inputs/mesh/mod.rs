@@ -39,12 +39,22 @@ impl Mesh {
     pub fn load(path: &Path) -> Result<Self, Problem> {
         read(path).map_err(|problem| problem.in_file(path))
     }
+
+    /// How many triangles [`Self::load`] would give, without reading them.
+    pub(crate) fn count_triangles(path: &Path) -> Result<usize, Problem> {
+        count_triangles(path).map_err(|problem| problem.in_file(path))
+    }
 }
 
 #[cfg(feature = "importers")]
-use self::gltf::read;
+use self::gltf::{count_triangles, read};
 
 #[cfg(not(feature = "importers"))]
 fn read(_: &Path) -> Result<Mesh, Problem> {
     Err(Problem::error("this build reads no meshes", "turn on the `importers` feature"))
+}
+
+#[cfg(not(feature = "importers"))]
+fn count_triangles(path: &Path) -> Result<usize, Problem> {
+    read(path).map(|mesh| mesh.triangles.len())
 }

@@ -1,153 +1,191 @@
-//! Finding a route's header, its delimiter and its columns.
+//! Finding a log's delimiter, its header, and where its rows start.
 
 use csv::StringRecord;
 
-use super::{at_row, records, trimmed};
-use crate::{Problem, words};
+use super::cells;
+use super::columns::{Binder, Columns, Field, Miss};
+use super::names::Name;
+use super::options::{Choice, LogOptions, Place};
+use crate::Problem;
+use crate::inputs::delimited::{at_row, is_blank, opening_lines, split, trimmed};
 
-/// How far down a header is looked for, past titles and notes.
-const SEARCHED_LINES: usize = 200;
-const SEARCHED_BYTES: usize = 1 << 20;
 const DELIMITERS: &[u8] = b",;\t|";
-
-words! {
-    /// A column that a route uses.
-    Field {
-        X = "x",
-        Y = "y",
-        Z = "z",
-        EyeX = "eye_x",
-        EyeY = "eye_y",
-        EyeZ = "eye_z",
-        LookX = "look_x",
-        LookY = "look_y",
-        LookZ = "look_z",
-        Loading = "loading",
-        Time = "time",
-    }
-}
-
-impl Field {
-    pub const EYE: [Self; 3] = [Self::EyeX, Self::EyeY, Self::EyeZ];
-    pub const LOOK: [Self; 3] = [Self::LookX, Self::LookY, Self::LookZ];
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Column {
-    pub index: usize,
-    /// How many of the column's units make a metre or a second.
-    pub per_unit: f64,
-}
+/// Commas are tried late, as they may be decimal ones, and spaces last, as titles have them.
+const ROW_DELIMITERS: &[u8] = b";\t|, ";
 
 pub(super) struct Header {
     pub delimiter: u8,
-    /// How many cells it has.
+    /// How many cells a row may have.
     pub width: usize,
-    /// The bytes of its line.
+    /// The byte at which the header starts, or the first row if there is none.
     pub start: usize,
+    /// The byte at which the rows start.
     pub end: usize,
-    columns: [Option<Column>; Field::ALL.len()],
+    pub columns: Columns,
+    /// Notes on columns that were left out.
+    pub doubts: Vec<Problem>,
+}
+
+/// The first row of numbers, and the line above it if that names them.
+pub(super) struct Table {
+    delimiter: u8,
+    start: usize,
+    end: usize,
+    names: StringRecord,
+    first_row: StringRecord,
 }
 
 impl Header {
-    /// The first line that names both `x` and `z`.
-    pub fn find(text: &str) -> Result<Self, Problem> {
-        let (mut start, mut nearest) = (0, None);
-        for line in text[..text.floor_char_boundary(SEARCHED_BYTES)]
-            .split_inclusive('\n')
-            .take(SEARCHED_LINES)
-        {
-            for &delimiter in DELIMITERS {
-                let Some(Ok(cells)) = records(line, delimiter).records().next() else { continue };
-                let has =
-                    |field| cells.iter().any(|cell| name(cell).is_some_and(|name| name.0 == field));
-                match (has(Field::X), has(Field::Z)) {
-                    (true, true) => {
-                        let columns =
-                            columns(&cells).map_err(|problem| at_row(problem, text, start))?;
-                        return Ok(Self {
-                            delimiter,
-                            width: cells.len(),
-                            start,
-                            end: start + line.len(),
-                            columns,
-                        });
+    pub fn find(text: &str, options: &LogOptions) -> Result<Self, Problem> {
+        let choices = Choice::parse_all(&options.columns)?;
+        let is_placed = |field: &Field| {
+            let mut choices = choices.iter().filter(|choice| choice.fields.contains(field));
+            choices.any(|choice| matches!(choice.place, Place::Next | Place::Numbered(_)))
+        };
+        if Field::level(options).iter().all(is_placed) {
+            return Self::above_numbers(text, options, &choices);
+        }
+        let (lines, mut nearest) = (opening_lines(text), None);
+        // A field's own name wins even over a usual one on an earlier line, which may be a title.
+        for (delimiters, may_guess) in [(DELIMITERS, false), (DELIMITERS, true), (b" ", true)] {
+            for (at, &(start, line)) in lines.iter().enumerate() {
+                for &delimiter in delimiters {
+                    let cells = split(line, delimiter);
+                    let below = lines[at + 1..].iter().take(5).map(|(_, it)| split(it, delimiter));
+                    let first_row =
+                        below.into_iter().find(|row| !is_blank(row)).unwrap_or_default();
+                    let is_over_numbers = first_row.iter().any(cells::is_number);
+                    let first_row = cells::rejoined(&first_row, delimiter);
+                    if delimiter == b' ' && !is_over_numbers {
+                        continue;
                     }
-                    (true, false) => nearest = nearest.or(Some((start, Field::Z))),
-                    (false, true) => nearest = nearest.or(Some((start, Field::X))),
-                    (false, false) => {}
+                    let names: Vec<Name> = cells.iter().map(Name::new).collect();
+                    match Binder::new(&names, &first_row, options).bind(&choices, may_guess) {
+                        Ok((columns, doubts)) => {
+                            let (width, end) = (cells.len(), start + line.len());
+                            return Ok(Self { delimiter, width, start, end, columns, doubts });
+                        }
+                        Err(Miss::Refused(problem)) => return Err(at_row(problem, text, start)),
+                        Err(Miss::NotHere(problem)) => {
+                            nearest = nearest.or(problem.map(|problem| (problem, start)));
+                        }
+                    }
                 }
             }
-            start += line.len();
         }
-        let message = match nearest {
-            Some((_, field)) => format!("the header has no `{field}` column"),
-            None if text.trim().is_empty() => "the file is empty".to_owned(),
-            None => "no header names the columns `x` and `z`".to_owned(),
+        let (problem, start) = nearest.unwrap_or_else(|| unnamed(text, options));
+        Err(at_row(problem, text, start))
+    }
+
+    /// For columns that the user gives by place, which need no header.
+    fn above_numbers(
+        text: &str,
+        options: &LogOptions,
+        choices: &[Choice],
+    ) -> Result<Self, Problem> {
+        let Some(Table { delimiter, start, end, names, first_row }) = Table::find(text) else {
+            let problem =
+                Problem::error("the file has no rows of numbers", "check that it is the log");
+            return Err(problem.at_line(1));
         };
-        let fix = "start with a line such as `time,x,z`, with commas, semicolons or tabs; the ground is X and Z, and Y is up";
-        Err(at_row(Problem::error(message, fix), text, nearest.map_or(0, |(start, _)| start)))
+        let width = names.len().max(first_row.len());
+        let names: Vec<Name> = names.iter().map(Name::new).collect();
+        let problem = match Binder::new(&names, &first_row, options).bind(choices, false) {
+            Ok((columns, doubts)) => match columns.iter().map(|(_, it)| it.index + 1).max() {
+                Some(last) if last > width => Problem::error(
+                    format!("`columns` needs {last} columns, but the rows have {width}"),
+                    "correct `columns`; a vector in brackets is one column, such as `position`",
+                ),
+                _ => return Ok(Self { delimiter, width, start, end, columns, doubts }),
+            },
+            Err(Miss::Refused(problem) | Miss::NotHere(Some(problem))) => problem,
+            Err(Miss::NotHere(None)) => unnamed(text, options).0,
+        };
+        Err(at_row(problem, text, start))
     }
 
-    pub fn column(&self, field: Field) -> Option<Column> {
-        self.columns[field as usize]
-    }
-
+    /// Whether a row is the header again, as where logs were joined.
     pub fn is_repeated_by(&self, record: &StringRecord) -> bool {
-        Field::ALL.iter().all(|&field| {
-            self.column(field).is_none_or(|column| {
-                record.get(column.index).and_then(name).is_some_and(|name| name.0 == field)
+        self.start != self.end
+            && self.columns.iter().all(|(_, column)| {
+                let letters = |cell| Name::new(cell).letters;
+                record.get(column.index).is_some_and(|cell| letters(cell) == letters(&column.name))
             })
+    }
+}
+
+impl Table {
+    pub fn find(text: &str) -> Option<Self> {
+        let lines = opening_lines(text);
+        lines.iter().enumerate().find_map(|(at, &(end, line))| {
+            let (delimiter, first_row) = ROW_DELIMITERS.iter().find_map(|&delimiter| {
+                let row = cells::rejoined(&split(line, delimiter), delimiter);
+                let numbers = row.iter().filter(|cell| cells::is_number(cell)).count();
+                // A title may have a few numbers among its words.
+                let is_prose = delimiter == b' ' && 2 * numbers <= row.len();
+                let is_row = numbers >= 2 && !is_prose || row.iter().any(cells::is_vector);
+                let is_whole = !row.iter().any(|cell| {
+                    cells::vector(trimmed(cell)).is_some()
+                        && trimmed(cell).starts_with(|first: char| first.is_ascii_digit())
+                });
+                (is_row && is_whole && !is_blank(&row)).then_some((delimiter, row))
+            })?;
+            let above =
+                lines[..at].iter().rev().map(|&(start, line)| (start, split(line, delimiter)));
+            let header =
+                above.into_iter().find(|(_, cells)| cells.iter().any(|it| !trimmed(it).is_empty()));
+            let (start, names) = header
+                .filter(|(_, names)| names.len() >= first_row.len())
+                .unwrap_or((end, StringRecord::new()));
+            Some(Self { delimiter, start, end, names, first_row })
         })
     }
-}
 
-/// The field that a cell such as `Eye X (cm)` names, and its unit.
-fn name(cell: &str) -> Option<(Field, String)> {
-    let cell = trimmed(cell).to_lowercase();
-    let (name, unit) = cell.split_once(['(', '[']).unwrap_or((&cell, ""));
-    let letters = |name: &str| name.replace(['_', '-', '.', '#', ' ', '\u{a0}'], "");
-    let field = Field::ALL.iter().find(|field| letters(field.word()) == letters(name))?;
-    Some((*field, unit.trim_end_matches([')', ']']).trim().to_owned()))
-}
-
-fn columns(cells: &StringRecord) -> Result<[Option<Column>; Field::ALL.len()], Problem> {
-    let mut columns = [None; Field::ALL.len()];
-    for (index, cell) in cells.iter().enumerate() {
-        let Some((field, unit)) = name(cell) else { continue };
-        let per_unit = match (field, unit.as_str()) {
-            (Field::Loading, _) | (_, "") | (Field::Time, "s" | "sec" | "secs" | "seconds") => 1.0,
-            (Field::Time, "ms" | "msec" | "milliseconds") => 1000.0,
-            (Field::Time, _) => return Err(unknown_unit(cell, "`time (s)` or `time (ms)`")),
-            (_, "m" | "metres" | "meters") => 1.0,
-            (_, "cm") => 100.0,
-            _ => return Err(unknown_unit(cell, &format!("`{field} (m)` or `{field} (cm)`"))),
+    /// Each column's name, or number, and its first cell.
+    pub fn columns(&self) -> Vec<ColumnSample> {
+        let column = |(index, cell): (usize, &str)| {
+            let name = self.names.get(index).map(trimmed).filter(|name| !name.is_empty());
+            ColumnSample {
+                name: name.map_or_else(|| (index + 1).to_string(), str::to_owned),
+                first_cell: trimmed(cell).chars().take(40).collect(),
+                is_vector: cells::is_vector(cell),
+            }
         };
-        if columns[field as usize].replace(Column { index, per_unit }).is_some() {
-            return Err(Problem::error(
-                format!("two columns are named `{field}`"),
-                "rename or delete one",
-            ));
-        }
+        self.first_row.iter().enumerate().map(column).collect()
     }
-    // A game that logs part of a direction, such as a level heading, has logged no camera.
-    if Field::LOOK.iter().any(|&field| columns[field as usize].is_none()) {
-        Field::LOOK.iter().for_each(|&field| columns[field as usize] = None);
-    }
-    let eye = Field::EYE;
-    let absent: Vec<_> = eye.iter().filter(|&&field| columns[field as usize].is_none()).collect();
-    if let [field] | [field, _] = absent[..] {
-        return Err(Problem::error(
-            format!("the header has no `{field}` column"),
-            "give all of `eye_x`, `eye_y` and `eye_z`, or none",
-        ));
-    }
-    Ok(columns)
 }
 
-fn unknown_unit(cell: &str, known: &str) -> Problem {
-    Problem::error(
-        format!("the unit of the column `{}` is not known", trimmed(cell)),
-        format!("convert it, and name it {known}"),
-    )
+/// One of a log's columns, for a user to choose from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ColumnSample {
+    /// What `columns` calls it: its name, or its number from 1.
+    pub name: String,
+    /// What its first row holds.
+    pub first_cell: String,
+    /// Whether that is a whole position.
+    pub is_vector: bool,
+}
+
+/// The problem with a file in which no line names a position, and the byte to point at.
+fn unnamed(text: &str, options: &LogOptions) -> (Problem, usize) {
+    let table = Table::find(text);
+    let columns = table.as_ref().map(Table::columns).unwrap_or_default();
+    let example = match (columns.iter().position(|column| column.is_vector), columns.len()) {
+        (Some(0), _) => "position",
+        (Some(1), _) => "time,position",
+        (_, 2) => "x,z",
+        (_, 3) => "x,y,z",
+        _ => "time,x,y,z",
+    };
+    let [x, z] = Field::level(options);
+    let message = match text.trim().is_empty() {
+        true => "the file is empty".to_owned(),
+        false => format!("no header names the columns `{x}` and `{z}`"),
+    };
+    let fix = format!(
+        "say what each column holds, in order and with `_` for any to skip: `--columns {example}`, or `columns = {:?}` in the scene's route; or start the file with such a line",
+        example.split(',').collect::<Vec<_>>()
+    );
+    (Problem::error(message, fix), table.map_or(0, |table| table.start))
 }

@@ -51,6 +51,8 @@ pub struct PlacedBody {
     pub position: DVec3,
     /// Its turn about +Y.
     pub rotation: DQuat,
+    /// What its shape is multiplied by.
+    pub scale: f64,
     /// Whether each surface stays opaque. A box or sphere has one surface.
     pub shader_surfaces: Vec<bool>,
     solid: Solid,
@@ -78,7 +80,7 @@ impl PlacedBody {
             (None, _) => Solid::Box(Cuboid::new(DVec3::from(body.size) / 2.0)),
         };
         let rotation = DQuat::from_rotation_y(body.yaw_degrees.to_radians());
-        Self { position, rotation, shader_surfaces, solid }
+        Self { position, rotation, scale: body.scale, shader_surfaces, solid }
     }
 
     /// Its triangles, if it is a mesh.
@@ -96,13 +98,13 @@ impl PlacedBody {
             Solid::Sphere(ball) => ball.local_aabb(),
             Solid::Mesh(collider) => collider.bounds(),
         };
-        let centre = self.position + self.rotation * local.center();
-        let half = glam::DMat3::from_quat(self.rotation).abs() * local.half_extents();
+        let centre = self.position + self.rotation * local.center() * self.scale;
+        let half = glam::DMat3::from_quat(self.rotation).abs() * local.half_extents() * self.scale;
         [centre - half, centre + half]
     }
 
     fn local(&self, point: DVec3) -> DVec3 {
-        self.rotation.inverse() * (point - self.position)
+        self.rotation.inverse() * (point - self.position) / self.scale
     }
 
     fn contains(&self, point: DVec3) -> bool {

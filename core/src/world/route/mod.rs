@@ -1,18 +1,22 @@
 //! Routes: where the focus and the eye are in every frame.
 
+mod recording;
 mod stock;
 mod track;
 
 use std::path::{Path, PathBuf};
 
+#[doc(hidden)]
+pub use recording::read_log;
 pub use stock::StockRoute;
 pub use track::Track;
 
-pub use crate::inputs::route_log::{self as csv, Sample};
+pub use crate::inputs::axes::Axes;
+pub use crate::inputs::route_log::{self as csv, LengthUnit, LogOptions, Sample, TimeUnit};
 use crate::preset::Preset;
 use crate::world::World;
 use crate::world::scene::{Route, Scene};
-use crate::{Problem, Problems, files};
+use crate::{Checked, Problem, Problems, files};
 
 /// Which route to run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -57,18 +61,32 @@ impl RouteChoice {
 
     /// Lays the route over a world. The preset matters only to `jitter`, which finds its LOD border.
     pub fn track(&self, world: &World, preset: &Preset) -> Result<Track, Problems> {
-        let scene = world.scene();
-        let from_file = |name: &str, path: &Path| {
-            Track::from_samples(name, &csv::read(path)?, world)
-                .map_err(|problem| problem.in_file(path))
+        self.lay(world, preset, &LogOptions::default()).map(|laid| laid.value)
+    }
+
+    /// As [`Self::track`], with the notes from reading a log. `options` outrank the scene's.
+    #[doc(hidden)]
+    pub fn lay(
+        &self,
+        world: &World,
+        preset: &Preset,
+        options: &LogOptions,
+    ) -> Result<Checked<Track>, Problems> {
+        let (scene, mut problems) = (world.scene(), Vec::new());
+        let mut from_file = |name: &str, path: &Path, options: &LogOptions| {
+            let log = read_log(path, options, world)?;
+            problems = log.notes;
+            Track::from_samples(name, &log.samples, world).map_err(|problem| problem.in_file(path))
         };
         let track = match (self.index_in(scene), self) {
             (Some(index), _) => match &scene.route[index] {
-                Route { name, file: Some(file), .. } => from_file(name, &world.file.resolve(file)),
+                route @ Route { name, file: Some(file), .. } => {
+                    from_file(name, &world.file.resolve(file), &options.or(route.log_options()))
+                }
                 route => Track::from_route(route, world)
                     .map_err(|problem| problem.at_key(format!("route.{index}"))),
             },
-            (None, Self::File(path)) => from_file(&files::stem(path), path),
+            (None, Self::File(path)) => from_file(&files::stem(path), path, options),
             (None, Self::First) => {
                 Track::from_route(&StockRoute::Across.route(world, preset), world)
             }
@@ -82,6 +100,17 @@ impl RouteChoice {
                 }
             },
         };
-        track.map_err(|problem| Problems(world.file.locate(vec![problem])))
+        match track {
+            Ok(track) => Checked::unless_errors(track, problems),
+            // The notes come too, as times of the wrong unit are why most logs are too long.
+            Err(problem) => Err(Problems([world.file.locate(vec![problem]), problems].concat())),
+        }
+    }
+
+    /// Whether it is read from a game's log.
+    #[doc(hidden)]
+    pub fn is_log(&self, scene: &Scene) -> bool {
+        matches!(self, Self::File(_))
+            || self.index_in(scene).is_some_and(|index| scene.route[index].file.is_some())
     }
 }

@@ -11,6 +11,7 @@ pub use tables::{
     Waypoint,
 };
 
+use crate::inputs::route_log::{self, LogOptions};
 use crate::settings::{self, Document, Table, Value};
 use crate::{Problem, Problems, files, limits};
 
@@ -73,6 +74,12 @@ impl Document for Scene {
             "has no heightmap to cover",
             "set `terrain.heightmap`, or remove it",
         );
+        refuse(
+            self.terrain.encoding.is_some() && self.terrain.channels.is_some(),
+            &|| "terrain.channels".into(),
+            "and `terrain.encoding` both say how colours hold heights",
+            "keep one of the two",
+        );
         for (index, body) in self.body.iter().enumerate() {
             let (is_mesh, key) = (body.shape == Shape::Mesh, || format!("body.{index}.mesh"));
             refuse(is_mesh && body.mesh.is_none(), &key, "is missing", "name a glTF or GLB file");
@@ -103,7 +110,21 @@ impl Document for Scene {
                 "rename one",
             );
         }
+        for (index, route) in self.route.iter().enumerate() {
+            let problem = route_log::columns_problem(&route.columns);
+            problems
+                .extend(problem.map(|problem| problem.at_key(format!("route.{index}.columns"))));
+        }
         problems
+    }
+}
+
+impl Route {
+    /// How its recording is read.
+    #[doc(hidden)]
+    pub fn log_options(&self) -> LogOptions {
+        let Self { axes, units, time_unit, .. } = *self;
+        LogOptions { columns: self.columns.clone(), axes, units, time_unit }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Every scene key, with its default, unit, range and help.
 
-use crate::inputs::heightmap::{ByteOrder, Encoding};
+use crate::inputs::axes::Axes;
+use crate::inputs::heightmap::{ByteOrder, Channels, Encoding, RawType};
+use crate::inputs::route_log::{LengthUnit, TimeUnit};
 use crate::limits::{COORDINATE_M, HEIGHTMAP_SIDE, ROUTE_FRAMES};
 use crate::settings::Kind::{self, Choice, File, Flag, List, Number, Row, Text, Whole};
 use crate::settings::{BITS, Bounds, FORMAT_VERSION, SIZE_M, VERSION, positive, settings, within};
@@ -94,6 +96,10 @@ settings! {
         /// Width and height of a RAW file that is not square.
         raw_size: Option<[u32; 2]> = None, "RAW size", "samples",
             List(&Whole(within(2.0, HEIGHTMAP_SIDE as f64).usually(129.0, 4097.0)), 2, 2);
+        /// What a RAW file's samples are. Unset, the type that gives smooth ground.
+        raw_type: Option<RawType> = None, "RAW type", "", Choice(RawType::WORDS);
+        /// Channels in each pixel of a RAW file, of which the first is read. Unset, as for `raw_type`.
+        raw_channels: Option<u32> = None, "RAW channels", "", Whole(within(1.0, 4.0));
         /// Byte order of a RAW file.
         byte_order: ByteOrder = ByteOrder::Little, "Byte order", "", Choice(ByteOrder::WORDS);
         /// Reads the rows south first, as Unity writes them.
@@ -102,6 +108,8 @@ settings! {
         nodata: Option<f64> = None, "Void value", "", Number(within(f64::MIN, f64::MAX));
         /// How a colour PNG packs metres.
         encoding: Option<Encoding> = None, "Colour encoding", "", Choice(Encoding::WORDS);
+        /// The channels of a colour picture that hold a fraction of `height_range`, high byte first.
+        channels: Option<Channels> = None, "Height channels", "", Choice(Channels::WORDS);
     }
 }
 
@@ -166,6 +174,8 @@ settings! {
         radius: f64 = 1.0, "Radius", "m", Number(LENGTH_M.usually(0.2, 20.0));
         /// A mesh's glTF or GLB file, relative to the scene.
         mesh: Option<String> = None, "Mesh", "", File;
+        /// Multiplies its size, about its position.
+        scale: f64 = 1.0, "Scale", "×", Number(within(0.0001, 10_000.0).usually(0.1, 20.0));
         /// Turn about +Y, right-handed.
         yaw_degrees: f64 = 0.0, "Yaw", "°", TURN;
         /// It fades only if one of these is the preset's `occluder_group`.
@@ -190,6 +200,15 @@ settings! {
         points: Vec<Waypoint> = Vec::new(), "Points", "", List(&Row(Waypoint::KEYS), 0, ROUTE_FRAMES);
         /// A CSV that a game recorded, instead of points.
         file: Option<String> = None, "Recording", "", File;
+        /// Where the recording's fields are, by name or number, such as `["x=PosX", "time=3", "y=none"]`;
+        /// or what each column holds, such as `["time", "_", "x", "z"]`. Others go by the header.
+        columns: Vec<String> = Vec::new(), "Columns", "", NAMES;
+        /// The recording's axes. Unset, `y-up`, with a note if Z looks like the height.
+        axes: Option<Axes> = None, "Axes", "", Choice(Axes::WORDS);
+        /// The unit of the recording's positions. Unset, the header's, else that of its axes.
+        units: Option<LengthUnit> = None, "Units", "", Choice(LengthUnit::WORDS);
+        /// The unit of the recording's times. Unset, the header's, else seconds.
+        time_unit: Option<TimeUnit> = None, "Time unit", "", Choice(TimeUnit::WORDS);
     }
 }
 

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::io::{self, BufRead};
 use std::path::Path;
 
-use super::{Source, geo};
+use super::Source;
+use super::geo::{self, Placement};
 use crate::inputs::heightmap::Scale;
 use crate::inputs::heightmap::grid::Grid;
 use crate::units::count;
-use crate::{Problem, files};
+use crate::{Problem, files, limits};
 
 const KEYS: [&str; 10] = [
     "ncols",
@@ -24,8 +25,6 @@ const KEYS: [&str; 10] = [
 ];
 /// Longer words are cut, so that a file that is not text costs no memory.
 const LONGEST_WORD: usize = 400;
-/// UTF-16 is decoded whole, where other text is streamed.
-const UTF_16_BYTES: u64 = 512 << 20;
 
 /// The words of a text, one at a time.
 struct Words<'a, R> {
@@ -80,7 +79,7 @@ pub(super) fn read(mut source: Source) -> Result<Grid, Problem> {
     let start = source.bytes.fill_buf().map_err(|error| files::unreadable(path, &error))?;
     match encoding_rs::Encoding::for_bom(start) {
         Some((encoding, _)) if encoding != encoding_rs::UTF_8 => {
-            parse(io::Cursor::new(files::read_text(path, UTF_16_BYTES)?), path)
+            parse(io::Cursor::new(files::read_text(path, limits::GRID_TEXT_BYTES)?), path)
         }
         mark => {
             source.bytes.consume(mark.map_or(0, |(_, length)| length));
@@ -154,24 +153,8 @@ fn read_header(words: &mut Words<impl BufRead>) -> Result<Grid, Problem> {
             value(&["xllcorner", "xllcenter"]).unwrap_or(0.0) + x * grid.width as f64 / 2.0;
         let latitude =
             value(&["yllcorner", "yllcenter"]).unwrap_or(0.0) + z * grid.height as f64 / 2.0;
-        if is_geographic(words.path)
-            .unwrap_or(geo::looks_like_degrees([x, z], [longitude, latitude]))
-        {
-            grid.notes.push(geo::degrees_note(latitude));
-            grid.set_cell_size(geo::degrees_to_metres([x, z], latitude));
-        } else {
-            grid.set_cell_size([x, z]);
-        }
+        let placement = Placement::north_up([x, z], [longitude, latitude]);
+        placement.apply(&geo::crs_beside(words.path), &mut grid);
     }
     Ok(grid)
-}
-
-/// Whether the `.prj` file beside the grid says that it is in degrees.
-fn is_geographic(path: &Path) -> Option<bool> {
-    let projection = files::read_text(&path.with_extension("prj"), 1 << 16).ok()?.to_uppercase();
-    Some(
-        projection.contains("GEOG")
-            && !projection.contains("PROJCS")
-            && !projection.contains("PROJCRS"),
-    )
 }

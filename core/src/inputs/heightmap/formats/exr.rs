@@ -1,6 +1,6 @@
 //! OpenEXR: one channel of one layer, a block at a time.
 
-use exr::block::lines::LineRef;
+use exr::block::lines::{LineIndex, LineRef};
 use exr::block::reader::ChunksReader;
 use exr::meta::attribute::{ChannelDescription, SampleType};
 use exr::prelude::{Vec2, f16};
@@ -40,18 +40,25 @@ pub(super) fn read(source: Source) -> Result<Grid, Problem> {
         .map_err(refused)?;
     grid.allocate()?;
     let mut samples_read = 0;
+    let is_alpha = |other: &ChannelDescription| other.name.eq_case_insensitive("a");
+    let alpha = channels.iter().position(is_alpha).filter(|&alpha| alpha != chosen);
+    let mut opacity = Vec::new();
     let insert = |_: &_, block: exr::block::UncompressedBlock| {
-        for line in block.lines(&header.channels).filter(|line| line.location.channel == chosen) {
-            let start = line.location.position.y() * width + line.location.position.x();
-            let row = grid.samples.get_mut(start..start + line.location.sample_count);
+        for line in block.lines(&header.channels) {
+            let LineIndex { channel, position, sample_count, .. } = line.location;
+            let start = position.y() * width + position.x();
+            let row = grid.samples.get_mut(start..start + sample_count);
             let row =
                 row.ok_or(exr::error::Error::Invalid("a block lies outside the picture".into()))?;
-            samples_read += row.len();
-            match channel.sample_type {
-                SampleType::F32 => line.read_samples_into_slice(row),
-                SampleType::F16 => convert(line, row, f16::to_f32),
-                SampleType::U32 => convert(line, row, |sample: u32| sample as f32),
-            }?;
+            if channel == chosen {
+                samples_read += row.len();
+                read_line(line, channels[channel].sample_type, row)?;
+            } else if Some(channel) == alpha {
+                opacity.resize(sample_count, 0.0);
+                read_line(line, channels[channel].sample_type, &mut opacity)?;
+                let clear = opacity.iter().zip(start..).filter(|(value, _)| **value == 0.0);
+                clear.for_each(|(_, index)| grid.mask(index));
+            }
         }
         Ok(())
     };
@@ -68,6 +75,14 @@ fn rank(channel: &ChannelDescription) -> usize {
     let name = name.rsplit('.').next().unwrap_or_default();
     let unlisted = HEIGHT_CHANNELS.len() + usize::from(name == "a");
     HEIGHT_CHANNELS.iter().position(|&known| known == name).unwrap_or(unlisted)
+}
+
+fn read_line(line: LineRef, sample_type: SampleType, row: &mut [f32]) -> exr::error::UnitResult {
+    match sample_type {
+        SampleType::F32 => line.read_samples_into_slice(row),
+        SampleType::F16 => convert(line, row, f16::to_f32),
+        SampleType::U32 => convert(line, row, |sample: u32| sample as f32),
+    }
 }
 
 fn convert<T: exr::io::Data>(

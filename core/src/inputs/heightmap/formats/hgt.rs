@@ -8,18 +8,20 @@ use crate::inputs::heightmap::grid::Grid;
 use crate::units::count;
 use crate::{Problem, files};
 
-const SIDES: [u64; 2] = [1201, 3601];
+/// Columns and rows. Tiles far from the equator have half as many columns.
+const SIZES: [[u64; 2]; 4] = [[1201, 1201], [3601, 3601], [1801, 3601], [601, 1201]];
 const VOID: f64 = -32_768.0;
 
 pub(super) fn read(mut source: Source) -> Result<Grid, Problem> {
-    let Some(side) = SIDES.into_iter().find(|side| 2 * side * side == source.length) else {
+    let fits = |[width, height]: &[u64; 2]| 2 * width * height == source.length;
+    let Some(size @ [width, height]) = SIZES.into_iter().find(fits) else {
         let message = format!(
-            "the file's {} bytes are not an SRTM tile of 1201 x 1201 or 3601 x 3601 samples",
+            "the file's {} bytes are not an SRTM tile of 1201 x 1201 or 3601 x 3601 samples, or of half that width",
             count(source.length)
         );
         return Err(Problem::error(message, "unzip it, or download it again"));
     };
-    let mut grid = Grid::new(side, side, "SRTM, 16-bit signed")?;
+    let mut grid = Grid::new(width, height, "SRTM, 16-bit signed")?;
     (grid.scale, grid.nodata) = (Some(Scale::Metres), Some(VOID));
     let latitude = south_edge(&files::stem(source.path)).map(|south| south + 0.5);
     if latitude.is_none() {
@@ -30,13 +32,13 @@ pub(super) fn read(mut source: Source) -> Result<Grid, Problem> {
         ));
     }
     grid.set_cell_size(geo::degrees_to_metres(
-        [1.0 / (side - 1) as f64; 2],
+        size.map(|side| 1.0 / (side - 1) as f64),
         latitude.unwrap_or(0.0),
     ));
 
     grid.reserve()?;
     let mut row = vec![0; 2 * grid.width];
-    for _ in 0..side {
+    for _ in 0..height {
         source
             .bytes
             .read_exact(&mut row)

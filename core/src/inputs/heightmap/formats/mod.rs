@@ -1,19 +1,22 @@
-//! One reader a format. Each gives a [`Grid`], and none holds the whole file beside the samples.
+//! One reader a format. Each gives a [`Grid`], and no binary one holds the whole file beside the samples.
 
 mod asc;
 mod colour;
+mod crs;
 mod exr;
 mod geo;
 mod hgt;
 mod png;
 mod raw;
 mod tiff;
+mod wkt;
+mod xyz;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::{EXTENSIONS, Heightmap, ReadOptions};
+use super::{EXTENSIONS, Heightmap, HeightmapOptions};
 use crate::base::Progress;
 use crate::{Problem, files};
 
@@ -43,12 +46,12 @@ struct Source<'a> {
     path: &'a Path,
     length: u64,
     bytes: BufReader<Watched<'a>>,
-    options: &'a ReadOptions,
+    options: &'a HeightmapOptions,
 }
 
 pub(super) fn read(
     path: &Path,
-    options: &ReadOptions,
+    options: &HeightmapOptions,
     progress: &Progress,
 ) -> Result<Heightmap, Problem> {
     let (file, length) = files::open(path)?;
@@ -65,6 +68,7 @@ pub(super) fn read(
         "tif" | "tiff" => tiff::read(source),
         "hgt" => hgt::read(source),
         "asc" => asc::read(source),
+        "xyz" => xyz::read(source),
         _ => Err(Problem::error(
             "the file's extension names no heightmap format",
             format!("use one of .{}", EXTENSIONS.join(", .")),

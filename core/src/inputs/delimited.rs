@@ -1,0 +1,99 @@
+//! Rows of delimited text, which route logs and point grids share.
+
+use std::io::{Read, Take};
+
+use csv::StringRecord;
+
+use crate::{Problem, limits, units};
+
+/// How far down a header is looked for, past titles and notes.
+const SEARCHED_LINES: usize = 200;
+const SEARCHED_BYTES: usize = 1 << 20;
+
+/// The first lines of a text, each with the byte at which it starts.
+pub(super) fn opening_lines(text: &str) -> Vec<(usize, &str)> {
+    let lines = text[..text.floor_char_boundary(SEARCHED_BYTES)].split_inclusive('\n');
+    let placed = lines.scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line)));
+    placed.take(SEARCHED_LINES).filter(|(_, line)| !line.trim().is_empty()).collect()
+}
+
+/// The text with line ends that `\n` finds, which those of old Macs are not.
+pub(super) fn with_newlines(text: String) -> String {
+    if text.contains('\n') || !text.contains('\r') { text } else { text.replace('\r', "\n") }
+}
+
+/// The cells of one line.
+pub(super) fn split(line: &str, delimiter: u8) -> StringRecord {
+    let mut record = StringRecord::new();
+    // A line that cannot be read has no cells, so it is no header.
+    let _ = Records::new(line, 0, delimiter).read(&mut record);
+    record
+}
+
+/// A cell without the spaces around it, or the quotes that those hid from the CSV reader.
+pub(super) fn trimmed(cell: &str) -> &str {
+    cell.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '"' | '\u{feff}'))
+}
+
+/// Whether a row is empty or a comment.
+pub(super) fn is_blank(record: &StringRecord) -> bool {
+    // Without the space it may be a spreadsheet's error, such as `#N/A`.
+    let is_comment = record.get(0).is_some_and(|cell| cell.split_whitespace().next() == Some("#"));
+    is_comment || record.iter().all(|cell| trimmed(cell).is_empty())
+}
+
+/// Points at the row that starts at this byte, or after the empty lines there.
+pub(super) fn at_row(problem: Problem, text: &str, start: usize) -> Problem {
+    let start = text.len() - text[start..].trim_start_matches(['\r', '\n']).len();
+    problem.at_span(text, start..text.len())
+}
+
+/// The rows of a text from some byte on. A run of spaces is one delimiter.
+pub(super) struct Records<'a> {
+    text: &'a str,
+    from: usize,
+    delimiter: u8,
+    reader: csv::Reader<Take<&'a [u8]>>,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(text: &'a str, from: usize, delimiter: u8) -> Self {
+        let reader = csv::ReaderBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes()[from..].take(0));
+        Self { text, from, delimiter, reader }
+    }
+
+    /// Reads the next row, if there is one, and gives the byte at which it starts.
+    pub fn read(&mut self, record: &mut StringRecord) -> Result<Option<usize>, Problem> {
+        let (text, start) = (self.text, self.position());
+        let refuse = |message: &str, fix| Err(at_row(Problem::error(message, fix), text, start));
+        // A row's cells take far more memory than its text, so a long one is never read whole.
+        self.reader.get_mut().set_limit(limits::ROW_BYTES + 1);
+        let outcome = self.reader.read_record(record);
+        let written = &text.as_bytes()[start..self.position()];
+        let quotes = || written.iter().filter(|&&byte| byte == b'"').count();
+        if record.as_slice().contains('\n') && quotes() % 2 == 1 {
+            let message = "a quote opens here and never closes, so it hides the rows after it";
+            return refuse(message, "close the quote, or remove it");
+        }
+        if written.len() as u64 > limits::ROW_BYTES {
+            let limit = units::bytes(limits::ROW_BYTES);
+            let message = format!("the row is longer than the limit of {limit}");
+            return refuse(&message, "check that this is the right file, with a line for each row");
+        }
+        if self.delimiter == b' ' {
+            *record = record.iter().filter(|cell| !cell.is_empty()).collect();
+        }
+        match outcome {
+            Ok(is_read) => Ok(is_read.then_some(start)),
+            Err(error) => refuse(&error.to_string(), "save it again as CSV"),
+        }
+    }
+
+    fn position(&self) -> usize {
+        self.from + self.reader.position().byte() as usize
+    }
+}

@@ -1,0 +1,220 @@
+//! The rows under a header, as samples on lodscope's axes.
+
+use csv::StringRecord;
+use glam::{DVec3, Vec3Swizzles};
+
+use super::columns::Field;
+use super::header::Header;
+use super::{Sample, cells};
+use crate::base::numbers::Numbers;
+use crate::inputs::axes::Axes;
+use crate::inputs::delimited::{Records, at_row, is_blank, trimmed};
+use crate::units::count;
+use crate::{Problem, limits};
+
+/// There is at least one. Either all have a time or none has, and times never decrease.
+pub(super) fn read(text: &str, header: &Header, axes: Axes) -> Result<Vec<Sample>, Problem> {
+    refuse_too_many_lines(text, header)?;
+    let mut rows = Rows::new(header, axes, Numbers::default());
+    rows.read(text)?;
+    // Whether `1,234` is a thousand may only show further down the file.
+    let thousands = rows.numbers.thousands_mark(header.delimiter);
+    if let Some(mark) = thousands.map_err(|(problem, row)| at_row(problem, text, row))? {
+        rows = Rows::new(header, axes, Numbers::grouped_by(mark));
+        rows.read(text)?;
+    }
+    if rows.samples.is_empty() {
+        let problem =
+            Problem::error("the route has a header but no rows", "add a row for each frame");
+        return Err(at_row(problem, text, header.start));
+    }
+    rows.out_of_order.map_or(Ok(rows.samples), Err)
+}
+
+/// The most rows that a file may have, and the problem with one more.
+fn row_limit(header: &Header) -> (usize, Problem) {
+    let (limit, what) = match header.columns.get(Field::Time) {
+        Some(_) => (limits::TIMED_ROUTE_ROWS, "timed rows"),
+        None => (limits::ROUTE_FRAMES, "frames"),
+    };
+    let message = format!("the route is past the limit of {} {what}", count(limit));
+    (limit, Problem::error(message, "split it into shorter routes"))
+}
+
+/// Finds most overlong routes before any row is parsed. Only quotes let a row span lines.
+fn refuse_too_many_lines(text: &str, header: &Header) -> Result<(), Problem> {
+    let ((limit, too_long), body) = (row_limit(header), &text[header.end..]);
+    let is_row =
+        |line: &str| line.starts_with(|first: char| first.is_ascii_digit() || first == '-');
+    match body.lines().enumerate().filter(|(_, line)| is_row(line)).nth(limit) {
+        Some((index, _)) if !body.contains('"') => {
+            Err(too_long.at_line(text[..header.end].lines().count() + index + 1))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// One pass over the rows.
+struct Rows<'a> {
+    header: &'a Header,
+    axes: Axes,
+    samples: Vec<Sample>,
+    numbers: Numbers,
+    /// Held back until the numbers are known to have been read rightly.
+    out_of_order: Option<Problem>,
+}
+
+impl<'a> Rows<'a> {
+    fn new(header: &'a Header, axes: Axes, numbers: Numbers) -> Self {
+        Self { header, axes, samples: Vec::new(), numbers, out_of_order: None }
+    }
+
+    fn read(&mut self, text: &str) -> Result<(), Problem> {
+        let header = self.header;
+        let (mut records, mut record) =
+            (Records::new(text, header.end, header.delimiter), StringRecord::new());
+        let (limit, too_long) = row_limit(header);
+        while let Some(start) = records.read(&mut record)? {
+            let locate = |problem| at_row(problem, text, start);
+            if self.is_too_wide(&record) {
+                record = cells::rejoined(&record, header.delimiter);
+            }
+            let sample = match self.sample(&record, start) {
+                Ok(sample) => sample,
+                Err(_) if is_blank(&record) || header.is_repeated_by(&record) => continue,
+                Err(problem) => return Err(locate(problem)),
+            };
+            if let (Some(before), Some(now)) =
+                (self.samples.last().and_then(|last| last.time), sample.time)
+                && now < before
+                && self.out_of_order.is_none()
+            {
+                let message =
+                    format!("`{}` goes back from {before} to {now}", self.name(Field::Time));
+                let fix = "sort the rows by time, and keep one recording a file";
+                self.out_of_order = Some(locate(Problem::error(message, fix)));
+            }
+            if self.samples.len() == limit {
+                return Err(locate(too_long));
+            }
+            self.samples.push(sample);
+        }
+        Ok(())
+    }
+
+    fn is_too_wide(&self, record: &StringRecord) -> bool {
+        let is_split = || self.header.columns.iter().any(|(_, column)| column.part.is_some());
+        record.iter().skip(self.header.width).any(|cell| !trimmed(cell).is_empty())
+            || is_split() && record.len() > self.header.width
+    }
+
+    /// What messages call a field: its column's name, unless that only spells the field's.
+    fn name(&self, field: Field) -> &str {
+        let name = self.header.columns.get(field).map_or("", |column| &column.name);
+        let is_plain = name.eq_ignore_ascii_case(field.word()) || name.parse::<usize>().is_ok();
+        if is_plain || name.is_empty() { field.word() } else { name }
+    }
+
+    fn sample(&mut self, record: &StringRecord, start: usize) -> Result<Sample, Problem> {
+        if record.iter().skip(self.header.width).any(|cell| !trimmed(cell).is_empty()) {
+            let (found, named) = (record.len(), self.header.width);
+            let source =
+                if self.header.start == self.header.end { "first has" } else { "header names" };
+            let message = format!("the row has {found} cells, but the {source} {named}");
+            let fix =
+                "name every column; decimal commas need semicolons between the cells, or quotes";
+            return Err(Problem::error(message, fix));
+        }
+        let (mut position, up) =
+            (DVec3::ZERO, if self.axes.is_z_up() { Field::Z } else { Field::Y });
+        let mut has_height = true;
+        for field in Field::POSITION {
+            match self.number(record, field, start)? {
+                Some(value) => position[field as usize] = value,
+                None if field == up => has_height = false,
+                None => return Err(self.missing(field)),
+            }
+        }
+        let position = self.axes.direction(position);
+        let time = self.number(record, Field::Time, start)?;
+        if time.is_none() && self.header.columns.get(Field::Time).is_some() {
+            return Err(self.missing(Field::Time));
+        }
+        let loading = self.header.columns.get(Field::Loading);
+        let loading = loading.and_then(|column| record.get(column.index)).unwrap_or("");
+        Ok(Sample {
+            time,
+            at: position.xz(),
+            y: has_height.then_some(position.y),
+            eye: self.vector(record, Field::EYE, start)?,
+            look: self.vector(record, Field::LOOK, start)?,
+            loading: cells::flag(trimmed(loading))?,
+        })
+    }
+
+    fn vector(
+        &mut self,
+        record: &StringRecord,
+        [x, y, z]: [Field; 3],
+        start: usize,
+    ) -> Result<Option<DVec3>, Problem> {
+        let mut number = |field| self.number(record, field, start);
+        match [number(x)?, number(y)?, number(z)?] {
+            [Some(x), Some(y), Some(z)] => Ok(Some(self.axes.direction(DVec3::new(x, y, z)))),
+            [None, None, None] => Ok(None),
+            [None, ..] => Err(self.missing(x)),
+            [_, None, _] => Err(self.missing(y)),
+            [.., None] => Err(self.missing(z)),
+        }
+    }
+
+    /// A field in metres or seconds, unless it has no column or its cell is empty.
+    fn number(
+        &mut self,
+        record: &StringRecord,
+        field: Field,
+        start: usize,
+    ) -> Result<Option<f64>, Problem> {
+        let Some(column) = self.header.columns.get(field) else { return Ok(None) };
+        let cell = trimmed(record.get(column.index).unwrap_or(""));
+        if cell.is_empty() {
+            return Ok(None);
+        }
+        let text = match column.part {
+            Some(part) => cells::vector(cell).map_or("", |parts| parts[part]),
+            None => cell,
+        };
+        let is_time = field == Field::Time;
+        if let Some(seconds) = (is_time && text.contains(':')).then(|| cells::clock(text)).flatten()
+        {
+            return Ok(Some(seconds));
+        }
+        let Some(value) = self.numbers.parse(cells::bare(text), start) else {
+            let (kind, form) = match column.part {
+                Some(_) => ("three numbers", "`(x, y, z)`"),
+                None if is_time => ("a number", "a plain number of seconds, or as `14:03:07.25`"),
+                None => ("a number", "a plain number of metres"),
+            };
+            let shown: String = cell.chars().take(40).collect();
+            let message = format!("`{}` is `{shown}`, which is not {kind}", self.name(field));
+            return Err(Problem::error(message, format!("write it as {form}, or delete the row")));
+        };
+        let unstated = if is_time { 1.0 } else { self.axes.units_per_metre() };
+        let value = value / column.per_unit.unwrap_or(unstated);
+        if !is_time && value.abs() > limits::COORDINATE_M {
+            let name = self.name(field);
+            let message =
+                format!("`{name}` is {text}, past the limit of 10,000 km from the origin");
+            return Err(Problem::error(
+                message,
+                "check that the route is in metres, or set `units`",
+            ));
+        }
+        Ok(Some(value))
+    }
+
+    fn missing(&self, field: Field) -> Problem {
+        let message = format!("the row has no `{}`", self.name(field));
+        Problem::error(message, "fill it in, or delete the row")
+    }
+}
