@@ -2,38 +2,36 @@
 //!
 //! A game needs only [`preset`] and [`stream`] (or the planners in [`plan`]), and can turn the
 //! default features off. This crate knows no window, GPU or clock.
+//!
+//! Modules and members that these pages do not show are for lodscope's own program. They are not
+//! stable.
+
 #![warn(missing_docs)]
 
+#[cfg(feature = "replay")]
+#[doc(hidden)]
+pub mod analysis;
 #[doc(hidden)]
 pub mod base;
+mod compat;
 #[doc(hidden)]
 pub mod exchange;
 #[cfg(feature = "replay")]
-pub mod explain;
-#[cfg(feature = "replay")]
 #[doc(hidden)]
 pub mod inputs;
-#[cfg(feature = "replay")]
-pub mod measure;
-pub mod plan;
 pub mod preset;
 #[cfg(feature = "replay")]
-pub mod replay;
-#[cfg(feature = "replay")]
-pub mod report;
+#[doc(hidden)]
+pub mod recording;
+#[doc(hidden)]
+pub mod schemes;
 pub mod settings;
-pub mod stream;
-#[cfg(feature = "replay")]
-pub mod tune;
+#[doc(hidden)]
+pub mod streaming;
 #[cfg(feature = "replay")]
 pub mod world;
 
 pub use base::problem::{Checked, Excerpt, Problem, Problems, Severity};
-pub use base::{files, limits, units};
-pub use exchange::{export, import};
+pub use compat::*;
 pub use glam;
-#[cfg(feature = "replay")]
-pub use inputs::{heightmap, mesh};
 pub use settings::Document;
-#[cfg(feature = "replay")]
-pub use world::{bodies, route, scene, terrain};

@@ -1,10 +1,13 @@
 //! What every layer uses: problems, progress, limits, files and numbers.
 
 pub mod files;
+pub mod geometry;
 pub mod limits;
 pub mod numbers;
 pub(crate) mod problem;
 mod progress;
+pub mod rect_index;
+pub mod search;
 pub mod units;
 mod words;
 

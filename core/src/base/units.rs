@@ -21,6 +21,9 @@ pub fn counted(value: impl TryInto<u64> + Copy, noun: &str) -> String {
 
 /// A measurement to about three figures: `0.25`, `10.4`, `1,600`.
 pub fn number(value: f64) -> String {
+    if value.is_nan() {
+        return "unknown".into();
+    }
     let size = value.abs();
     if size >= 100.0 {
         let sign = if value < 0.0 { "-" } else { "" };
@@ -37,7 +40,11 @@ pub fn number(value: f64) -> String {
 
 /// A measurement with its unit, if it has one: `10.4 m`, `1 frame`.
 pub fn amount(value: f64, unit: &str) -> String {
-    let unit = if value == 1.0 && unit == "frames" { "frame" } else { unit };
+    let unit = match unit {
+        "frames" if value == 1.0 => "frame",
+        _ if value.is_nan() => "",
+        _ => unit,
+    };
     format!("{} {unit}", number(value)).trim_end().to_owned()
 }
 

@@ -1,8 +1,7 @@
 //! Presets: the policy that ships with the game.
 
-mod slots;
 mod tables;
-mod warnings;
+mod targets;
 
 pub use tables::{
     BuildPolicy, Draw, ErrorSource, Follow, OcclusionPolicy, Order, PoolPolicy, Preset,
@@ -10,67 +9,26 @@ pub use tables::{
     TileFallback,
 };
 
-use crate::settings::{Document, Table, Value};
-use crate::{Problem, limits};
+#[doc(hidden)]
+pub use targets::Target;
 
-impl Document for Preset {
-    const NOUN: &'static str = "preset";
-    const BYTE_LIMIT: u64 = limits::PRESET_BYTES;
-    const TABLES: &'static [Table] = &[
-        Table::of::<Self>("", "Preset", Self::KEYS),
-        Table::of::<QuadtreePolicy>("quadtree", "Quadtree", QuadtreePolicy::KEYS),
-        Table::of::<RingPolicy>("rings", "Rings", RingPolicy::KEYS),
-        Table::of::<QueuePolicy>("queue", "Queue budget", QueuePolicy::KEYS),
-        Table::of::<BuildPolicy>("build", "Builds", BuildPolicy::KEYS),
-        Table::of::<PoolPolicy>("pool", "Slot pool", PoolPolicy::KEYS),
-        Table::of::<OcclusionPolicy>("occlusion", "Occlusion", OcclusionPolicy::KEYS),
-        Table::of::<Targets>("targets", "Targets", Targets::KEYS),
-    ];
+use crate::settings::Table;
 
-    fn fill_in(&mut self, given: &Value, stem: &str) {
-        if given["name"].is_null() {
-            self.name = stem.to_owned();
-        }
-    }
-
-    fn conflicts(&self) -> Vec<Problem> {
-        warnings::of(self)
-    }
-}
-
-impl Preset {
-    /// The skirt of the scheme that streams, in metres.
-    pub fn skirt_drop(&self) -> f64 {
-        match self.scheme {
-            Scheme::Quadtree => self.quadtree.skirt_drop,
-            Scheme::Rings => self.rings.skirt_drop,
-        }
-    }
-
-    /// Metres between vertices at the finest level of the scheme that streams.
-    pub fn finest_spacing(&self) -> f64 {
-        let (size, resolution) = match self.scheme {
-            Scheme::Quadtree => (self.quadtree.min_size, self.quadtree.resolution),
-            Scheme::Rings => (self.rings.chunk_size, self.rings.lod_resolutions[0]),
-        };
-        size / f64::from(resolution - 1)
-    }
-
-    /// The slots that a focus on the move needs, whatever its route.
-    pub fn slots_to_move(&self) -> u32 {
-        slots::needed(self)
-    }
-
-    /// [`slots_to_move`](Self::slots_to_move), if the pool has fewer.
-    pub(crate) fn slot_shortfall(&self) -> Option<u32> {
-        slots::shortfall(self)
-    }
-}
+pub(crate) const TABLES: &[Table] = &[
+    Table::of::<Preset>("", "Preset", Preset::KEYS),
+    Table::of::<QuadtreePolicy>("quadtree", "Quadtree", QuadtreePolicy::KEYS),
+    Table::of::<RingPolicy>("rings", "Rings", RingPolicy::KEYS),
+    Table::of::<QueuePolicy>("queue", "Queue budget", QueuePolicy::KEYS),
+    Table::of::<BuildPolicy>("build", "Builds", BuildPolicy::KEYS),
+    Table::of::<PoolPolicy>("pool", "Slot pool", PoolPolicy::KEYS),
+    Table::of::<OcclusionPolicy>("occlusion", "Occlusion", OcclusionPolicy::KEYS),
+    Table::of::<Targets>("targets", "Targets", Targets::KEYS),
+];
 
 impl QuadtreePolicy {
     /// Side of a root, in metres.
     pub fn root_size(&self) -> f64 {
-        self.min_size * f64::from(1u32 << self.max_depth)
+        self.min_size * f64::from(1u32 << self.max_depth.min(31))
     }
 }
 
@@ -83,6 +41,11 @@ impl RingPolicy {
     /// Sets the three radii, in chunks.
     pub fn set_radii(&mut self, radii: [f64; 3]) {
         [self.lod0_radius_chunks, self.lod1_radius_chunks, self.lod2_radius_chunks] = radii;
+    }
+
+    /// The largest radius, in chunks.
+    pub(crate) fn outer_radius(&self) -> f64 {
+        self.radii().map(f64::abs).into_iter().fold(0.0, f64::max)
     }
 
     /// Side of a tile, in metres.

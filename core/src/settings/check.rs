@@ -16,9 +16,7 @@ pub(super) fn document<T: Document>(mut tree: Value, stem: &str) -> (T, Vec<Prob
         );
         return (T::default(), vec![Problem::error(message, "update lodscope").at_key("version")]);
     }
-    let mut checker = Checker { tables: T::TABLES, problems: Vec::new() };
-    checker.table("", T::TABLES[0].keys, &mut tree);
-    let mut problems = checker.problems;
+    let mut problems = ranges(T::TABLES, &mut tree);
     let mut document = T::deserialize(&tree).unwrap_or_default();
     document.fill_in(&tree, stem);
     // A default that stands in for a refused value must not draw a second complaint.
@@ -28,6 +26,13 @@ pub(super) fn document<T: Document>(mut tree: Value, stem: &str) -> (T, Vec<Prob
     };
     problems.extend(document.conflicts().into_iter().filter(is_new).take(MOST_PROBLEMS));
     (document, problems)
+}
+
+/// Takes each value that is of the wrong type or out of range out of `tree`.
+pub(super) fn ranges(tables: &'static [Table], tree: &mut Value) -> Vec<Problem> {
+    let mut checker = Checker { tables, problems: Vec::new() };
+    checker.table("", tables[0].keys, tree);
+    checker.problems
 }
 
 pub(super) fn too_many(table: &Table, rows: usize) -> Option<Problem> {

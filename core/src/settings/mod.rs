@@ -199,6 +199,15 @@ pub(crate) fn from_tree<T: Document>(tree: Value, stem: &str) -> Result<Checked<
     Checked::unless_errors(value, problems)
 }
 
+/// The first setting that is out of range, for settings that were made in code.
+#[cfg(feature = "replay")]
+pub(crate) fn check_ranges(
+    settings: &impl Serialize,
+    tables: &'static [Table],
+) -> Result<(), Problem> {
+    check::ranges(tables, &mut to_value(settings)).into_iter().next().map_or(Ok(()), Err)
+}
+
 /// Settings as a tree of values. Unset keys are null.
 pub fn to_value(settings: &impl Serialize) -> Value {
     serde_json::to_value(settings).expect("settings have only text keys")
@@ -210,6 +219,11 @@ pub(crate) fn without_nulls(mut value: Value) -> Value {
         table.values_mut().for_each(|value| *value = without_nulls(value.take()));
     }
     value
+}
+
+/// A warning that starts with its key.
+pub(crate) fn warning_at(key: &str, complaint: impl AsRef<str>, fix: impl Into<String>) -> Problem {
+    Problem::warning(format!("`{key}` {}", complaint.as_ref()), fix).at_key(key)
 }
 
 fn pointer(path: &str) -> String {

@@ -10,8 +10,8 @@ use crate::base::Progress;
 use crate::files::Stamp;
 use crate::inputs::heightmap::{Heightmap, ReadOptions};
 use crate::inputs::mesh::Mesh;
-use crate::measure::Surveyor;
 use crate::world::bodies::{Bodies, MeshCollider, PlacedBody};
+use crate::world::mesh_errors::MeshErrors;
 use crate::world::scene::{Body, Scene, SceneFile, TerrainSettings};
 use crate::world::terrain::Terrain;
 use crate::{Problem, Problems, files, limits};
@@ -54,7 +54,7 @@ pub struct Loader {
     /// Shows how much of a heightmap has been read. Loading cannot be cancelled.
     pub progress: Progress,
     heightmap: Memo<Heights, Option<Arc<Heightmap>>>,
-    surveyor: Memo<(Heights, TerrainSettings, f64), Arc<Surveyor>>,
+    mesh_errors: Memo<(Heights, TerrainSettings, f64), Arc<MeshErrors>>,
     color_map: Memo<Stamp, Arc<ColorMap>>,
     meshes: FxHashMap<PathBuf, (Vec<Stamp>, Arc<MeshCollider>)>,
 }
@@ -133,10 +133,11 @@ impl Loader {
             (placement.height_range, placement.cell_size) = (None, None);
         }
         let height_scale = scene.surface.height_scale;
-        let survey =
-            || Ok(Arc::new(Surveyor::new(Arc::new(Terrain::new(&placement, height_scale, map)))));
-        let surveyor = self.surveyor.get((heights, placement.clone(), height_scale), survey)?;
-        let terrain = surveyor.terrain().clone();
+        let measure =
+            || Ok(Arc::new(MeshErrors::new(Arc::new(Terrain::new(&placement, height_scale, map)))));
+        let mesh_errors =
+            self.mesh_errors.get((heights, placement.clone(), height_scale), measure)?;
+        let terrain = mesh_errors.terrain().clone();
         let place = |(index, body): (usize, &Body)| {
             let mesh = meshes.get(&body.mesh).cloned().flatten();
             notes.extend(
@@ -149,7 +150,16 @@ impl Loader {
         self.meshes.retain(|path, _| files.contains(path));
         files.extend(meshes.values().flatten().flat_map(|collider| collider.mesh.files.clone()));
         let notes = file.locate(notes);
-        Ok(World { file: file.clone(), terrain, bodies, shader, color_map, notes, files, surveyor })
+        Ok(World {
+            file: file.clone(),
+            terrain,
+            bodies,
+            shader,
+            color_map,
+            notes,
+            files,
+            mesh_errors,
+        })
     }
 
     /// Loads a scene that has no custom surface.

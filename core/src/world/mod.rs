@@ -4,6 +4,7 @@
 pub mod bodies;
 mod color_map;
 mod loader;
+pub(crate) mod mesh_errors;
 #[doc(hidden)]
 pub mod route;
 #[doc(hidden)]
@@ -19,8 +20,8 @@ use glam::DVec3;
 pub use loader::{Loader, ReadSurface};
 
 use crate::Problem;
-use crate::measure::Surveyor;
 use crate::world::bodies::{Bodies, Crossing, Obstacle};
+use crate::world::mesh_errors::MeshErrors;
 use crate::world::scene::{Scene, SceneFile};
 use crate::world::terrain::Terrain;
 
@@ -52,13 +53,18 @@ pub struct World {
     pub notes: Vec<Problem>,
     /// Every file that it depends on, other than the scene's own.
     pub files: Vec<PathBuf>,
-    pub(crate) surveyor: Arc<Surveyor>,
+    pub(crate) mesh_errors: Arc<MeshErrors>,
 }
 
 impl World {
     /// The scene's settings.
     pub fn scene(&self) -> &Scene {
         &self.file.scene
+    }
+
+    /// The terrain as a streamer asks about it, with boxes and errors cached.
+    pub fn ground(&self) -> &dyn crate::streaming::Ground {
+        &*self.mesh_errors
     }
 
     /// What the user's files call an obstacle.

@@ -69,11 +69,9 @@ impl RouteChoice {
                     .map_err(|problem| problem.at_key(format!("route.{index}"))),
             },
             (None, Self::File(path)) => from_file(&files::stem(path), path),
-            (None, Self::First) => {
-                Track::from_route(&StockRoute::Across.route(world, preset), world)
-            }
+            (None, Self::First) => StockRoute::Across.track(world, preset),
             (None, Self::Named(name)) => match name.parse::<StockRoute>() {
-                Ok(stock) => Track::from_route(&stock.route(world, preset), world),
+                Ok(stock) => stock.track(world, preset),
                 Err(_) => {
                     let names = scene.route.iter().map(|route| route.name.as_str());
                     let names: Vec<&str> = names.chain(StockRoute::WORDS.iter().copied()).collect();

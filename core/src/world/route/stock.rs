@@ -1,12 +1,15 @@
 //! Ready-made routes that fit any terrain.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
-use crate::plan::{Piece, Quadtree, plan_rings};
-use crate::preset::{Preset, Scheme};
-use crate::words;
+use super::Track;
+use crate::base::geometry::Square;
+use crate::preset::Preset;
+use crate::schemes;
+use crate::streaming::{Ground, Pose, Simulator};
 use crate::world::World;
 use crate::world::scene::{Route, Waypoint};
+use crate::{Problem, words};
 
 words! {
     /// A built-in route.
@@ -20,10 +23,34 @@ words! {
         Teleport = "teleport",
         /// Small steps back and forth over one of the preset's LOD borders.
         Jitter = "jitter",
+        /// A flight from high above down to the ground.
+        Descend = "descend",
+        /// A whole turn of the camera, on the spot.
+        LookAround = "look-around",
     }
 }
 
 impl StockRoute {
+    /// What it does, as a phrase for menus.
+    #[doc(hidden)]
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Across => "A ride through the middle of the terrain",
+            Self::Sprint => "A long, fast run that strains the queue",
+            Self::Teleport => "Jumps near and far, with no loading screen",
+            Self::Jitter => "Small steps back and forth over an LOD border",
+            Self::Descend => "A flight from high above down to the ground",
+            Self::LookAround => "A whole turn of the camera, on the spot",
+        }
+    }
+
+    /// Lays it over a world.
+    pub(crate) fn track(self, world: &World, preset: &Preset) -> Result<Track, Problem> {
+        let mut track = Track::from_route(&self.route(world, preset), world)?;
+        track.moves_with_preset = (self == Self::Jitter).then_some(self);
+        Ok(track)
+    }
+
     /// Its waypoints on this terrain.
     pub fn route(self, world: &World, preset: &Preset) -> Route {
         let centre = DVec2::from(world.scene().terrain.center);
@@ -40,8 +67,24 @@ impl StockRoute {
                 let jump = |metres| Waypoint { teleport: true, wait: 4.0, ..place(metres) };
                 (12.0, [0.0, 300.0, -1200.0, 20_000.0, 0.0].map(jump).to_vec())
             }
+            Self::Descend => {
+                let high = Waypoint { height: Some(2000.0), wait: 2.0, ..place(-600.0) };
+                let low = Waypoint { height: Some(150.0), ..place(-100.0) };
+                (100.0, vec![high, low, Waypoint { speed: Some(25.0), wait: 2.0, ..place(0.0) }])
+            }
+            Self::LookAround => {
+                let turn = Waypoint { wait: 8.0, turn_degrees: 360.0, ..place(0.0) };
+                (
+                    12.0,
+                    vec![
+                        Waypoint { wait: 3.0, ..place(0.0) },
+                        turn,
+                        Waypoint { wait: 1.0, ..place(0.0) },
+                    ],
+                )
+            }
             Self::Jitter => {
-                let (border, step) = lod_border(preset, centre);
+                let (border, step) = lod_border(world, preset, centre);
                 let side = |index: u32| Waypoint {
                     wait: if index == 0 { 3.0 } else { 0.1 },
                     ..Waypoint::to(border + step * if index.is_multiple_of(2) { -1.0 } else { 1.0 })
@@ -53,20 +96,39 @@ impl StockRoute {
     }
 }
 
+/// A terrain's heights, with every chunk in place.
+struct Unbroken<'a>(&'a dyn Ground);
+
+impl Ground for Unbroken<'_> {
+    fn is_populated(&self, _: DVec2) -> bool {
+        true
+    }
+
+    fn is_endless(&self) -> bool {
+        true
+    }
+
+    fn height_range(&self, square: Square, resolution: u32) -> [f64; 2] {
+        self.0.height_range(square, resolution)
+    }
+
+    fn mesh_error(&self, square: Square, resolution: u32) -> f64 {
+        self.0.mesh_error(square, resolution)
+    }
+}
+
 /// A place east of `start` where the wanted pieces change, and a small step across it.
-fn lod_border(preset: &Preset, start: DVec2) -> (DVec2, DVec2) {
-    let size = if preset.scheme == Scheme::Rings {
-        preset.rings.chunk_size
-    } else {
-        preset.quadtree.min_size
-    };
-    let wanted = |focus: DVec2| -> Vec<Piece> {
-        if preset.scheme == Scheme::Rings {
-            return plan_rings(&preset.rings, focus, |_| true);
-        }
-        let mut tree = Quadtree::new(&preset.quadtree);
-        tree.select(focus);
-        tree.leaves().map(|leaf| leaf.piece()).collect()
+fn lod_border(world: &World, preset: &Preset, start: DVec2) -> (DVec2, DVec2) {
+    let (scheme, rig) = (schemes::of(preset), &world.scene().camera);
+    let size = scheme.profile().levels.first().map_or(100.0, |finest| finest.size_m);
+    let (yaw, pitch) = (rig.yaw_degrees.to_radians(), rig.pitch_degrees.to_radians());
+    let to_eye =
+        DVec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos()) * rig.distance;
+    let wanted = |at: DVec2| {
+        let focus = world.terrain.ground_at(at) + DVec3::Y * rig.focus_height;
+        let pose = Pose { focus, eye: focus + to_eye, look: DVec3::ZERO };
+        let simulator = Simulator::new(scheme.clone(), preset, rig.screen(), world.scene().fps);
+        simulator.plan(&pose, &Unbroken(world.ground())).0.wanted()
     };
     // The quadtree selects only on these lines; a border that a small step crosses is best.
     let (half, step) = (size / 2.0, DVec2::X * size / 50.0);

@@ -4,12 +4,11 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Sample;
 use crate::limits::ROUTE_FRAMES;
+use crate::streaming::{FrameTime, JUMP_M_PER_S, Pose, Screen};
 use crate::world::World;
 use crate::world::scene::{CameraRig, Route};
 use crate::{Problem, units};
 
-/// Between recorded points, anything faster than this is a jump.
-const JUMP_M_PER_S: f64 = 1000.0;
 /// Keeps a time that is a whole number of frames from rounding down.
 const FRAME_SLACK: f64 = 1e-6;
 
@@ -32,6 +31,15 @@ pub struct Track {
     /// Whether the eye was recorded, so that `[camera]` does not move it.
     pub has_own_eye: bool,
     has_own_height: bool,
+    /// The direction in which the camera faces; empty if it always faces the focus.
+    pub(crate) look: Vec<DVec3>,
+    /// Metres above the ground, and degrees that the rig is turned by; empty if no waypoint sets them.
+    stance: Vec<[f64; 2]>,
+    /// When each frame is, if a game logged that; else frames come at the steady rate.
+    pub(crate) times_us: Vec<u64>,
+    pub(crate) screen: Screen,
+    /// The built-in route that it follows, if another preset would lay that elsewhere.
+    pub(crate) moves_with_preset: Option<super::StockRoute>,
 }
 
 /// A sample at a frame, which need not be whole.
@@ -40,20 +48,27 @@ struct Mark {
     frame: f64,
     sample: Sample,
     is_jump: bool,
+    /// Metres above the ground, and degrees that the rig is turned by.
+    stance: [f64; 2],
 }
 
 impl Track {
     /// Follows waypoints.
     pub fn from_route(route: &Route, world: &World) -> Result<Self, Problem> {
         let (fps, mut marks) = (world.scene().fps, Vec::<Mark>::new());
+        let mut turned = 0.0;
         for point in &route.points {
             let last = marks.last().map(|mark| (mark.frame, mark.sample.at));
+            let height = point.height.unwrap_or(world.scene().camera.focus_height);
+            let climb = marks.last().map_or(0.0, |mark| height - mark.stance[0]);
             let Some(at) = point.at.map(DVec2::from).or(last.map(|(_, at)| at)) else { continue };
             let frame = match last {
                 None => 0.0,
                 Some((frame, _)) if point.teleport => frame + 1.0,
                 Some((frame, from)) => {
-                    frame + fps * from.distance(at) / point.speed.unwrap_or(route.speed)
+                    frame
+                        + fps * (at - from).extend(climb).length()
+                            / point.speed.unwrap_or(route.speed)
                 }
             };
             // A teleport lands on a whole frame, so that a route that ends with one shows it.
@@ -63,9 +78,16 @@ impl Track {
                 frame,
                 sample: Sample { loading: point.loading, ..sample },
                 is_jump: point.teleport,
+                stance: [height, turned],
             });
-            if point.wait > 0.0 {
-                marks.push(Mark { frame: frame + point.wait * fps, sample, is_jump: false });
+            turned += point.turn_degrees;
+            if point.wait > 0.0 || point.turn_degrees != 0.0 {
+                marks.push(Mark {
+                    frame: frame + point.wait * fps,
+                    sample,
+                    is_jump: false,
+                    stance: [height, turned],
+                });
             }
         }
         Self::resample(&route.name, &marks, world)
@@ -81,12 +103,21 @@ impl Track {
             let is_jump = marks.last().is_some_and(|last| {
                 last.sample.at.distance(sample.at) > JUMP_M_PER_S * (frame - last.frame) / fps
             });
-            marks.push(Mark { frame, sample, is_jump });
+            marks.push(Mark {
+                frame,
+                sample,
+                is_jump,
+                stance: [world.scene().camera.focus_height, 0.0],
+            });
         }
         Self::resample(name, &marks, world)
     }
 
     fn resample(name: &str, marks: &[Mark], world: &World) -> Result<Self, Problem> {
+        Self::resample_at(name, marks, world, world.scene().fps)
+    }
+
+    fn resample_at(name: &str, marks: &[Mark], world: &World, fps: f64) -> Result<Self, Problem> {
         let last = marks
             .last()
             .ok_or_else(|| Problem::error("the route has no points", "add at least one"))?;
@@ -99,7 +130,15 @@ impl Track {
                 "shorten it, raise its speed, or check that times are in seconds",
             ));
         }
-        let mut track = Self { name: name.to_owned(), fps: world.scene().fps, ..Self::default() };
+        let mut track = Self {
+            name: name.to_owned(),
+            fps,
+            screen: world.scene().camera.screen(),
+            ..Self::default()
+        };
+        let has_look = marks.iter().any(|mark| mark.sample.look.is_some());
+        let has_stance =
+            marks.iter().any(|mark| mark.stance != [world.scene().camera.focus_height, 0.0]);
         track.has_own_eye = marks.iter().all(|mark| mark.sample.eye.is_some());
         track.has_own_height = marks.iter().any(|mark| mark.sample.y.is_some());
         let mut passed = 0;
@@ -111,12 +150,12 @@ impl Track {
             track.loading.extend(reached.iter().any(|mark| mark.sample.loading).then_some(frame));
             track.teleports.extend(reached.iter().any(|mark| mark.is_jump).then_some(frame));
             passed += reached.len();
-            let sample = between(&marks[passed - 1], marks.get(passed), frame.into());
-            let y = sample.y.unwrap_or_else(|| {
-                world.terrain.height(sample.at) + world.scene().camera.focus_height
-            });
+            let (sample, stance) = between(&marks[passed - 1], marks.get(passed), frame.into());
+            let y = sample.y.unwrap_or_else(|| world.terrain.height(sample.at) + stance[0]);
             track.focus.push(DVec3::new(sample.at.x, y, sample.at.y));
             track.eye.extend(sample.eye);
+            track.look.extend(has_look.then(|| sample.look.unwrap_or_default()));
+            track.stance.extend(has_stance.then_some(stance));
         }
         track.follow(&world.scene().camera);
         Ok(track)
@@ -139,6 +178,10 @@ impl Track {
                 let step = self.focus[moved_to - 1].xz() - self.focus[moved_to].xz();
                 behind = step.try_normalize().unwrap_or(behind);
             }
+            let behind = match self.stance.get(frame) {
+                Some([_, turned]) => DVec2::from_angle(-turned.to_radians()).rotate(behind),
+                None => behind,
+            };
             let goal = focus
                 + rig.distance * DVec3::new(behind.x * cos_pitch, sin_pitch, behind.y * cos_pitch);
             let eye = self.eye.last().filter(|_| !is_teleport(frame));
@@ -149,6 +192,59 @@ impl Track {
     /// How many frames there are.
     pub fn frames(&self) -> u32 {
         self.focus.len() as u32
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn pose(&self, frame: u32) -> Pose {
+        let at = frame as usize;
+        Pose {
+            focus: self.focus[at],
+            eye: self.eye[at],
+            look: self.look.get(at).copied().unwrap_or_default(),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn screen(&self) -> Screen {
+        self.screen
+    }
+
+    /// When a frame and the next are, if a game logged that.
+    #[inline]
+    pub(crate) fn logged_time(&self, frame: u32) -> Option<FrameTime> {
+        let now_us = *self.times_us.get(frame as usize)?;
+        let next = self.times_us.get(frame as usize + 1).copied();
+        Some(FrameTime { now_us, next_us: next.unwrap_or(now_us + (1e6 / self.fps) as u64) })
+    }
+
+    #[doc(hidden)]
+    pub fn time(&self, frame: u32) -> FrameTime {
+        self.logged_time(frame).unwrap_or_else(|| FrameTime::of(frame, self.fps))
+    }
+
+    /// The frame, not whole, that a time falls in.
+    #[doc(hidden)]
+    pub fn frame_at(&self, time_us: u64) -> f64 {
+        let Some(frame) = self.times_us.partition_point(|&it| it <= time_us).checked_sub(1) else {
+            return if self.times_us.is_empty() { time_us as f64 * self.fps / 1e6 } else { 0.0 };
+        };
+        let FrameTime { now_us, next_us } = self.time(frame as u32);
+        frame as f64 + (time_us - now_us) as f64 / (next_us - now_us).max(1) as f64
+    }
+
+    /// A track whose frames are given as they are. Without eyes, the rig follows the focus.
+    pub(crate) fn of_frames(name: &str, fps: f64, focus: Vec<DVec3>, eye: Vec<DVec3>) -> Self {
+        let has_own_eye = !eye.is_empty();
+        Self {
+            name: name.into(),
+            fps,
+            focus,
+            eye,
+            has_own_eye,
+            has_own_height: true,
+            ..Self::default()
+        }
     }
 
     /// Metres a second while the focus moves, jumps left out.
@@ -173,28 +269,44 @@ impl Track {
                 at: focus.xz(),
                 y: self.has_own_height.then_some(focus.y),
                 eye: self.has_own_eye.then_some(eye),
-                look: None,
+                look: self.look.get(frame as usize).copied(),
                 loading: self.loading.binary_search(&frame).is_ok(),
             };
+            let stance = self
+                .stance
+                .get(frame as usize)
+                .copied()
+                .unwrap_or([world.scene().camera.focus_height, 0.0]);
             let frame = marks.last().map_or(0.0, |last| {
                 last.frame
-                    + if is_jump || last.sample.at == sample.at { 1.0 } else { factor.recip() }
+                    + if is_jump || (last.sample.at, last.stance[0]) == (sample.at, stance[0]) {
+                        1.0
+                    } else {
+                        factor.recip()
+                    }
             });
-            marks.push(Mark { frame, sample, is_jump });
+            marks.push(Mark { frame, sample, is_jump, stance });
         }
-        Self::resample(&self.name, &marks, world)
+        Self::resample_at(&self.name, &marks, world, self.fps)
+            .map(|track| Self { screen: self.screen, ..track })
     }
 }
 
-fn between(from: &Mark, to: Option<&Mark>, frame: f64) -> Sample {
+fn between(from: &Mark, to: Option<&Mark>, frame: f64) -> (Sample, [f64; 2]) {
     let Some(to) = to.filter(|to| !to.is_jump && frame > from.frame + FRAME_SLACK) else {
-        return from.sample;
+        return (from.sample, from.stance);
     };
     let (a, b, share) = (from.sample, to.sample, (frame - from.frame) / (to.frame - from.frame));
-    Sample {
+    let sample = Sample {
         at: a.at + (b.at - a.at) * share,
         y: a.y.zip(b.y).map(|(a, b)| a + (b - a) * share),
         eye: a.eye.zip(b.eye).map(|(a, b)| a + (b - a) * share),
+        look: a.look.map(|look| {
+            b.look
+                .filter(|&b| look != DVec3::ZERO && b != DVec3::ZERO)
+                .map_or(look, |b| look + (b - look) * share)
+        }),
         ..a
-    }
+    };
+    (sample, [0, 1].map(|at| from.stance[at] + (to.stance[at] - from.stance[at]) * share))
 }

@@ -12,6 +12,7 @@ pub use tables::{
 };
 
 use crate::settings::{self, Document, Table, Value};
+use crate::streaming::Screen;
 use crate::{Problem, Problems, files, limits};
 
 impl Document for Scene {
@@ -117,7 +118,12 @@ impl Waypoint {
 impl CameraRig {
     /// Pixels on the game's screen for each metre of error, one metre from the eye.
     pub fn pixels_per_metre(&self) -> f64 {
-        f64::from(self.viewport[1]) / (2.0 * (self.fov_degrees.to_radians() / 2.0).tan())
+        self.screen().pixels_per_metre()
+    }
+
+    #[doc(hidden)]
+    pub fn screen(&self) -> Screen {
+        Screen { fov_degrees: self.fov_degrees, viewport: self.viewport }
     }
 }
 

@@ -9,9 +9,9 @@ use field::Field;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 pub use procedural::Procedural;
 
+use crate::base::geometry::{Rect, Square};
 use crate::inputs::heightmap::{DEFAULT_HEIGHT_RANGE, Heightmap, Scale};
-use crate::plan::Square;
-use crate::stream::Ground;
+use crate::streaming::Ground;
 use crate::world::scene::TerrainSettings;
 
 /// A point this little below the ground only touches it.
@@ -123,7 +123,11 @@ impl Terrain {
 
     /// Whether any of a square lies on the extent.
     pub fn touches(&self, square: Square) -> bool {
-        self.extent().is_none_or(|extent| self.contains(square.nearest(extent.min)))
+        self.meets(square.into())
+    }
+
+    pub(crate) fn meets(&self, rect: Rect) -> bool {
+        self.extent().is_none_or(|extent| self.contains(rect.nearest(extent.min)))
     }
 
     /// Whether the nearest sample is a void.
@@ -177,5 +181,15 @@ impl Ground for Terrain {
 
     fn is_endless(&self) -> bool {
         self.field().is_none()
+    }
+
+    fn height_range(&self, square: Square, resolution: u32) -> [f64; 2] {
+        let side = if self.is_flat() { 2 } else { resolution.max(2) };
+        let step = square.size / f64::from(side - 1);
+        let vertex =
+            |at: u32| square.min + DVec2::new((at % side).into(), (at / side).into()) * step;
+        let heights = (0..side * side).map(|at| self.height(vertex(at)));
+        heights
+            .fold([f64::MAX, f64::MIN], |[low, high], height| [low.min(height), high.max(height)])
     }
 }

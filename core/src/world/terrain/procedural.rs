@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2};
 
-use crate::plan::floor_i32;
+use crate::base::geometry::floor_i32;
 
 /// Endless terrain, as a fraction of its height range.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,0 +1,7 @@
+//! What a recording adds up to: measures, findings, explanations, and searches for better presets.
+
+pub mod explain;
+pub mod measure;
+pub mod report;
+pub mod trace;
+pub mod tune;

@@ -1,0 +1,147 @@
+//! Two presets on one route, side by side.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::{FindingKind, Report};
+use crate::analysis::measure::Quality;
+use crate::preset::Preset;
+use crate::recording::Recording;
+use crate::schemes::is_idle_table;
+use crate::settings::{Document, show_value};
+use crate::units;
+
+/// One line of a comparison.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Row {
+    /// The setting, measure or kind of finding.
+    pub label: String,
+    /// Its value under the first preset.
+    pub a: String,
+    /// Its value under the second.
+    pub b: String,
+    /// The difference, such as `-12%`, or nothing.
+    pub change: String,
+    /// Whether the second is better; none if they are equal, or for a setting.
+    pub is_better: Option<bool>,
+}
+
+impl Row {
+    fn of_numbers(label: &str, unit: &str, [a, b]: [f64; 2]) -> Self {
+        let [shown_a, shown_b] = [a, b].map(|value| units::amount(value, unit));
+        let is_better = (shown_a != shown_b && !a.is_nan() && !b.is_nan()).then_some(b < a);
+        let sign = if b > a { "+" } else { "" };
+        let change = match is_better {
+            None => String::new(),
+            Some(_) if a == 0.0 => format!("{sign}{}", units::number(b)),
+            Some(_) => format!("{sign}{}%", units::number(((b - a) / a * 1000.0).round() / 10.0)),
+        };
+        Self { label: label.to_owned(), a: shown_a, b: shown_b, change, is_better }
+    }
+}
+
+/// What changes from one preset to another. It serialises as `compare --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The first preset's report, after the shared warm-up.
+    pub a: Report,
+    /// The second's.
+    pub b: Report,
+    /// Settings that differ.
+    pub settings: Vec<Row>,
+    /// Every measure.
+    #[serde(skip)]
+    pub measures: Vec<Row>,
+    /// Frames with each kind of finding that either has.
+    #[serde(skip)]
+    pub findings: Vec<Row>,
+    /// What to bear in mind when reading it.
+    pub notes: Vec<String>,
+}
+
+impl Comparison {
+    /// Compares two recordings of one route. They share the longer of their warm-ups.
+    #[doc(hidden)]
+    pub fn of(a: (&Recording, &Quality), b: (&Recording, &Quality)) -> Self {
+        let warmups = a.0.history.warmups.shared_with(&b.0.history.warmups);
+        let presets = [&a.0.preset, &b.0.preset];
+        let reports = [a, b]
+            .map(|(recording, quality)| Report::of_after(recording, quality, warmups.clone()));
+        let [measures_a, measures_b] = [(a.0, 0), (b.0, 1)].map(|(recording, side)| {
+            // The table shows each preset's own warm-up, since that is a cost of the preset.
+            let warmup_frames = recording.history.warmups.first();
+            super::Summary { warmup_frames, ..reports[side].summary.clone() }
+                .measures_beside(&reports[1 - side].summary)
+        });
+        let measures = measures_a
+            .iter()
+            .zip(&measures_b)
+            .map(|(a, b)| Row::of_numbers(a.label, a.unit, [a.value, b.value]));
+        let missed = reports.each_ref().map(|report| report.missed_targets.len() as f64);
+        let kinds: BTreeSet<FindingKind> = reports
+            .iter()
+            .flat_map(|report| &report.findings)
+            .map(|finding| finding.kind)
+            .collect();
+        let findings = kinds.into_iter().map(|kind| {
+            let frames = reports.each_ref().map(|report| {
+                report
+                    .findings
+                    .iter()
+                    .filter(|finding| finding.kind == kind)
+                    .map(|finding| finding.frames)
+                    .sum::<u32>()
+            });
+            Row::of_numbers(kind.word(), "frames", frames.map(f64::from))
+        });
+        let findings = findings.collect();
+
+        let mut notes = Vec::new();
+        let spacings = [a.0, b.0].map(|recording| recording.history.profile.finest_spacing_m);
+        if (spacings[0] / spacings[1] - 1.0).abs() > 1e-3 {
+            let [a, b] = spacings.map(units::number);
+            notes.push(format!(
+                "The finest spacing differs: {a} m against {b} m. Pixel error leaves the finest level out, so read it with the finest error."
+            ));
+        }
+        if a.0.history.warmups != b.0.history.warmups {
+            notes.push(format!(
+                "Both are measured after the longer warm-up, {}.",
+                units::counted(warmups.first(), "frame")
+            ));
+        }
+        let measures = measures.chain([Row::of_numbers("Missed targets", "", missed)]).collect();
+        // A game has no settings to list.
+        let has_game = [a.0, b.0].iter().any(|recording| recording.history.game.is_some());
+        let [a, b] = reports;
+        Self {
+            a,
+            b,
+            settings: if has_game {
+                Vec::new()
+            } else {
+                Self::changed_settings(presets[0], presets[1])
+            },
+            measures,
+            findings,
+            notes,
+        }
+    }
+
+    /// The settings that differ, leaving out names and a scheme that neither preset streams.
+    pub fn changed_settings(a: &Preset, b: &Preset) -> Vec<Row> {
+        let is_idle = |table: &str| is_idle_table(table, a) && is_idle_table(table, b);
+        let tables = Preset::TABLES.iter().filter(|table| !is_idle(table.name));
+        let paths = tables
+            .flat_map(|table| table.keys.iter().map(|key| table.path(key)))
+            .filter(|path| path != "name");
+        let row = |label: String| {
+            let [a, b] = [a, b].map(|preset| show_value(&preset.get(&label)));
+            (a != b).then_some(Row { label, a, b, change: String::new(), is_better: None })
+        };
+        paths.filter_map(row).collect()
+    }
+}

@@ -1,0 +1,155 @@
+//! What a recording adds up to: a summary, targets met or missed, and findings with their cures.
+
+mod compare;
+mod cure;
+mod detect;
+mod finding;
+mod game;
+mod levers;
+mod markdown;
+mod search;
+mod summary;
+mod wording;
+
+use std::collections::BTreeSet;
+
+pub use compare::{Comparison, Row};
+pub use cure::{Cure, File};
+pub use finding::{Episode, Finding, FindingKind};
+pub use game::GameSummary;
+pub(crate) use levers::{LOOK_AHEAD_SECONDS, MOST_WORKERS, SLOTS_KEY, skirt_for};
+pub(crate) use search::slots_needed;
+use serde::Serialize;
+pub use summary::{Measure, Summary, TargetResult};
+
+use super::measure::Quality;
+use crate::base::{Progress, Stopped};
+use crate::recording::{Recording, Warmups};
+use crate::units::{counted, number};
+use crate::world::bodies::Obstacle;
+use crate::{Problem, Severity};
+
+/// The verdict on one replay. It serialises as `simulate --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The preset's name.
+    pub preset: String,
+    /// The route's name.
+    pub route: String,
+    /// The measures.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// Each target that is set, and `slots` if the pool ran out.
+    pub targets: Vec<TargetResult>,
+    /// The names of those that were missed.
+    pub missed_targets: Vec<&'static str>,
+    /// What went wrong, worst first.
+    pub findings: Vec<Finding>,
+    /// One for each body whose shader surface could not fade.
+    pub warnings: Vec<Problem>,
+    /// What limits the verdict: ground that is not judged, or a warm-up that never ends.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Problem>,
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub game: Option<GameSummary>,
+    /// The frames that were left out.
+    #[serde(skip)]
+    pub warmups: Warmups,
+}
+
+#[doc(hidden)]
+impl Report {
+    /// Judges a recording after its own warm-ups. Findings have no cures yet.
+    pub fn of(recording: &Recording, quality: &Quality) -> Self {
+        Self::of_after(recording, quality, recording.history.warmups.clone())
+    }
+
+    pub fn of_after(recording: &Recording, quality: &Quality, warmups: Warmups) -> Self {
+        let (summary, targets) = summary::judge(recording, quality, &warmups);
+        let Recording { preset, course, history, occlusion } = recording;
+        let mut faults = detect::Faults::default();
+        faults.in_streaming(preset, course, history, &warmups);
+        faults.in_seams(course, quality, &warmups);
+        if !history.unknown.hiding {
+            faults.in_occlusion(preset, course, occlusion, &warmups);
+        }
+        let finding = |(cause, episodes)| Finding::new(cause, episodes, recording, &summary);
+        let mut findings: Vec<Finding> = faults.into_episodes().map(finding).collect();
+        findings.sort_by_key(|finding| (finding.kind.rank(), std::cmp::Reverse(finding.frames)));
+        Self {
+            preset: preset.name.clone(),
+            route: course.track.name.clone(),
+            summary,
+            missed_targets: targets.iter().filter(|it| !it.is_met).map(|it| it.key).collect(),
+            targets,
+            findings,
+            warnings: shader_warnings(recording),
+            notes: notes(recording, &warmups),
+            game: GameSummary::of(history, warmups.counted()),
+            warmups,
+        }
+    }
+
+    /// Runs the route again for each finding, so it can take many times as long as the recording did.
+    pub fn add_cures(&mut self, recording: &Recording, progress: &Progress) -> Result<(), Stopped> {
+        search::find_all(&mut self.findings, recording, progress)
+    }
+
+    /// Measures, judges and cures in one call.
+    pub fn with_cures(recording: &Recording, progress: &Progress) -> Result<Self, Stopped> {
+        let mut report = Self::of(recording, &Quality::of(recording, progress)?);
+        report.add_cures(recording, progress)?;
+        Ok(report)
+    }
+}
+
+pub(crate) fn judge(recording: &Recording, quality: &Quality) -> (Summary, Vec<TargetResult>) {
+    summary::judge(recording, quality, &recording.history.warmups)
+}
+
+fn notes(recording: &Recording, warmups: &Warmups) -> Vec<Problem> {
+    let of_scheme = recording.history.scheme().map(|scheme| scheme.notes()).unwrap_or_default();
+    let mut notes: Vec<_> =
+        of_scheme.into_iter().filter(|it| it.severity == Severity::Note).collect();
+    notes.extend(warmups.unfinished().map(|window| {
+        let message = format!(
+            "the warm-up from frame {} lasts to the route's end, so only the last frame is judged",
+            window.start
+        );
+        let frames = u64::from(window.end) + 1;
+        let (seconds, frames) =
+            (number(frames as f64 / recording.course.track.fps), counted(frames, "frame"));
+        Problem::note(
+            message,
+            match recording.history.game {
+                Some(_) => {
+                    "capture for longer, or say when the warm-up ends with --warmup-frames".into()
+                }
+                None => format!("use a route of at least {frames} ({seconds} s), or stream faster"),
+            },
+        )
+    }));
+    notes
+}
+
+fn shader_warnings(recording: &Recording) -> Vec<Problem> {
+    let world = recording.world();
+    let faded: BTreeSet<Obstacle> =
+        recording.occlusion.iter().flat_map(|state| state.faded()).collect();
+    let has_shader = |body: &Obstacle| match *body {
+        Obstacle::Body(index) => {
+            world.bodies.placed()[index as usize].shader_surfaces.contains(&true)
+        }
+        Obstacle::Terrain => false,
+    };
+    let warning = |body| {
+        let message = format!(
+            "`{}` has a shader surface, which stays opaque when it fades",
+            world.name_of(body)
+        );
+        Problem::warning(message, "give it a standard material, or fade it in its shader")
+    };
+    faded.into_iter().filter(has_shader).map(warning).collect()
+}

@@ -1,0 +1,320 @@
+//! Finds values that remove a finding, by running them as the user will.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::cure::{Cure, File, sentence};
+use super::detect::Faults;
+use super::finding::{Cause, Finding, FindingKind};
+use super::levers::{self, CAMERA_KEY, Plan, SLOTS_KEY};
+use crate::Document;
+use crate::analysis::measure::Quality;
+use crate::base::search::{first_above, least_above};
+use crate::base::{Progress, Stopped};
+use crate::limits::SLOTS;
+use crate::preset::Preset;
+use crate::recording::{Course, History, Recording, occlusion};
+use crate::settings::{Value, show_value};
+use crate::streaming::LodScheme;
+use crate::streaming::scheme::{Fault, Lever, Values};
+use crate::units::{count, counted};
+
+/// Each camera trial casts along the whole route, so only the worst findings get them.
+const MOST_CAMERA_SEARCHES: usize = 24;
+const PITCH_STEP_DEGREES: u32 = 5;
+
+pub(super) fn find_all(
+    findings: &mut [Finding],
+    recording: &Recording,
+    progress: &Progress,
+) -> Result<(), Stopped> {
+    // A game's log cannot be run again under other settings.
+    let Some(scheme) = recording.history.scheme() else { return Ok(()) };
+    progress.begin("Looking for cures", findings.len());
+    let had_full_pool = findings.iter().any(|finding| finding.cause == Cause::PoolFull);
+    findings.par_iter_mut().enumerate().try_for_each(|(rank, finding)| {
+        let plan = levers::plan(finding.cause, &finding.episodes[finding.worst_episode], recording);
+        let search = Search {
+            recording,
+            scheme,
+            cause: finding.cause,
+            had_full_pool,
+            progress: progress.quiet(),
+        };
+        let is_skipped = plan.setting() == CAMERA_KEY && rank >= MOST_CAMERA_SEARCHES;
+        match if is_skipped { Ok(()) } else { search.advise(finding, &plan) } {
+            Err(Stopped::Refused(problem)) => {
+                finding.advice += &format!(" No value could be tried: {}.", problem.message);
+            }
+            outcome => outcome?,
+        }
+        progress.advance(1)
+    })
+}
+
+/// The fewest slots with which no create on a course ever waits for one; none past the limit.
+pub(crate) fn slots_needed(
+    scheme: &dyn LodScheme,
+    preset: &Preset,
+    course: &Course,
+    progress: &Progress,
+) -> Result<Option<u32>, Stopped> {
+    let mut roomy = preset.clone();
+    roomy.pool.slots = SLOTS;
+    let run = History::simulate(scheme.under(&roomy), &roomy, course, progress)?;
+    let never_waits = run.states.distinct.iter().all(|state| !state.totals.waited_for_slot);
+    Ok(never_waits.then_some(run.peak_slots.max(1)))
+}
+
+struct Search<'a> {
+    recording: &'a Recording,
+    scheme: &'a dyn LodScheme,
+    cause: Cause,
+    had_full_pool: bool,
+    progress: Progress,
+}
+
+impl Search<'_> {
+    fn advise(&self, finding: &mut Finding, plan: &Plan) -> Result<(), Stopped> {
+        let Recording { preset, course, .. } = self.recording;
+        if self.cause == Cause::PoolFull {
+            finding.message += &match slots_needed(self.scheme, preset, course, &self.progress)? {
+                Some(slots) => format!(" This route needs {} slots.", count(slots)),
+                None => format!(" This route needs more than the limit of {} slots.", count(SLOTS)),
+            };
+        }
+        let main = match self.one_change(plan)? {
+            Some(cure) => Some(vec![cure]),
+            None => self.several_changes(plan)?,
+        };
+        finding.remedies = main.into_iter().chain(self.other_remedy()?).collect();
+        let Some(first) = finding.remedies.first() else {
+            finding.advice += &self.relief(plan, finding.frames)?.unwrap_or_default();
+            return Ok(());
+        };
+        finding.setting = first[0].key.clone();
+        finding.cure = (first.len() == 1).then(|| first[0].clone());
+        let scene = course.world.scene();
+        let verbs = std::iter::once("Set").chain(std::iter::repeat(" Or set"));
+        finding.advice =
+            verbs.zip(&finding.remedies).map(|(verb, it)| sentence(verb, it, scene)).collect();
+        Ok(())
+    }
+
+    fn one_change(&self, plan: &Plan) -> Result<Option<Cure>, Stopped> {
+        for lever in &plan.levers {
+            let value = match (plan.file, &lever.values) {
+                _ if lever.key == CAMERA_KEY && plan.file == File::Scene => self.pitch()?,
+                // Each of these takes away the one reason for which a body is opaque.
+                (File::Scene, Values::OneOf(values)) => values.first().cloned(),
+                _ => self.value_of(lever, &self.recording.preset)?,
+            };
+            if let Some(value) = value {
+                return Ok(Some(Cure { file: plan.file, key: lever.key.clone(), value }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A value with which `from` no longer has the finding.
+    fn value_of(&self, lever: &Lever, from: &Preset) -> Result<Option<Value>, Stopped> {
+        let works = |value: Value| match from.with(&lever.key, value) {
+            Ok(changed) if changed != *from => self.is_gone(&changed),
+            _ => Ok(false),
+        };
+        match &lever.values {
+            _ if lever.key == SLOTS_KEY => match self.slots_for(from)? {
+                Some(slots) => Ok(works(slots.into())?.then(|| slots.into())),
+                None => Ok(None),
+            },
+            Values::OneOf(values) => {
+                for value in values {
+                    if works(value.clone())? {
+                        return Ok(Some(value.clone()));
+                    }
+                }
+                Ok(None)
+            }
+            &Values::Above { most, steps_a_unit } => {
+                let now = from.get(&lever.key).as_f64().unwrap_or(most);
+                let [now, most] = [now, most].map(|value| (value * f64::from(steps_a_unit)) as u32);
+                if steps_a_unit == 1 {
+                    return Ok(least_above(now, most, |it| works(it.into()))?.map(Value::from));
+                }
+                let value = |steps: u32| Value::from(f64::from(steps) / f64::from(steps_a_unit));
+                Ok(first_above(now, most, |steps| works(value(steps)))?.map(value))
+            }
+        }
+    }
+
+    /// Enough for this route, and for any other too, or `check` would still warn.
+    fn slots_for(&self, preset: &Preset) -> Result<Option<u32>, Stopped> {
+        let course = self.recording.course.for_preset(preset, &self.progress)?;
+        let needed = slots_needed(self.scheme, preset, &course, &self.progress)?;
+        let to_move = self.scheme.under(preset).slots_to_move(0).unwrap_or(1);
+        Ok(needed.map(|needed| needed.max(to_move).min(SLOTS)))
+    }
+
+    /// Where more than one thing is short: lifts every limit, then lowers each as far as it can go.
+    fn several_changes(&self, plan: &Plan) -> Result<Option<Vec<Cure>>, Stopped> {
+        let original = &self.recording.preset;
+        let capacities = match self.cause {
+            Cause::Hole(_) | Cause::Starvation(_) => levers::capacities(self.recording),
+            Cause::Thrash | Cause::Reversal | Cause::DepthJump => Vec::new(),
+            _ => return Ok(None),
+        };
+        let set = |preset: &Preset, key: &str, value: Value| {
+            preset.with(key, value).unwrap_or(preset.clone())
+        };
+        let mut preset = set(original, SLOTS_KEY, SLOTS.into());
+        for Lever { key, values } in &capacities {
+            let Values::Above { most, .. } = values else { continue };
+            preset = set(&preset, key, (*most).into());
+        }
+        let mut others =
+            plan.levers.iter().filter(|it| it.key != SLOTS_KEY && !capacities.contains(it));
+        let mut is_gone = self.is_gone(&preset)?;
+        while !is_gone {
+            let Some(lever) = others.next() else { return Ok(None) };
+            if let Some(value) = self.value_of(lever, &preset)? {
+                (preset, is_gone) = (set(&preset, &lever.key, value), true);
+            }
+        }
+        for lever in &capacities {
+            let lowest = set(&preset, &lever.key, original.get(&lever.key));
+            if self.is_gone(&lowest)? {
+                preset = lowest;
+            } else if let Some(value) = self.value_of(lever, &lowest)? {
+                preset = set(&preset, &lever.key, value);
+            }
+        }
+        preset.pool.slots = self.slots_for(&preset)?.unwrap_or(SLOTS).max(original.pool.slots);
+        let mut keys: Vec<&str> = Vec::new();
+        for key in plan.levers.iter().chain(&capacities).map(|it| &*it.key).chain([SLOTS_KEY]) {
+            keys.extend(
+                (!keys.contains(&key) && preset.get(key) != original.get(key)).then_some(key),
+            );
+        }
+        let cures = keys.iter().map(|&key| Cure {
+            file: File::Preset,
+            key: key.into(),
+            value: preset.get(key),
+        });
+        Ok((!keys.is_empty() && self.is_gone(&preset)?).then(|| cures.collect()))
+    }
+
+    /// For a crack, the scheme's own way: its levers are pulled one after another until it closes.
+    fn other_remedy(&self) -> Result<Option<Vec<Cure>>, Stopped> {
+        let (mut preset, mut cures) = (self.recording.preset.clone(), Vec::new());
+        let levers =
+            self.scheme.levers(Fault::Crack).into_iter().filter(|_| self.cause == Cause::Crack);
+        for Lever { key, values } in levers {
+            let Values::OneOf(mut values) = values else { continue };
+            let Some(value) = values.pop().filter(|value| *value != preset.get(&key)) else {
+                continue;
+            };
+            preset = preset.with(&key, value.clone()).unwrap_or(preset);
+            cures.push(Cure { file: File::Preset, key, value });
+            if self.is_gone(&preset)? {
+                return Ok(Some(cures));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Where nothing removes a wait: what twice as much of the scarcest thing would do.
+    fn relief(&self, plan: &Plan, frames: u32) -> Result<Option<String>, Stopped> {
+        let (preset, kind) = (&self.recording.preset, self.cause.kind());
+        let Some(Lever { key, values }) = plan.levers.first() else { return Ok(None) };
+        let value = match values {
+            _ if !matches!(kind, FindingKind::Hole | FindingKind::Starvation) => None,
+            Values::Above { most, .. } => {
+                preset.get(key).as_f64().map(|now| Value::from((2.0 * now).min(*most) as u64))
+            }
+            Values::OneOf(values) => values.get(1).cloned(),
+        };
+        let Some((changed, value)) =
+            value.and_then(|it| Some((preset.with(key, it.clone()).ok()?, it)))
+        else {
+            return Ok(None);
+        };
+        let (left, value) =
+            (self.streaming_faults(&changed)?.0.frames_of(kind), show_value(&value));
+        Ok(Some(match left < frames {
+            true => format!(
+                " No value that was tried removes it, but `{key}` = {value} leaves {}, not {}.",
+                counted(left, "frame"),
+                count(frames)
+            ),
+            false => " No value that was tried removes it.".into(),
+        }))
+    }
+
+    /// Also says whether the run was judged at all.
+    fn streaming_faults(&self, preset: &Preset) -> Result<(Faults, bool), Stopped> {
+        let course = self.recording.course.for_preset(preset, &self.progress)?;
+        let history =
+            History::simulate(self.scheme.under(preset), preset, &course, &self.progress)?;
+        let mut faults = Faults::default();
+        faults.in_streaming(preset, &course, &history, &history.warmups);
+        let is_judged = history.warmups.unfinished().is_none();
+        if self.cause == Cause::Crack {
+            let (preset, history) = (preset.clone(), Arc::new(history));
+            let trial = Recording { preset, course, history, occlusion: Arc::default() };
+            faults.in_seams(
+                &trial.course,
+                &Quality::of(&trial, &self.progress)?,
+                &trial.history.warmups,
+            );
+        }
+        Ok((faults, is_judged))
+    }
+
+    fn is_gone(&self, preset: &Preset) -> Result<bool, Stopped> {
+        let (own, skirt) = (&self.recording.preset, self.recording.history.profile.skirt_key);
+        match self.cause {
+            Cause::Hidden(..)
+            | Cause::Unreadable(..)
+            | Cause::CameraInside(_)
+            | Cause::Flicker
+            | Cause::OccluderCount => self.is_clear(preset, &self.recording.course),
+            // A skirt changes no gap, and this one was worked out from the widest.
+            Cause::Crack if own.with(skirt, preset.get(skirt)).is_ok_and(|it| it == *preset) => {
+                Ok(true)
+            }
+            cause => {
+                let (faults, is_judged) = self.streaming_faults(preset)?;
+                let was_judged = self.recording.history.warmups.unfinished().is_none();
+                let fills_the_pool = faults.has(Cause::PoolFull) && !self.had_full_pool;
+                Ok(faults.frames_of(cause.kind()) == 0
+                    && !fills_the_pool
+                    && (is_judged || !was_judged))
+            }
+        }
+    }
+
+    fn is_clear(&self, preset: &Preset, course: &Course) -> Result<bool, Stopped> {
+        let (mut faults, states) =
+            (Faults::default(), occlusion::along(preset, course, None, &self.progress)?);
+        faults.in_occlusion(preset, course, &states, &self.recording.history.warmups);
+        Ok(!faults.has(self.cause))
+    }
+
+    /// The least pitch, in tidy steps, that keeps the camera clear.
+    fn pitch(&self) -> Result<Option<Value>, Stopped> {
+        let (course, degrees) =
+            (&self.recording.course, |steps: u32| f64::from(steps * PITCH_STEP_DEGREES));
+        let works = |steps: u32| {
+            let (mut track, mut rig) = (course.track.clone(), course.world.scene().camera);
+            rig.pitch_degrees = degrees(steps);
+            track.follow(&rig);
+            self.is_clear(
+                &self.recording.preset,
+                &Course::new(course.world.clone(), track, &self.progress)?,
+            )
+        };
+        let now = course.world.scene().camera.pitch_degrees.max(0.0) as u32 / PITCH_STEP_DEGREES;
+        Ok(least_above(now, 85 / PITCH_STEP_DEGREES, works)?.map(|steps| degrees(steps).into()))
+    }
+}

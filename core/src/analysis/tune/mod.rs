@@ -1,0 +1,246 @@
+//! Looks for the preset with the fewest peak triangles that meets every target.
+
+mod freedoms;
+mod headroom;
+mod trials;
+
+use std::sync::Arc;
+
+pub use headroom::Headroom;
+use trials::Runner;
+
+use super::report::{SLOTS_KEY, Summary, TargetResult};
+use crate::base::{Progress, Stopped};
+use crate::preset::{Preset, Target};
+use crate::recording::Course;
+use crate::settings::Document;
+use crate::{Problem, schemes, units, words};
+
+words! {
+    /// Settings that describe the game and its hardware. The tuner moves them only when freed.
+    #[non_exhaustive]
+    Freedom {
+        /// Operations and tile builds a frame, which are raised if the targets need it.
+        Budget = "budget",
+        /// Pool slots, which are set to what the answer needs.
+        Slots = "slots",
+        /// The finest spacing, through the mesh resolutions.
+        Spacing = "spacing",
+        /// Workers, which are added if the targets need it and the preset has some.
+        Workers = "workers",
+        /// Look-ahead, which is lengthened if the targets need it.
+        LookAhead = "look-ahead",
+        /// The cache, which is enlarged if the targets need it.
+        Cache = "cache",
+    }
+}
+
+/// How far the tuner may go.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// What may move besides radii, ratio, hysteresis and skirt.
+    pub free: Vec<Freedom>,
+    /// The most presets to try in one search. A freed budget or spacing searches several times.
+    pub most_evaluations: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { free: Vec::new(), most_evaluations: 600 }
+    }
+}
+
+/// A preset that was tried. With several routes, each measure is that of the worst.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The settings.
+    pub preset: Preset,
+    /// Most triangles in a frame.
+    pub peak_triangles: u64,
+    /// Largest error on screen.
+    pub max_pixel_error: f64,
+    /// The targets that it misses. Too few slots for a moving focus miss `slots`.
+    pub missed: Vec<TargetResult>,
+    summaries: Vec<Summary>,
+    /// The level of the mesh with the largest pixel error.
+    worst_level: Option<u32>,
+}
+
+impl Candidate {
+    /// Whether it meets every target and fits the pool.
+    pub fn meets_targets(&self) -> bool {
+        self.missed.is_empty()
+    }
+
+    fn misses(&self, target: Target) -> bool {
+        self.missed.iter().any(|missed| missed.is(target))
+    }
+
+    /// Lower is better: first how far it is from its targets, then its cost.
+    fn score(&self) -> (f64, u64) {
+        let shortfall = |target: &TargetResult| {
+            // One slot too few can stall streaming, so it is never a near miss.
+            let stall = if target.is(Target::Slots) { 1.0 } else { 0.0 };
+            stall + ((target.actual + 1.0) / (target.limit + 1.0)).ln()
+        };
+        (self.missed.iter().fold(0.0, |sum, target| sum + shortfall(target)), self.peak_triangles)
+    }
+
+    /// Whether only the two targets on the axes of the trade-off can be missed.
+    fn is_sound(&self) -> bool {
+        self.missed
+            .iter()
+            .all(|target| target.is(Target::Triangles) || target.is(Target::PixelError))
+    }
+}
+
+/// What the tuner found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// Everything that was tried, in a fixed order.
+    pub candidates: Vec<Candidate>,
+    /// The answer if it [meets the targets](Candidate::meets_targets), else the nearest result.
+    pub best: Candidate,
+}
+
+impl Tuning {
+    /// Tunes a preset over one course or several. The result is the same at any thread count.
+    pub fn run(
+        preset: &Preset,
+        courses: &[Arc<Course>],
+        options: &Options,
+        progress: &Progress,
+    ) -> Result<Self, Stopped> {
+        check_tunable(preset, courses)?;
+        let runner = Runner::new(courses, options, progress);
+        // No radius uncovers the focus. A longer warm-up would only leave those frames uncounted.
+        let hidden =
+            runner.confirm(preset)?.missed.into_iter().find(|target| target.is(Target::Hidden));
+        let mut start = preset.clone();
+        start.targets.max_hidden_frames.take_if(|_| hidden.is_some());
+        let (mut candidates, best) = freedoms::search(&start, courses, options, progress)?;
+        // The full run that confirms the answer takes it exactly as it will be saved.
+        let mut best = runner.confirm(&best.preset)?;
+        for candidate in candidates.iter_mut().chain([&mut best]) {
+            candidate.preset.targets = preset.targets;
+            candidate.missed.extend(hidden);
+        }
+        Ok(Self { candidates, best })
+    }
+
+    /// Candidates that no other beats in both triangles and error, cheapest first. Those that miss
+    /// any other target are left out.
+    pub fn frontier(&self) -> Vec<&Candidate> {
+        let mut sound: Vec<&Candidate> =
+            self.candidates.iter().filter(|candidate| candidate.is_sound()).collect();
+        sound.sort_by(|a, b| {
+            a.peak_triangles
+                .cmp(&b.peak_triangles)
+                .then(a.max_pixel_error.total_cmp(&b.max_pixel_error))
+        });
+        let mut least_error = f64::INFINITY;
+        sound.retain(|candidate| {
+            let is_better = candidate.max_pixel_error < least_error;
+            least_error = least_error.min(candidate.max_pixel_error);
+            is_better
+        });
+        sound
+    }
+
+    /// Three points of the frontier around the answer, named Performance, Balanced and High, each
+    /// with triangle and error targets that it meets. None if the frontier has fewer than three.
+    pub fn tiers(&self) -> Option<[Preset; 3]> {
+        const COST_BETWEEN_TIERS: f64 = 1.6;
+        let frontier = self.frontier();
+        let nearest = |among: std::ops::Range<usize>, triangles: f64| {
+            let distance =
+                |index: &usize| (frontier[*index].peak_triangles as f64 / triangles).ln().abs();
+            among.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        };
+        let middle = nearest(1..frontier.len().checked_sub(1)?, self.best.peak_triangles as f64)?;
+        let cost = frontier[middle].peak_triangles as f64;
+        let low = nearest(0..middle, cost / COST_BETWEEN_TIERS)?;
+        let high = nearest(middle + 1..frontier.len(), cost * COST_BETWEEN_TIERS)?;
+        Some([("Performance", low), ("Balanced", middle), ("High", high)].map(|(name, index)| {
+            let (candidate, mut preset) = (frontier[index], frontier[index].preset.clone());
+            preset.name = name.into();
+            preset.targets.max_triangles = Some(candidate.peak_triangles.next_multiple_of(1000));
+            preset.targets.max_pixel_error = Some(candidate.max_pixel_error.ceil());
+            preset
+        }))
+    }
+
+    /// If nothing met the targets: which conflict, and how near the search came.
+    pub fn conflict(&self) -> Option<Problem> {
+        let first = self.best.missed.first()?;
+        let meeting: Vec<&Candidate> = self
+            .candidates
+            .iter()
+            .filter(|candidate| candidate.missed.iter().all(|it| it.key != first.key))
+            .collect();
+        let nearest_meeting = meeting.iter().min_by(|a, b| a.score().0.total_cmp(&b.score().0));
+        let listed = |missed: &[TargetResult]| {
+            let amount = |value, target: &TargetResult| units::amount(value, target.unit);
+            let each = missed.iter().map(|t| {
+                format!("`{}` ({} against {})", t.key, amount(t.actual, t), amount(t.limit, t))
+            });
+            each.collect::<Vec<_>>().join(" and ")
+        };
+        let cause = match nearest_meeting {
+            Some(other) => {
+                format!("`{}` can be met only by missing {}", first.key, listed(&other.missed))
+            }
+            None => format!("nothing that the tuner may move meets `{}`", first.key),
+        };
+        // What stands in the way is what the results that do better on this target miss.
+        let does_better = |other: &&Candidate| {
+            other.missed.iter().all(|it| it.key != first.key || it.actual < first.actual)
+        };
+        let better = nearest_meeting.copied().or(self.candidates.iter().find(does_better));
+        let misses =
+            |target| self.best.misses(target) || better.is_some_and(|other| other.misses(target));
+        let freedom = match () {
+            () if misses(Target::Hidden) => "cure the `hidden` findings, which no radius changes",
+            () if misses(Target::Slots) => "free the slots",
+            () if misses(Target::Warmup) => "use a route that outlasts the warm-up",
+            () if [Target::Wait, Target::WarmupFrames, Target::Holes].into_iter().any(misses) => {
+                match self.best.preset.build.workers {
+                    0 => "free the budget",
+                    _ => "free the workers, the budget or the look-ahead",
+                }
+            }
+            () if misses(Target::Rebuilds) => "free the cache",
+            () => "free the spacing",
+        };
+        let message = format!(
+            "no preset meets the targets: {cause}. The nearest result misses {}",
+            listed(&self.best.missed)
+        );
+        Some(Problem::error(message, format!("relax one of these targets, or {freedom}")))
+    }
+}
+
+fn check_tunable(preset: &Preset, courses: &[Arc<Course>]) -> Result<(), Problem> {
+    if courses.is_empty() {
+        return Err(Problem::error("there is no route to tune on", "give at least one"));
+    }
+    if preset.targets.max_pixel_error.is_none() {
+        let message = "there is no quality to tune for: without `max_pixel_error`, the coarsest preset always wins";
+        let fix = "under `[targets]` set `max_pixel_error`, and any of `max_triangles`, `max_wait_frames`, `max_hole_frames` and `max_rebuilds`";
+        return Err(Problem::error(message, fix).at_key("targets"));
+    }
+    let scheme = schemes::of(preset);
+    scheme.tunes("")?;
+    let is_tuned = |key: &str| key == SLOTS_KEY || scheme.tunes(key) == Ok(true);
+    let mut warnings = preset.problems().into_iter().filter(|problem| problem.fails(false));
+    match warnings.find(|problem| !problem.key.as_deref().is_some_and(is_tuned)) {
+        Some(problem) => {
+            let message = format!("tuning would leave a warning in place: {}", problem.message);
+            Err(Problem { message, severity: crate::Severity::Error, ..problem })
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,120 @@
+//! A route laid over a world.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::Blocker;
+use crate::base::{Progress, Stopped};
+use crate::limits::RUN_BYTES;
+use crate::preset::Preset;
+use crate::streaming::Simulator;
+use crate::world::World;
+use crate::world::bodies::{Crossing, Obstacle};
+use crate::world::route::Track;
+use crate::{Problem, units};
+
+/// Frames that are cast first, to estimate the memory of all.
+const SAMPLED_FRAMES: usize = 64;
+
+/// What lies between the eye and the focus in one frame, whatever the policy.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Sightline {
+    /// What the segment enters, nearest first.
+    pub crossings: Box<[Crossing]>,
+    /// What the eye is inside.
+    pub inside: Option<Obstacle>,
+}
+
+/// A route laid over a world: all of a replay that no preset changes.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Course {
+    /// The world.
+    pub world: Arc<World>,
+    /// The focus and eye in every frame.
+    pub track: Track,
+    /// One a frame.
+    pub sightlines: Vec<Sightline>,
+}
+
+impl Course {
+    /// Casts along the whole track, on all cores.
+    pub fn new(world: Arc<World>, track: Track, progress: &Progress) -> Result<Self, Stopped> {
+        Self::continuing(world, track, &[], progress)
+    }
+
+    /// The same, for a track whose first sight lines are known.
+    pub(crate) fn continuing(
+        world: Arc<World>,
+        track: Track,
+        known: &[Sightline],
+        progress: &Progress,
+    ) -> Result<Self, Stopped> {
+        check_track(&track, track.focus.len())?;
+        progress.begin("Casting sight lines", track.focus.len());
+        let crossings_at = |frame: usize| world.crossings(track.eye[frame], track.focus[frame]);
+        let stride = track.focus.len().div_ceil(SAMPLED_FRAMES);
+        let sampled: usize =
+            (0..track.focus.len()).step_by(stride).map(|frame| crossings_at(frame).len()).sum();
+        check_memory((sampled * stride * (size_of::<Crossing>() + size_of::<Blocker>())) as u64)?;
+        let cast = |frame: u32| {
+            progress.reach(frame)?;
+            if let Some(sightline) = known.get(frame as usize) {
+                return Ok(sightline.clone());
+            }
+            Ok(Sightline {
+                crossings: crossings_at(frame as usize).into(),
+                inside: world.containing(track.eye[frame as usize]),
+            })
+        };
+        let sightlines =
+            (0..track.frames()).into_par_iter().map(cast).collect::<Result<_, Stopped>>()?;
+        Ok(Self { world, track, sightlines })
+    }
+
+    /// The course that a preset would really be run on. Only `jitter` moves with the preset.
+    #[doc(hidden)]
+    pub fn for_preset(
+        self: &Arc<Self>,
+        preset: &Preset,
+        progress: &Progress,
+    ) -> Result<Arc<Self>, Stopped> {
+        let laid = self.track.moves_with_preset.map(|route| route.track(&self.world, preset));
+        match laid.transpose()?.filter(|track| *track != self.track) {
+            Some(track) => Ok(Arc::new(Self::new(self.world.clone(), track, progress)?)),
+            None => Ok(self.clone()),
+        }
+    }
+
+    /// Fields are public, so they may have been changed since the course was made.
+    pub(super) fn check_frames(&self) -> Result<(), Problem> {
+        check_track(&self.track, self.sightlines.len())
+    }
+
+    #[inline]
+    pub(crate) fn step(&self, simulator: &mut Simulator, frame: u32) {
+        simulator.step(&self.track.pose(frame), self.track.logged_time(frame), self.world.ground());
+    }
+}
+
+fn check_track(track: &Track, frames: usize) -> Result<(), Problem> {
+    if frames == 0 || track.focus.len() != frames || track.eye.len() != frames {
+        let fix = "give it a focus and an eye for each of one or more frames";
+        return Err(Problem::error("the route has no frames, or some are incomplete", fix));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_memory(bytes: u64) -> Result<(), Problem> {
+    if bytes <= RUN_BYTES {
+        return Ok(());
+    }
+    let (bytes, limit) = (units::bytes(bytes), units::bytes(RUN_BYTES));
+    let message = format!("the run needs about {bytes} of memory, past the limit of {limit}");
+    Err(Problem::error(
+        message,
+        "shorten the route, want fewer pieces, or put fewer bodies in the way",
+    ))
+}

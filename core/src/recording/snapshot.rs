@@ -1,0 +1,197 @@
+//! A recording's state on one frame.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::coverage::Coverage;
+use super::{Course, History, Occlusion, Sightline};
+use crate::base::geometry::Rect;
+use crate::streaming::scheme::Profile;
+use crate::streaming::{Drawn, Ground, Hold, Mesh, Op, PieceId, Pose, Screen, Simulator, Totals};
+
+/// Holes are listed out to this many of the finest pieces from the focus.
+const HOLE_REACH_PIECES: f64 = 128.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Resident {
+    pub mesh: Mesh,
+    pub drawn: Drawn,
+}
+
+/// One line of the queue.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Entry {
+    pub mesh: Mesh,
+    pub is_remove: bool,
+    /// Whether it came from the cache, for no permit.
+    pub is_restore: bool,
+    /// The level of the mesh whose slot it takes.
+    pub from_level: Option<u32>,
+    /// For a create that waits: the frame that it began to, and what holds it now.
+    pub since: Option<u32>,
+    pub hold: Option<Hold>,
+}
+
+impl Entry {
+    fn of(mesh: Mesh) -> Self {
+        let (from_level, since, hold) = (None, None, None);
+        Self { mesh, is_remove: false, is_restore: false, from_level, since, hold }
+    }
+}
+
+/// Everything about one frame.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    /// Its number, from 0.
+    pub index: u32,
+    pub pose: Pose,
+    pub screen: Screen,
+    pub profile: Arc<Profile>,
+    /// Pieces, then underlays.
+    pub resident: Vec<Resident>,
+    /// What this frame removed and created, in order.
+    pub served: Vec<Entry>,
+    /// What is left: removes, then creates. A game's are in the order in which it serves them.
+    pub waiting: Vec<Entry>,
+    pub holes: Vec<Rect>,
+    pub totals: Totals,
+    /// What lies between eye and focus.
+    pub sightline: Sightline,
+    /// What the occlusion policy made of it.
+    pub occlusion: Occlusion,
+    /// Only a simulation knows why things are as they are.
+    pub explainer: Option<Simulator>,
+}
+
+impl Snapshot {
+    /// A simulator's meshes, seen from the pose that it last took.
+    pub fn of_simulator(simulator: Simulator, ground: &dyn Ground) -> Self {
+        let (scheme, view) = (simulator.scheme(), simulator.view());
+        let profile = scheme.profile();
+        let resident = scheme.resident().into_iter();
+        let resident =
+            resident.filter_map(|(id, drawn)| Some(Resident { mesh: scheme.describe(id)?, drawn }));
+        let events = simulator.events().iter();
+        let mut holes = Vec::new();
+        if simulator.totals().hole_area > 0.0 {
+            let reach = HOLE_REACH_PIECES * profile.levels.first().map_or(0.0, |it| it.size_m);
+            scheme.holes(view.focus, reach, ground, &mut |hole| holes.push(hole));
+        }
+        Self {
+            pose: view.pose,
+            screen: view.screen,
+            resident: resident.collect(),
+            served: served(events.filter_map(|&(id, op)| Some((scheme.describe(id)?, op)))),
+            waiting: queue_of(&simulator),
+            holes,
+            totals: *simulator.totals(),
+            profile: profile.into(),
+            explainer: Some(simulator),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn of_log(
+        history: &History,
+        frame: u32,
+        course: &Course,
+        explainer: Option<Simulator>,
+    ) -> Self {
+        let log = &history.log;
+        let live = log.before(frame + 1).sorted();
+        let resident = live.iter().filter(|(_, status)| status.is_resident);
+        let mut resident: Vec<_> = resident
+            .map(|&(mesh, status)| Resident { mesh: *log.mesh(mesh), drawn: status.drawn })
+            .collect();
+        resident.sort_by_key(|resident| resident.mesh.is_underlay);
+        let requests =
+            live.iter().filter(|it| it.1.requested_on.is_some() && !log.mesh(it.0).is_underlay);
+        let mut waiting: Vec<_> = requests
+            .map(|&(mesh, status)| Entry {
+                since: status.requested_on,
+                hold: status.hold,
+                ..Entry::of(*log.mesh(mesh))
+            })
+            .collect();
+        let mut turns: FxHashMap<PieceId, usize> = FxHashMap::default();
+        turns.extend(waiting.iter().map(|entry| (entry.mesh.id, usize::MAX)));
+        let mut unknown = turns.len();
+        for (at, event) in log.events_from(frame + 1).iter().enumerate() {
+            if unknown == 0 {
+                break;
+            } else if (event.op.is_arrival() || event.op == Op::Cancel)
+                && let Some(turn @ &mut usize::MAX) = turns.get_mut(&log.mesh(event.mesh).id)
+            {
+                (*turn, unknown) =
+                    (if event.op == Op::Cancel { usize::MAX - 1 } else { at }, unknown - 1);
+            }
+        }
+        waiting.sort_by_key(|entry| (turns[&entry.mesh.id], entry.since));
+        Self {
+            screen: course.track.screen,
+            profile: history.profile.clone(),
+            resident,
+            served: served(log.events_on(frame).iter().map(|it| (*log.mesh(it.mesh), it.op))),
+            waiting: explainer.as_ref().map_or(waiting, queue_of),
+            holes: Coverage::before(frame + 1, log, &course.world.terrain).holes,
+            explainer,
+            ..Self::default()
+        }
+    }
+
+    pub fn drawn(&self) -> impl Iterator<Item = &Mesh> {
+        self.resident.iter().filter(|it| it.drawn != Drawn::No).map(|it| &it.mesh)
+    }
+
+    /// The mesh that stands for a point: the largest that is drawn there, or else an underlay.
+    pub fn shown_at(&self, point: DVec2) -> Option<&Mesh> {
+        let there = self
+            .resident
+            .iter()
+            .filter(|it| it.drawn == Drawn::Yes && it.mesh.rect.contains(point));
+        let rank = |mesh: &Mesh| (!mesh.is_underlay, mesh.rect.area().to_bits());
+        there.map(|it| &it.mesh).max_by_key(|mesh| rank(mesh))
+    }
+
+    /// Every line of the queue with its rank, from 1: what was served, then what waits.
+    pub fn ranked(&self) -> impl Iterator<Item = (usize, &Entry)> {
+        (1..).zip(self.served.iter().chain(&self.waiting))
+    }
+
+    /// The creates that wait, in order.
+    pub fn requests(&self) -> impl DoubleEndedIterator<Item = &Entry> {
+        self.waiting.iter().filter(|entry| !entry.is_remove)
+    }
+}
+
+fn served(events: impl Iterator<Item = (Mesh, Op)>) -> Vec<Entry> {
+    let mut replaced = None;
+    let entries = events.filter(|(mesh, _)| !mesh.is_underlay).filter_map(|(mesh, op)| match op {
+        Op::Replace => replaced.replace(mesh.level).and(None),
+        Op::Remove => Some(Entry { is_remove: true, ..Entry::of(mesh) }),
+        Op::Create | Op::Restore => Some(Entry {
+            from_level: replaced.take(),
+            is_restore: op == Op::Restore,
+            ..Entry::of(mesh)
+        }),
+        _ => None,
+    });
+    entries.collect()
+}
+
+fn queue_of(simulator: &Simulator) -> Vec<Entry> {
+    let describe = |id| simulator.scheme().describe(id);
+    let removes = simulator.removals().filter_map(describe);
+    let creates = simulator.queue().into_iter().filter_map(|request| {
+        Some(Entry {
+            from_level: request.demand.replaces.and_then(describe).map(|mesh| mesh.level),
+            since: Some(request.since),
+            hold: request.hold,
+
+            ..Entry::of(describe(request.piece())?)
+        })
+    });
+    removes.map(|mesh| Entry { is_remove: true, ..Entry::of(mesh) }).chain(creates).collect()
+}

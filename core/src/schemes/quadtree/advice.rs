@@ -1,0 +1,100 @@
+//! What is wrong with a quadtree's settings, and what may cure its faults.
+
+use crate::preset::{Preset, QuadtreePolicy, Roots, Seams, SplitRule};
+use crate::settings::warning_at;
+use crate::streaming::scheme::{Fault, Lever};
+use crate::units::number;
+use crate::{Problem, limits};
+
+pub(super) fn warnings(preset: &Preset) -> Vec<Problem> {
+    let QuadtreePolicy { min_size, unsplit_multiplier, game_tile_size, .. } = preset.quadtree;
+    let mut warnings = Vec::new();
+    if unsplit_multiplier < 1.0 || (unsplit_multiplier == 1.0 && preset.pool.cache_pieces == 0) {
+        warnings.push(warning_at(
+            "quadtree.unsplit_multiplier",
+            format!(
+                "is {unsplit_multiplier}, so a step back and forth at a border rebuilds pieces"
+            ),
+            "raise it above 1; 1.2 is usual",
+        ));
+    }
+    if let Some(tile) = game_tile_size.filter(|&tile| tile != min_size) {
+        warnings.push(warning_at(
+            "quadtree.min_size",
+            format!("is {min_size} m, so leaves do not line up with the {tile} m game tiles"),
+            format!("set it to {tile}, or correct `game_tile_size`"),
+        ));
+    }
+    warnings
+}
+
+pub(super) fn notes(preset: &Preset) -> Vec<Problem> {
+    let (policy, hole_radius, mut notes) = (&preset.quadtree, preset.targets.hole_radius, vec![]);
+    if preset.queue.look_ahead_seconds > 0.0 && policy.split_rule != SplitRule::Center {
+        notes.push(warning_at(
+            "queue.look_ahead_seconds",
+            format!("does nothing under the `{}` split rule", policy.split_rule),
+            "set it to 0, or split by `center`",
+        ));
+    }
+    let root = policy.root_size();
+    let (reach, ends) = match policy.roots {
+        Roots::Fixed => (
+            root / 2.0,
+            format!("the root of {} m ends {} m from its middle", number(root), number(root / 2.0)),
+        ),
+        _ => (
+            root,
+            format!(
+                "the 3 x 3 roots of {0} m end {0} to {1} m from the focus",
+                number(root),
+                number(2.0 * root)
+            ),
+        ),
+    };
+    if reach < hole_radius {
+        let message = format!(
+            "{ends}, inside the `hole_radius` of {} m; ground past there is missing, and counts as no hole",
+            number(hole_radius)
+        );
+        let depth = policy.max_depth + (hole_radius / reach).log2().ceil() as u32;
+        let fix = format!(
+            "raise `max_depth` to {depth}, or lower `hole_radius` to {}",
+            number(reach.floor())
+        );
+        notes.push(Problem::note(message, fix).at_key("quadtree.max_depth"));
+    }
+    notes
+}
+
+pub(super) fn cause_of(fault: Fault, policy: &QuadtreePolicy) -> Option<String> {
+    let multiplier = policy.unsplit_multiplier;
+    match fault {
+        Fault::Thrash if policy.cull => Some(format!(
+            "the camera turns or moves back and forth, and neither a cache nor an unsplit multiplier of {multiplier} holds the split"
+        )),
+        Fault::Thrash => Some(format!(
+            "the focus goes back and forth over a border, and an unsplit multiplier of {multiplier} does not hold the split"
+        )),
+        _ => None,
+    }
+}
+
+pub(super) fn levers(fault: Fault, policy: &QuadtreePolicy) -> Vec<Lever> {
+    let hysteresis = Lever::steps("quadtree.unsplit_multiplier", 4.0, 20);
+    let cache = Lever::count("pool.cache_pieces", limits::SLOTS);
+    let balance = Lever::one_of("quadtree.balance", [true]);
+    match fault {
+        // No hysteresis holds a node that has gone out of sight.
+        Fault::Thrash if policy.cull => vec![cache, hysteresis],
+        Fault::Thrash => vec![hysteresis, cache],
+        Fault::Reversal => vec![
+            hysteresis,
+            Lever::count("queue.ops_per_frame", limits::SLOTS),
+            Lever::one_of("quadtree.keep_ancestors", [true]),
+        ],
+        Fault::DepthJump => vec![balance],
+        Fault::Crack => vec![Lever::one_of("quadtree.seams", [Seams::Stitch.word()]), balance],
+        Fault::Hole => Vec::new(),
+    }
+}

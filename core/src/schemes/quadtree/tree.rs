@@ -1,0 +1,444 @@
+//! The tree: its shape after a selection, with every node's neighbours.
+
+use glam::DVec2;
+
+use super::selection::{Selection, Split};
+use super::{NODES, child_of, square_of};
+use crate::base::geometry::{Side, Square, floor_i32};
+use crate::preset::{QuadtreePolicy, Roots, SplitRule};
+use crate::streaming::{Endless, Ground, PieceId, View};
+
+pub(super) const NONE: u32 = u32::MAX;
+/// The limit of `max_depth`. A policy that was never checked is held to it.
+const DEEPEST: u32 = 16;
+
+/// A node's place in its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "compass points")]
+pub enum Quadrant {
+    NorthWest,
+    NorthEast,
+    SouthWest,
+    SouthEast,
+}
+
+/// Nodes lie breadth first, so parents come before children, and siblings in `Quadrant` order.
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    id: PieceId,
+    parent: u32,
+    first_child: u32,
+    /// The same node's index before the last change of shape.
+    before: u32,
+    neighbours: [u32; 4],
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Level {
+    size: f64,
+    split_within: f64,
+    held_within: f64,
+}
+
+/// The roots around a focus, split towards it.
+#[derive(Clone, Debug)]
+pub struct Quadtree {
+    policy: QuadtreePolicy,
+    levels: Vec<Level>,
+    /// Roots along a side.
+    across: usize,
+    cells: Option<[[i32; 2]; 2]>,
+    /// The focus and the point ahead.
+    selected_at: [DVec2; 2],
+    changed: bool,
+    entries: Vec<Entry>,
+    entries_before: Vec<Entry>,
+    /// For the rules that a node's centre alone does not decide.
+    selection: Option<Selection>,
+}
+
+impl Quadtree {
+    /// An empty tree; the first [`select`](Self::select) fills it.
+    pub fn new(policy: &QuadtreePolicy) -> Self {
+        let level = |depth: u32| {
+            let size = policy.root_size() / f64::from(1u32 << depth);
+            let split_within = size * policy.split_ratio;
+            Level { size, split_within, held_within: split_within * policy.unsplit_multiplier }
+        };
+        let is_plain = policy.split_rule == SplitRule::Center && !policy.cull && !policy.balance;
+        Self {
+            policy: *policy,
+            levels: (0..=policy.max_depth.min(DEEPEST)).map(level).collect(),
+            across: if policy.roots == Roots::Fixed { 1 } else { 3 },
+            cells: None,
+            selected_at: [DVec2::ZERO; 2],
+            changed: false,
+            entries: Vec::new(),
+            entries_before: Vec::new(),
+            selection: (!is_plain).then(Selection::default),
+        }
+    }
+
+    /// Selects for a focus, if it has moved into another half of a finest node. Returns whether
+    /// the tree changed; a tree that did not does no neighbour work.
+    ///
+    /// The rules that need a camera get one at the focus, on flat ground. Give them a real one
+    /// through a [`Streamer`](crate::stream::Streamer).
+    pub fn select(&mut self, focus: DVec2) -> bool {
+        self.select_for(&View::at(focus), &Endless)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn select_for(&mut self, view: &View, ground: &dyn Ground) -> bool {
+        self.changed = false;
+        if self.policy.split_rule == SplitRule::Center && !self.policy.cull {
+            let cell = |at: DVec2| (2.0 * at / self.policy.min_size).to_array().map(floor_i32);
+            let own = cell(view.focus);
+            let cells = Some([own, if view.ahead == view.focus { own } else { cell(view.ahead) }]);
+            if std::mem::replace(&mut self.cells, cells) == cells {
+                return false;
+            }
+        }
+        self.reselect(view, ground)
+    }
+
+    fn reselect(&mut self, view: &View, ground: &dyn Ground) -> bool {
+        self.selected_at = [view.focus, view.ahead];
+        let [x, z] = match self.policy.roots {
+            Roots::Fixed => [0; 2],
+            Roots::Follow => {
+                (view.focus / self.levels[0].size + 0.5).to_array().map(|it| floor_i32(it) - 1)
+            }
+        };
+        let first_root = NODES.id(0, x, z);
+        let max_depth = self.max_depth();
+        let is_same = match &mut self.selection {
+            Some(selection) => {
+                let policy = QuadtreePolicy { max_depth, ..self.policy };
+                selection.run(&policy, (first_root, self.across), view, ground);
+                self.has_selected_shape()
+            }
+            None => {
+                let is_stable = |entry: &Entry| {
+                    let is_split = entry.first_child != NONE;
+                    self.is_within_reach(entry.id, is_split) == is_split
+                };
+                self.entries.first().is_some_and(|root| root.id == first_root)
+                    && self.entries.iter().all(is_stable)
+            }
+        };
+        if !is_same {
+            self.grow(first_root);
+            self.link_neighbours();
+            self.changed = true;
+        }
+        self.changed
+    }
+
+    fn has_selected_shape(&self) -> bool {
+        let selected = self.selection.iter().flat_map(Selection::breadth_first);
+        let own = self.entries.iter().map(|entry| (entry.id, entry.first_child != NONE));
+        own.eq(selected.map(|probe| (probe.id, probe.split != Split::No)))
+    }
+
+    /// The `center` rule.
+    fn is_within_reach(&self, node: PieceId, was_split: bool) -> bool {
+        let [level, _, ..] = &self.levels[usize::from(node.level)..] else { return false };
+        let min = DVec2::new(node.x.into(), node.z.into()) * level.size - self.levels[0].size * 0.5;
+        let [focus, ahead] = self.selected_at.map(|at| at.distance_squared(min + level.size * 0.5));
+        let distance = if ahead < focus { ahead } else { focus }.sqrt();
+        distance < level.split_within || (was_split && distance <= level.held_within)
+    }
+
+    fn grow(&mut self, first_root: PieceId) {
+        std::mem::swap(&mut self.entries, &mut self.entries_before);
+        self.entries.clear();
+        let across = self.across as i32;
+        for index in 0..across * across {
+            let (column, row) = (index % across, index / across);
+            let id = NODES.id(0, first_root.x + column, first_root.z + row);
+            let before = self.root_index(&self.entries_before, id).map_or(NONE, |at| at as u32);
+            let neighbours = Side::ALL.map(|side| {
+                let (column, row) = (column + side.step().0, row + side.step().1);
+                let is_inside = (0..across).contains(&column) && (0..across).contains(&row);
+                if is_inside { (row * across + column) as u32 } else { NONE }
+            });
+            self.entries.push(Entry { id, parent: NONE, first_child: NONE, before, neighbours });
+        }
+        let mut index = 0;
+        while let Some(&entry) = self.entries.get(index) {
+            let children_before =
+                self.entries_before.get(entry.before as usize).map_or(NONE, |old| old.first_child);
+            let splits = match &self.selection {
+                Some(selection) => selection.nth(index).split != Split::No,
+                None => self.is_within_reach(entry.id, children_before != NONE),
+            };
+            if splits {
+                self.entries[index].first_child = self.entries.len() as u32;
+                self.entries.extend_from_slice(&[0, 1, 2, 3].map(|quadrant: u32| Entry {
+                    id: child_of(entry.id, quadrant),
+                    parent: index as u32,
+                    first_child: NONE,
+                    before: children_before.saturating_add(quadrant),
+                    neighbours: [NONE; 4],
+                }));
+            }
+            index += 1;
+        }
+    }
+
+    fn link_neighbours(&mut self) {
+        for first in (self.across * self.across..self.entries.len()).step_by(4) {
+            let outer = self.entries[self.entries[first].parent as usize].neighbours;
+            let across = |side: Side, quadrant: u32| {
+                let neighbour = outer[side as usize];
+                match self.entries.get(neighbour as usize) {
+                    Some(entry) if entry.first_child != NONE => entry.first_child + quadrant,
+                    _ => neighbour,
+                }
+            };
+            let [nw, ne, sw, se] = [0, 1, 2, 3].map(|quadrant| first as u32 + quadrant);
+            let links = [
+                [across(Side::North, 2), ne, sw, across(Side::West, 1)],
+                [across(Side::North, 3), across(Side::East, 0), se, nw],
+                [nw, se, across(Side::South, 0), across(Side::West, 3)],
+                [ne, across(Side::East, 2), across(Side::South, 1), sw],
+            ];
+            for (entry, neighbours) in self.entries[first..first + 4].iter_mut().zip(links) {
+                entry.neighbours = neighbours;
+            }
+        }
+    }
+
+    fn root_index(&self, entries: &[Entry], root: PieceId) -> Option<usize> {
+        let first = entries.first()?.id;
+        let [column, row] = [root.x.wrapping_sub(first.x), root.z.wrapping_sub(first.z)];
+        let (column, row) = (column as u32 as usize, row as u32 as usize);
+        (column < self.across && row < self.across).then(|| row * self.across + column)
+    }
+
+    /// The focus of the last selection that ran.
+    pub fn selected_at(&self) -> DVec2 {
+        self.selected_at[0]
+    }
+
+    /// How many nodes there are, split or not.
+    pub fn node_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// How many leaves there are: the pieces that are visible once streaming settles.
+    pub fn leaf_count(&self) -> usize {
+        self.entries.len() - self.entries.len().saturating_sub(self.across * self.across) / 4
+    }
+
+    /// Every node, parents before children.
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node<'_>> {
+        (0..self.entries.len()).map(|index| Node { tree: self, index })
+    }
+
+    /// The nodes that are not split.
+    pub fn leaves(&self) -> impl Iterator<Item = Node<'_>> {
+        self.nodes().filter(Node::is_leaf)
+    }
+
+    /// The deepest node at a point, or none outside the roots.
+    pub fn deepest_at(&self, point: DVec2) -> Option<Node<'_>> {
+        let finest = (point + self.levels[0].size * 0.5) / self.policy.min_size;
+        self.find(NODES.id(self.max_depth() as u8, floor_i32(finest.x), floor_i32(finest.y)))
+    }
+
+    /// The node that is `id`, else the leaf above it, or none outside the roots.
+    pub(crate) fn find(&self, id: PieceId) -> Option<Node<'_>> {
+        let PieceId { family: NODES, level: depth @ ..32, x, z } = id else { return None };
+        let mut index = self.root_index(&self.entries, NODES.id(0, x >> depth, z >> depth))?;
+        for shift in (0..depth).rev() {
+            match self.entries[index].first_child {
+                NONE => break,
+                first => {
+                    index = first as usize + ((x >> shift & 1) + 2 * (z >> shift & 1)) as usize
+                }
+            }
+        }
+        Some(Node { tree: self, index })
+    }
+
+    pub(crate) fn exactly(&self, id: PieceId) -> Option<Node<'_>> {
+        self.find(id).filter(|node| node.id() == id)
+    }
+
+    /// Leaves that the last selection added.
+    pub(crate) fn new_leaves(&self) -> impl Iterator<Item = PieceId> {
+        self.leaves().filter(|leaf| self.changed && !leaf.was_leaf()).map(|leaf| leaf.id())
+    }
+
+    /// Leaves that the last selection took away.
+    pub(crate) fn lost_leaves(&self) -> impl Iterator<Item = PieceId> {
+        let old = self.entries_before.iter().filter(|old| self.changed && old.first_child == NONE);
+        old.map(|old| old.id).filter(|&id| !self.exactly(id).is_some_and(|node| node.is_leaf()))
+    }
+
+    pub(super) fn policy(&self) -> &QuadtreePolicy {
+        &self.policy
+    }
+
+    pub(super) fn max_depth(&self) -> u32 {
+        self.levels.len() as u32 - 1
+    }
+
+    pub(super) fn size_at(&self, depth: u32) -> f64 {
+        self.levels[depth as usize].size
+    }
+
+    pub(super) fn square(&self, id: PieceId) -> Square {
+        square_of(self.levels[0].size, id)
+    }
+
+    pub(super) fn ground(&self) -> Option<Square> {
+        let first = self.square(self.entries.first()?.id);
+        Some(Square { size: first.size * self.across as f64, ..first })
+    }
+
+    /// The focus and the point ahead, as the last selection took them.
+    pub(super) fn selected_points(&self) -> [DVec2; 2] {
+        self.selected_at
+    }
+
+    /// Whether the last selection saw other nodes than the one before.
+    pub(super) fn has_sight_changed(&self) -> bool {
+        self.policy.cull && self.selection.as_ref().is_some_and(Selection::has_sight_changed)
+    }
+
+    /// Roots by X, then Z, and children north-east, north-west, south-west, south-east.
+    pub(super) fn walk_order(&self, PieceId { level, x, z, .. }: PieceId) -> u64 {
+        let first = self.entries.first().map_or(NODES.id(0, 0, 0), |root| root.id);
+        let root = ((x >> level) - first.x) * 3 + (z >> level) - first.z;
+        // A parent's digits end in zeros, which puts it before its children.
+        let digit = |shift: u8| [2, 1, 3, 4][((x >> shift & 1) + 2 * (z >> shift & 1)) as usize];
+        let path = (0..level).rev().fold(root as u64, |path, shift| path << 3 | digit(shift));
+        path << (3 * DEEPEST.saturating_sub(level.into()))
+    }
+
+    pub(super) fn deepest_jump(&self) -> Option<(PieceId, u8)> {
+        let jumps = self.leaves().filter(Node::is_seen).map(|leaf| {
+            let beside = Side::ALL.iter().filter_map(|&side| leaf.neighbour(side));
+            let coarsest = beside.filter(Node::is_seen).map(|node| node.depth()).min();
+            (leaf.id(), (leaf.depth() - coarsest.unwrap_or(leaf.depth())) as u8)
+        });
+        jumps.filter(|&(_, levels)| levels >= 2).max_by_key(|&(_, levels)| levels)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.entries.len() * if self.selection.is_some() { 320 } else { 128 }
+    }
+}
+
+/// A node of a [`Quadtree`].
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    tree: &'a Quadtree,
+    index: usize,
+}
+
+impl<'a> Node<'a> {
+    fn entry(&self) -> &'a Entry {
+        &self.tree.entries[self.index]
+    }
+
+    fn at(&self, index: u32) -> Option<Node<'a>> {
+        (index != NONE).then_some(Node { tree: self.tree, index: index as usize })
+    }
+
+    /// Levels below its root.
+    pub fn depth(&self) -> u32 {
+        self.id().level.into()
+    }
+
+    /// Its bounds, size and centre.
+    pub fn square(&self) -> Square {
+        self.tree.square(self.id())
+    }
+
+    /// `depth / max_depth`, or 1 in a tree of roots alone.
+    pub fn precision(&self) -> f64 {
+        match self.tree.max_depth() {
+            0 => 1.0,
+            max_depth => f64::from(self.depth()) / f64::from(max_depth),
+        }
+    }
+
+    /// Whether it is not split.
+    pub fn is_leaf(&self) -> bool {
+        self.entry().first_child == NONE
+    }
+
+    /// The node above it.
+    pub fn parent(&self) -> Option<Node<'a>> {
+        self.at(self.entry().parent)
+    }
+
+    /// Its place in its parent.
+    pub fn quadrant(&self) -> Option<Quadrant> {
+        use Quadrant::{NorthEast, NorthWest, SouthEast, SouthWest};
+        let sibling = self.index.checked_sub(self.tree.across.pow(2))? % 4;
+        Some([NorthWest, NorthEast, SouthWest, SouthEast][sibling])
+    }
+
+    /// The node across an edge at the same depth, else the coarser leaf there, else none at the rim.
+    pub fn neighbour(&self, side: Side) -> Option<Node<'a>> {
+        self.at(self.entry().neighbours[side as usize])
+    }
+
+    /// The distance within which it splits, and that past which it merges: from its centre, or
+    /// under the `box` rule from its box.
+    pub fn split_distances(&self) -> (f64, f64) {
+        let level = &self.tree.levels[self.depth() as usize];
+        (level.split_within, level.held_within.max(level.split_within))
+    }
+
+    /// Whether it is split only because it was split before.
+    pub fn is_held(&self) -> bool {
+        self.split() == Split::Held
+    }
+
+    pub(crate) fn id(&self) -> PieceId {
+        self.entry().id
+    }
+
+    pub(super) fn tree(&self) -> &'a Quadtree {
+        self.tree
+    }
+
+    pub(super) fn index(&self) -> usize {
+        self.index
+    }
+
+    pub(super) fn split(&self) -> Split {
+        match &self.tree.selection {
+            Some(selection) => selection.nth(self.index).split,
+            None if self.is_leaf() => Split::No,
+            None if self.tree.is_within_reach(self.id(), false) => Split::ByRule,
+            None => Split::Held,
+        }
+    }
+
+    /// Without `cull`, every node is.
+    pub(super) fn is_seen(&self) -> bool {
+        self.tree.selection.as_ref().is_none_or(|selection| selection.nth(self.index).is_seen)
+    }
+
+    pub(super) fn is_wanted(&self) -> bool {
+        self.tree.policy.keep_ancestors || self.is_leaf()
+    }
+
+    /// Whether it was wanted before the tree last changed shape.
+    pub(super) fn was_wanted(&self) -> bool {
+        if self.tree.policy.keep_ancestors { self.entry().before != NONE } else { self.was_leaf() }
+    }
+
+    fn was_leaf(&self) -> bool {
+        let before = self.tree.entries_before.get(self.entry().before as usize);
+        before.is_some_and(|old| old.first_child == NONE)
+    }
+}

@@ -1,0 +1,139 @@
+//! Keeps the queue that planning afresh would give, but touches only the chunks whose ring has
+//! changed.
+
+use glam::DVec2;
+
+use super::spans::{RingSpans, chunk_centre, held_lod, tile_at};
+use super::tiles::{Cell, Tiles};
+use super::{CHUNKS, TILES, square_of, tile_of};
+use crate::preset::RingPolicy;
+use crate::streaming::{Demand, Ground, Op, PieceId, Scheduler, View};
+
+/// The chunks within the three radii of a point, now and on the last plan.
+#[derive(Clone, Debug, Default)]
+struct Reach {
+    is_ahead: bool,
+    /// Added to each radius.
+    slack_chunks: f64,
+    now: RingSpans,
+    before: RingSpans,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Chunks {
+    pub tiles: Tiles,
+    policy: RingPolicy,
+    planned_for: Option<[DVec2; 2]>,
+    /// A chunk can change its mind only where it enters or leaves one of these.
+    reaches: Vec<Reach>,
+}
+
+impl Chunks {
+    pub fn new(policy: &RingPolicy, looks_ahead: bool) -> Self {
+        let slack = policy.hysteresis_chunks;
+        let reaches = [(false, 0.0), (true, 0.0)].into_iter().filter(|it| looks_ahead || !it.0);
+        let reaches = reaches
+            .flat_map(|it| std::iter::once(it).chain((slack > 0.0).then_some((it.0, slack))));
+        let reach = |(is_ahead, slack_chunks)| Reach { is_ahead, slack_chunks, ..Reach::default() };
+        let reaches = reaches.map(reach).collect();
+        Self { tiles: Tiles::new(policy), policy: *policy, planned_for: None, reaches }
+    }
+
+    pub fn select(&mut self, view: &View, ground: &dyn Ground, scheduler: &mut Scheduler) -> bool {
+        let points = Some([view.focus, view.ahead]);
+        let moved = std::mem::replace(&mut self.planned_for, points) != points;
+        let changed = moved
+            && (self.load_tiles(view.focus, ground, scheduler)
+                | self.replan(view, ground, scheduler));
+        if changed {
+            let cell = |chunk: PieceId| self.tiles.cell(chunk.x, chunk.z);
+            scheduler.cancel_unless(|chunk| cell(chunk).wanted == Some(chunk.level));
+            let removals = &mut scheduler.removals;
+            removals.retain(|&it| matches!(cell(it), Cell { wanted: None, resident: Some(_), .. }));
+            removals.sort_unstable_by_key(|chunk| tile_of(&self.policy, chunk.x, chunk.z));
+        }
+        changed
+    }
+
+    fn load_tiles(&mut self, focus: DVec2, ground: &dyn Ground, scheduler: &mut Scheduler) -> bool {
+        let middle = tile_at(&self.policy, focus);
+        if self.tiles.is_centred_on(middle) {
+            return false;
+        }
+        let (loaded, dropped) = self.tiles.centre_on(middle, ground);
+        for piece in dropped {
+            match piece.family {
+                TILES => scheduler.note(piece, Op::Release),
+                _ => scheduler.release(piece),
+            }
+        }
+        scheduler.cancel_underlays_unless(|tile| self.tiles.is_loaded(tile));
+        for tile in loaded {
+            scheduler.request_underlay(Demand::new(tile, square_of(&self.policy, tile).centre()));
+        }
+        true
+    }
+
+    /// Returns whether any chunk changed its mind.
+    fn replan(&mut self, view: &View, ground: &dyn Ground, scheduler: &mut Scheduler) -> bool {
+        let Self { tiles, policy, reaches, .. } = self;
+        let (is_plain, mut changed) = (reaches.len() == 1, false);
+        for Reach { is_ahead, slack_chunks, now, before } in reaches {
+            std::mem::swap(now, before);
+            now.plan(
+                policy,
+                view.focus,
+                if *is_ahead { view.ahead } else { view.focus },
+                *slack_chunks,
+            );
+            now.changes_from(before, |x, z, lod| {
+                let (cell, centre) = (tiles.cell(x, z), chunk_centre(policy, x, z));
+                let (wanted, needed) = match () {
+                    () if is_plain => (lod, lod),
+                    () if !tiles.is_loaded(tile_of(policy, x, z).0) => return,
+                    () => (
+                        held_lod(policy, view.distance_squared(centre), cell.wanted),
+                        held_lod(policy, view.focus.distance_squared(centre), cell.needed),
+                    ),
+                };
+                if (wanted, needed) == (cell.wanted, cell.needed) || !ground.is_populated(centre) {
+                    return;
+                }
+                changed = true;
+                tiles.set_cell(x, z, Cell { wanted, needed, ..cell });
+                if wanted != cell.wanted {
+                    want(policy, (x, z), cell, wanted, scheduler);
+                }
+            });
+        }
+        changed
+    }
+
+    pub fn place(&mut self, piece: PieceId, scheduler: &mut Scheduler) {
+        let cell = self.tiles.cell(piece.x, piece.z);
+        if piece.family == TILES {
+            self.tiles.build_mesh(piece);
+        } else if cell.wanted == Some(piece.level) {
+            self.tiles.set_cell(piece.x, piece.z, Cell { resident: cell.wanted, ..cell });
+            scheduler.note(piece, Op::SHOW);
+        } else {
+            scheduler.release(piece);
+        }
+    }
+}
+
+/// Queues what it takes to bring a chunk from `cell` to another wanted LOD.
+fn want(policy: &RingPolicy, (x, z): (i32, i32), cell: Cell, lod: Option<u8>, to: &mut Scheduler) {
+    let resident = cell.resident.map(|lod| CHUNKS.id(lod, x, z));
+    if let (None, Some(resident)) = (cell.wanted, resident) {
+        to.note(resident, Op::Keep);
+    }
+    match lod.map(|lod| CHUNKS.id(lod, x, z)) {
+        wanted if wanted == resident => {}
+        None => to.removals.extend(resident),
+        Some(piece) => {
+            let anchor = square_of(policy, piece).min;
+            to.request(Demand { piece, replaces: resident, anchor, tie_level: 0 });
+        }
+    }
+}

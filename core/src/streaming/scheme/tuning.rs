@@ -1,0 +1,37 @@
+//! What a scheme's search sees of the tuner.
+
+use crate::base::Stopped;
+use crate::preset::{Preset, Target};
+
+/// How one preset did.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    pub preset: Preset,
+    pub peak_triangles: u64,
+    pub missed: Vec<Target>,
+    /// The level of the mesh with the largest pixel error.
+    pub worst_level: Option<u32>,
+    /// Lower is better: first how far it is from its targets, then its cost.
+    pub score: (f64, u64),
+    /// Whether it is so far past the triangles or the slots that nothing richer can be of use.
+    pub is_far_over_budget: bool,
+}
+
+impl Trial {
+    pub fn misses(&self, target: Target) -> bool {
+        self.missed.contains(&target)
+    }
+}
+
+/// Runs presets for a search, and remembers how each did.
+pub trait Trials {
+    /// The results of these presets, in order. Once the search is spent, new ones are left out.
+    fn try_all(&mut self, presets: Vec<Preset>) -> Result<Vec<Trial>, Stopped>;
+
+    fn best(&self) -> Option<Trial>;
+
+    fn is_spent(&self) -> bool;
+
+    /// Whether presets richer than this one are of no use, either as an answer or as a higher tier.
+    fn is_past_the_frontier(&self, last: &Trial) -> bool;
+}
