@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use lodscope_core::preset::Preset;
-use lodscope_core::route::RouteChoice;
 use lodscope_core::scene::{Scene, SceneFile};
 use lodscope_core::world::Loader;
-use lodscope_core::{Document, Problem, Problems, Severity, files, units};
+use lodscope_core::{Document, Problem, Problems, Severity, files, route, units};
 use serde::Serialize;
 
 use super::{Failure, Outcome, output, progress};
@@ -68,14 +67,12 @@ fn examine(file: &Path) -> (&'static str, Vec<Problem>) {
     (kind, checked.unwrap_or_else(|problems| problems.0))
 }
 
-/// A scene is valid only if the files that it names can be read and its routes laid.
+/// A scene is valid only if the files that it names can be read and its routes could be laid.
 fn examine_scene(text: &str, file: &Path) -> Result<Vec<Problem>, Problems> {
     let scene = SceneFile::parse(text, file)?;
     let world =
         progress::shown(|progress| headless::load(&mut Loader::default(), &scene, progress))?;
-    let routes = RouteChoice::all(world.scene());
-    let faults = routes.iter().filter_map(|route| route.track(&world, &Preset::default()).err());
-    Ok(world.notes.iter().cloned().chain(faults.flat_map(|problems| problems.0)).collect())
+    Ok([world.notes.clone(), route::problems_in(&world)].concat())
 }
 
 impl Verdict {

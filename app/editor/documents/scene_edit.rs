@@ -1,6 +1,6 @@
 //! Changes one key of a scene, along with any other that could not be valid without changing too.
 
-use lodscope_core::scene::{Scene, Shape, Waypoint};
+use lodscope_core::scene::{Body, Scene, Shape, Waypoint};
 use lodscope_core::settings::Value;
 use lodscope_core::{Document, Problems};
 
@@ -13,10 +13,16 @@ pub fn with_key(scene: &Scene, path: &str, value: Value) -> Result<Scene, Proble
     match (table, key, scene.body.get_mut(row), scene.route.get_mut(row)) {
         ("terrain", "heightmap", ..) if is_set => scene.surface.shader = None,
         ("terrain", "heightmap", ..) => scene.surface.color_map = None,
+        ("terrain", "encoding", ..) if is_set => scene.terrain.channels = None,
+        ("terrain", "channels", ..) if is_set => scene.terrain.encoding = None,
         ("body", "mesh", Some(body), _) => {
-            body.shape = if is_set { Shape::Mesh } else { Shape::Box }
+            reshape(body, if is_set { Shape::Mesh } else { Shape::Box })
         }
-        ("body", "shape", Some(body), _) if value != Shape::Mesh.word() => body.mesh = None,
+        ("body", "shape", Some(body), _) => {
+            if let Some(shape) = value.as_str().and_then(|word| word.parse().ok()) {
+                reshape(body, shape);
+            }
+        }
         ("route", "file", _, Some(route)) if is_set => route.points.clear(),
         ("route", "file", _, Some(route)) if route.points.is_empty() => {
             route.points.push(Waypoint::to(scene.terrain.center.into()));
@@ -24,6 +30,15 @@ pub fn with_key(scene: &Scene, path: &str, value: Value) -> Result<Scene, Proble
         _ => {}
     }
     scene.with(path, value)
+}
+
+/// Drops what only the old shape used, as the panel no longer shows it.
+fn reshape(body: &mut Body, shape: Shape) {
+    let default = Body::default();
+    body.shape = shape;
+    body.mesh.take_if(|_| shape != Shape::Mesh);
+    body.size = if shape == Shape::Box { body.size } else { default.size };
+    body.radius = if shape == Shape::Sphere { body.radius } else { default.radius };
 }
 
 fn names_a_file(path: &str) -> bool {

@@ -1,10 +1,18 @@
 //! The scene's bodies, routes and scatter layers: choose one, edit it, add or remove one.
 
+mod recording;
+
+use std::path::Path;
+
 use eframe::egui::{self, Ui};
 use glam::{DVec2, Vec3Swizzles};
-use lodscope_core::scene::{Body, Route, Scatter, Scene, Waypoint};
+use lodscope_core::files;
+use lodscope_core::route::{LogOptions, RouteChoice};
+use lodscope_core::scene::{Body, Route, Scatter, Scene, SceneFile, Waypoint};
 use lodscope_core::settings::{Key, Table, Value, to_value};
+use recording::Recording;
 
+use crate::editor::documents::scene_files::name_from;
 use crate::editor::state::{Action, Model, Selection, ViewState};
 use crate::editor::widgets::form::{Form, Values};
 
@@ -16,6 +24,7 @@ pub struct Lists {
     body: usize,
     layer: usize,
     point: usize,
+    recording: Recording,
 }
 
 /// What was done to a list.
@@ -31,7 +40,7 @@ impl Lists {
         ui: &mut Ui,
         form: &mut Form,
         table: &Table,
-        (model, saved): (&Model, &Scene),
+        (model, saved, scene_path): (&Model, &Scene, &Path),
         view: &mut ViewState,
         actions: &mut Vec<Action>,
     ) {
@@ -41,10 +50,13 @@ impl Lists {
             "route" => scene.route != saved.route,
             _ => scene.scatter != saved.scatter,
         };
-        form.section_ui(ui, (table.title, table.name), (is_changed, false), |form, ui| {
+        // A log's notes are shown only here.
+        let starts_open =
+            table.name == "route" && RouteChoice::parse(model.route, scene).is_log(scene);
+        form.section_ui(ui, (table.title, table.name), (is_changed, starts_open), |form, ui| {
             let edited = match table.name {
                 "body" => self.bodies_ui(ui, form, model, saved, view),
-                "route" => self.routes_ui(ui, form, model, saved, actions),
+                "route" => self.routes_ui(ui, form, (model, saved, scene_path), actions),
                 _ => self.scatter_ui(ui, form, scene, saved),
             };
             actions.extend(edited.map(|scene| Action::SetScene(Box::new(scene), None)));
@@ -102,30 +114,53 @@ impl Lists {
         &mut self,
         ui: &mut Ui,
         form: &mut Form,
-        model: &Model,
-        saved: &Scene,
+        (model, saved, scene_path): (&Model, &Scene, &Path),
         actions: &mut Vec<Action>,
     ) -> Option<Scene> {
         let routes = &model.scene.route;
         let chosen = routes.iter().position(|route| route.name == model.route);
         let request =
             chooser_ui(ui, "route", (routes.len(), chosen), &|at| routes[at].name.clone());
-        let mut edited = None;
+        let (mut edited, world) = (None, model.current.map(|shown| &shown.run.world));
         if let Some(index) = chosen {
             let (route, path) = (&routes[index], format!("route.{index}"));
             let saved = saved.route.iter().find(|it| it.name == route.name);
             let values =
                 Values::new(&path, route_values(route), saved.map_or(Value::Null, route_values));
-            let applies =
-                |key: &&Key| key.name != "points" && (key.name != "speed" || route.file.is_none());
-            form.keys_ui(ui, Route::KEYS.iter().filter(applies), &values);
-            if route.file.is_none() {
+            let keys = |names: &'static [&str]| {
+                Route::KEYS.iter().filter(move |it| names.contains(&it.name))
+            };
+            if let Some(file) = &route.file {
+                let file = SceneFile::new(Scene::default(), scene_path, "").resolve(file);
+                self.recording.refresh(ui, &file, &route.log_options(), world);
+                form.keys_ui(ui, keys(&["name", "file"]), &values);
+                if let Some(columns) = self.recording.columns_ui(ui, &route.columns) {
+                    form.edits.push((format!("{path}.columns"), columns.into(), None));
+                }
+                form.keys_ui(ui, keys(&["columns", "axes", "units", "time_unit"]), &values);
+                self.recording.preview_ui(ui);
+            } else {
+                form.keys_ui(ui, keys(&["name", "speed", "file"]), &values);
                 edited = self.points_ui(ui, form, &path, route).map(|points| {
                     let mut scene = model.scene.clone();
                     scene.route[index].points = points;
                     scene
                 });
             }
+        } else if let RouteChoice::File(file) = RouteChoice::parse(model.route, model.scene) {
+            self.recording.refresh(ui, &file, &LogOptions::default(), world);
+            let add = ui
+                .button("Add to the scene")
+                .on_hover_text("A scene's route can choose its columns, axes and units");
+            if add.clicked() {
+                let (mut route, stem) = (Route::default(), files::stem(&file));
+                let is_taken = |name: &str| model.routes.iter().any(|it| it == name);
+                route.name = if is_taken(&stem) { unused_name(&stem, is_taken) } else { stem };
+                route.file = Some(name_from(scene_path, &file));
+                actions.push(Action::ChooseRoute(route.name.clone()));
+                edited.insert(model.scene.clone()).route.push(route);
+            }
+            self.recording.preview_ui(ui);
         }
         match request {
             None => {}
@@ -221,7 +256,11 @@ impl Lists {
 
 /// A route's keys without its points, of which a recorded walk has very many.
 fn route_values(route: &Route) -> Value {
-    serde_json::json!({ "name": route.name, "speed": route.speed, "file": route.file })
+    let Route { name, speed, file, columns, axes, units, time_unit, .. } = route;
+    serde_json::json!({
+        "name": name, "speed": speed, "file": file,
+        "columns": columns, "axes": axes, "units": units, "time_unit": time_unit,
+    })
 }
 
 fn chooser_ui(

@@ -39,7 +39,14 @@ impl ScenePanel {
                 "camera" => (to_value(&scene.camera), to_value(&saved.camera)),
                 "surface" => (to_value(&scene.surface), to_value(&saved.surface)),
                 _ => {
-                    self.lists.ui(ui, &mut form, table, (model, saved), view, actions);
+                    self.lists.ui(
+                        ui,
+                        &mut form,
+                        table,
+                        (model, saved, workspace.scene.path()),
+                        view,
+                        actions,
+                    );
                     continue;
                 }
             };
@@ -81,8 +88,10 @@ fn applies(key: &str, terrain: &TerrainSettings) -> bool {
     let extension = terrain.heightmap.as_ref().map(|name| files::extension(name.as_ref()));
     match (key, extension.as_deref()) {
         ("seed", heightmap) => heightmap.is_none(),
-        ("raw_size" | "byte_order", format) => matches!(format, Some("raw" | "r16" | "r32")),
-        ("encoding", format) => format == Some("png"),
+        ("raw_size" | "raw_type" | "raw_channels" | "byte_order", format) => {
+            matches!(format, Some("raw" | "r16" | "r32"))
+        }
+        ("encoding" | "channels", format) => matches!(format, Some("png" | "tif" | "tiff")),
         ("cell_size" | "flip_z" | "nodata", heightmap) => heightmap.is_some(),
         _ => true,
     }
@@ -104,7 +113,7 @@ fn report_ui(ui: &mut Ui, world: &World) -> Value {
                 ui.end_row();
             }
         });
-        for note in map.notes.iter().filter(|note| note.key.is_none()) {
+        for note in map.notes_for(terrain.height_range).iter().filter(|note| note.key.is_none()) {
             ui.separator();
             theme::problem_ui(ui, note);
         }

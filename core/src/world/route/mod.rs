@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 #[doc(hidden)]
 pub use recording::read_log;
+use rustc_hash::FxHashSet;
 pub use stock::StockRoute;
 pub use track::Track;
 
@@ -87,11 +88,9 @@ impl RouteChoice {
                     .map_err(|problem| problem.at_key(format!("route.{index}"))),
             },
             (None, Self::File(path)) => from_file(&files::stem(path), path, options),
-            (None, Self::First) => {
-                Track::from_route(&StockRoute::Across.route(world, preset), world)
-            }
+            (None, Self::First) => StockRoute::Across.track(world, preset),
             (None, Self::Named(name)) => match name.parse::<StockRoute>() {
-                Ok(stock) => Track::from_route(&stock.route(world, preset), world),
+                Ok(stock) => stock.track(world, preset),
                 Err(_) => {
                     let names = scene.route.iter().map(|route| route.name.as_str());
                     let names: Vec<&str> = names.chain(StockRoute::WORDS.iter().copied()).collect();
@@ -113,4 +112,29 @@ impl RouteChoice {
         matches!(self, Self::File(_))
             || self.index_in(scene).is_some_and(|index| scene.route[index].file.is_some())
     }
+}
+
+/// The errors and notes that laying each of the scene's routes would give, without their frames.
+#[doc(hidden)]
+pub fn problems_in(world: &World) -> Vec<Problem> {
+    let (mut problems, mut read) = (Vec::new(), FxHashSet::default());
+    for (index, route) in world.scene().route.iter().enumerate() {
+        let Some(file) = &route.file else {
+            let problem = Track::check_route(route, world).err();
+            problems.extend(problem.map(|problem| problem.at_key(format!("route.{index}"))));
+            continue;
+        };
+        let (path, options) = (world.file.resolve(file), route.log_options());
+        if read.insert((path.clone(), options.clone())) {
+            match read_log(&path, &options, world) {
+                Ok(log) => {
+                    let problem = Track::check_samples(&route.name, &log.samples, world).err();
+                    problems
+                        .extend(problem.map(|it| it.in_file(&path)).into_iter().chain(log.notes));
+                }
+                Err(problem) => problems.push(problem),
+            }
+        }
+    }
+    world.file.locate(problems)
 }

@@ -127,6 +127,8 @@ settings! {
         follow_heading: bool = false, "Follow heading", "", Flag;
         /// How long the eye lags; 0 is rigid. It snaps on a teleport.
         smoothing_seconds: f64 = 0.15, "Smoothing", "s", Number(within(0.0, 3600.0).usually(0.0, 1.0));
+        /// Keeps the eye this far above the ground, as a game's spring arm does; 0 lets it sink in.
+        clearance: f64 = 0.0, "Clearance", "m", Number(within(0.0, 100_000.0).usually(0.0, 10.0));
         /// Height of the focus above the ground, unless the route has its own `y`.
         focus_height: f64 = 1.0, "Focus height", "m", Number(HEIGHT_M.usually(0.0, 10.0));
         /// Vertical field of view. Narrower magnifies every error.
