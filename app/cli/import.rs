@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let to_stdout = args.output == Path::new(output::STDOUT);
     let name = if to_stdout { "imported".to_owned() } else { files::stem(&args.output) };
-    let imported = import::import(&args.files, &name)?;
+    let imported = import::import_with_notes(&args.files, &name)?;
     output::problems(&imported.warnings);
     for file in &args.files {
         save::refuse_to_replace_input(file, &args.output)?;

@@ -1,5 +1,9 @@
 //! `lodscope check`, and what every command shares: usage, help and exit status.
 
+mod bodies;
+mod logs;
+mod logs_in_the_editor;
+
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -84,4 +88,13 @@ fn the_reference_page_is_current() {
     }
     let is_current = std::fs::read_to_string(path).unwrap().lines().eq(page.lines());
     assert!(is_current, "run `UPDATE_DOCS=1 cargo test --workspace reference_page`");
+}
+
+#[test]
+fn an_empty_preset_passes_with_a_note() {
+    let sandbox = Sandbox::new();
+    for text in ["", "# Tuned for the val"] {
+        sandbox.write("cut.toml", text);
+        sandbox.run("check cut.toml").succeeds().says("note: the preset sets nothing");
+    }
 }

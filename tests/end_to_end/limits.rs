@@ -5,6 +5,7 @@ use std::fs::File;
 use serde_json::json;
 
 use crate::sandbox::{Run, Sandbox};
+use crate::window::{Window, project};
 
 const MIB: u64 = 1 << 20;
 const STANDING: &str = "terrain.height_range = [0, 0]\n[[route]]\npoints = [[0, 0], [0.4, 0]]\n";
@@ -177,6 +178,13 @@ fn mesh_triangles() {
     refused(&sandbox, "check scene.toml", "5,000,000");
     sandbox.write("strip.gltf", strip.to_string().replace("5000003", "5000002"));
     assert_eq!(lodscope_core::mesh::Mesh::load(&path).unwrap().triangles.len(), 5_000_000);
+
+    let body = |index| {
+        std::fs::copy(&path, sandbox.path(&format!("{index}.gltf"))).unwrap();
+        format!("[[body]]\nshape = 'mesh'\nmesh = '{index}.gltf'\n")
+    };
+    sandbox.write("scene.toml", (0..12).map(body).collect::<String>());
+    refused(&sandbox, "check scene.toml", "20,000,000 triangles").says("4.gltf");
 }
 
 #[test]
@@ -199,4 +207,109 @@ fn picture_sides() {
     assert!(!sandbox.path("a.png").exists());
     render("8192x8").succeeds();
     assert_eq!(image::image_dimensions(sandbox.path("a.png")).unwrap(), (8192, 8));
+}
+
+#[test]
+fn one_row_of_a_route() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "");
+    for filling in [",", "\"\n\","] {
+        let row = filling.repeat(400 * MIB as usize / filling.len());
+        sandbox.write("route.csv", "x,z\n0,0\n".to_owned() + &row);
+        refused(&sandbox, "simulate a.toml --route route.csv", "16 MiB").says("route.csv:3");
+    }
+}
+
+#[test]
+fn keys_in_a_scene() {
+    let sandbox = Sandbox::new();
+    let scene = |line: &dyn Fn(usize) -> String| {
+        let lines = (0..).map(line).scan(0, |bytes, line| {
+            *bytes += line.len() as u64;
+            (*bytes < 27 * MIB).then_some(line)
+        });
+        sandbox.write("scene.toml", "fps = 30\n".to_owned() + &lines.collect::<String>());
+    };
+    for line in
+        [|n| format!("k{n}.a.b.c.d = 1\n"), |n| format!("[k{n}]\n"), |_| "[[a]]\nb.c.d=1\n".into()]
+    {
+        scene(&line);
+        refused(&sandbox, "check scene.toml", "10,000 different or dotted keys");
+    }
+    scene(&|_| "[[a]]\nb=[[[[]]]]\n".into());
+    refused(&sandbox, "check scene.toml", "3,000,000 keys, tables and lists");
+}
+
+/// Laid out, these routes would be 20,000 million frames.
+#[test]
+fn long_routes_are_checked_without_their_frames() {
+    let sandbox = Sandbox::new();
+    let route = |wait| format!("[[route]]\npoints = [{{ at = [0, 0], wait = {wait} }}]\n");
+    sandbox.write("scene.toml", route(33_000).repeat(10_000));
+    sandbox.run("check scene.toml").succeeds();
+    sandbox.write("scene.toml", route(33_000).repeat(9_999) + &route(34_000));
+    refused(&sandbox, "check scene.toml", "2,000,000").says("route 10000");
+}
+
+const SURFACE: &str = "surface.shader = 's.wgsl'\n[[route]]\npoints = [[0, 0], [12, 0]]";
+
+fn height_of(body: &str) -> String {
+    format!("fn surface_height(xz: vec2f) -> f32 {{ {body} }}\n")
+}
+
+/// Surfaces that would overflow a stack or never end, each with the limit that stops it.
+fn excessive_surfaces() -> Vec<(String, &'static str)> {
+    let endless = "var h = 0.0; loop { h += sin(xz.x + h); if params[0] > 5.0 { break; } }";
+    let color = format!(
+        "fn surface_color(xz: vec2f, y: f32, n: vec3f) -> vec3f {{ {endless} return vec3f(h); }}"
+    );
+    let doubling =
+        (1..40).map(|n| format!("fn f{n}(x: f32) -> f32 {{ return f{0}(f{0}(x)); }}\n", n - 1));
+    let doubling = doubling.collect::<String>() + "fn f0(x: f32) -> f32 { return sin(x); }\n";
+    vec![
+        (height_of(&format!("{endless} return h;")), "10,000 turns"),
+        (
+            height_of("var h = 0.0; while xz.x == 4.0 && h < 1.0 { h *= 2.0; } return h;"),
+            "10,000 turns at (4,",
+        ),
+        (height_of("return 1.0;") + &color, "10,000 turns"),
+        (height_of(&format!("return xz.x{};", " + xz.y".repeat(20_000))), "4,096 operators"),
+        (
+            height_of("var a: array<f32, 10000000>; a[u32(xz.x)] = 1.0; return a[u32(xz.y)];"),
+            "128 KiB",
+        ),
+        (doubling + &height_of("return f39(xz.x);"), "50,000 expressions"),
+    ]
+}
+
+#[test]
+fn custom_surfaces() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", SURFACE);
+    for (text, limit) in excessive_surfaces() {
+        sandbox.write("s.wgsl", text);
+        refused(&sandbox, "check scene.toml", limit).says("s.wgsl");
+    }
+    let nested = "var h = 0.0; /* loop { */ for (var i = 0; i < 3; i++) { while h < f32(i) { h += 1.0; } } return h;";
+    for body in [nested.to_owned(), format!("return xz.x{};", " * 1.0".repeat(4_096))] {
+        sandbox.write("s.wgsl", height_of(&body));
+        sandbox.run("check scene.toml").succeeds();
+    }
+}
+
+#[test]
+fn the_editor_outlives_excessive_surfaces() {
+    let project = project();
+    project.write("scene.toml", SURFACE);
+    project.write("s.wgsl", height_of("return 7.0;"));
+    let mut window = Window::open(&project);
+    for (text, limit) in excessive_surfaces() {
+        project.write("s.wgsl", text);
+        window.wait_for_text(limit);
+    }
+    project.write(
+        "s.wgsl",
+        height_of("var h = 0.0; for (var i = 0; i < 9; i++) { h += 1.0; } return h;"),
+    );
+    window.wait("the mended surface", |it| it.run().world.terrain.height(glam::DVec2::ZERO) == 9.0);
 }

@@ -28,3 +28,18 @@ fn flags_correct_the_reading() {
     assert_eq!(json!([read["width"], read["max"], read["cell_size"]]), json!([5, 10.0, null]));
     sandbox.run("terrain strip.r16 --raw-size 5").exits(2);
 }
+
+#[test]
+fn a_raw_layout_is_named_by_flags_or_by_keys() {
+    let sandbox = Sandbox::new();
+    let pixels = [-7i16, 0, 12, 0, 30, 0, 41, 0];
+    sandbox.write("two.raw", pixels.map(i16::to_le_bytes).as_flattened());
+    let read =
+        sandbox.run("terrain two.raw --raw-type i16 --raw-channels 2 --json").succeeds().json();
+    assert_eq!(json!([read["width"], read["min"], read["max"]]), json!([2, -7.0, 41.0]));
+    sandbox.write(
+        "scene.toml",
+        "[terrain]\nheightmap = 'two.raw'\nraw_type = 'i16'\nraw_channels = 2",
+    );
+    sandbox.run("check scene.toml").succeeds().says("16-bit signed grey and alpha");
+}

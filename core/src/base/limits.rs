@@ -23,7 +23,7 @@ pub const SHADER_BYTES: u64 = MIB;
 /// Operators in one expression of a custom surface.
 pub const SHADER_OPERATORS: usize = 4_096;
 /// Expressions in a custom surface, with each call counted as its function's.
-pub const SHADER_EXPRESSIONS: u64 = 200_000;
+pub const SHADER_EXPRESSIONS: u64 = 50_000;
 /// Bytes in a custom surface's variables, or in one of its values.
 pub const SHADER_VARIABLE_BYTES: u64 = 128 << 10;
 /// Turns of a custom surface's loops for one height or colour.

@@ -84,14 +84,7 @@ fn add_defaults(
             "took what the resource leaves out from its script's defaults: {}",
             listed(&taken)
         );
-        found
-            .warnings
-            .push(Problem::note(message, "change them in the preset, if the game sets others"));
+        let fix = "change them in the preset, if the game sets others";
+        found.warnings.push(Problem::note(message, fix).at_key(script::NOTE_KEY));
     }
-}
-
-/// Properties that every resource has.
-fn is_built_in(name: &str) -> bool {
-    matches!(name, "script" | "resource_name" | "resource_local_to_scene" | "__meta__")
-        || name.starts_with("metadata/")
 }

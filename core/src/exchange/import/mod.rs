@@ -21,6 +21,17 @@ pub const EXTENSIONS: &[&str] = &["tres", "json"];
 ///
 /// The warnings name each key that was not known. `name` is used unless a file has one.
 pub fn import(paths: &[impl AsRef<Path>], name: &str) -> Result<Checked<Preset>, Problems> {
+    let mut imported = import_with_notes(paths, name)?;
+    imported.warnings.retain(|problem| problem.key.as_deref() != Some(script::NOTE_KEY));
+    Ok(imported)
+}
+
+/// As [`import`], with notes on what was taken from scripts, and on scripts that could not be read.
+#[doc(hidden)]
+pub fn import_with_notes(
+    paths: &[impl AsRef<Path>],
+    name: &str,
+) -> Result<Checked<Preset>, Problems> {
     let mut problems = Vec::new();
     let mut sources = Vec::new();
     for file in paths.iter().flat_map(|path| files_at(path.as_ref())) {

@@ -6,6 +6,8 @@ use crate::exchange::tres::{self, Script};
 use crate::settings::Value;
 use crate::{Problem, files, limits};
 
+/// The key of notes about a script.
+pub(super) const NOTE_KEY: &str = "script";
 /// How many scripts may extend one another.
 const DEEPEST: usize = 16;
 
@@ -44,7 +46,7 @@ pub(super) fn exports(script: &Script, resource: &Path) -> (Vec<Export>, Option<
                 );
                 let fix =
                     "import it from inside its Godot project, or check those settings by hand";
-                return (exports, Some(Problem::note(message, fix)));
+                return (exports, Some(Problem::note(message, fix).at_key(NOTE_KEY)));
             }
         };
         let (inherited, next) = declared(&text, Some(&path));

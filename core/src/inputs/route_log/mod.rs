@@ -131,9 +131,10 @@ fn guesses(header: &Header, options: &LogOptions) -> Option<Problem> {
             Some(format!("`{}` as {role}", column.name))
         })
         .collect();
-    let fix = match options.axes {
-        Some(_) => "to take others, use `--columns`, or `columns` in the scene's route",
-        None => {
+    let is_own = |field| header.columns.get(field).is_some_and(|it| it.reason != Reason::UsualName);
+    let fix = match options.axes.is_some() || is_own(Field::X) {
+        true => "to take others, use `--columns`, or `columns` in the scene's route",
+        false => {
             "to take others, use `--columns`, and for a log from Unity or Unreal `--axes`; a scene's route has the same keys"
         }
     };

@@ -14,7 +14,7 @@ const OTHER_VECTORS: [&str; 28] = [
 /// Places on the screen.
 const POINTERS: [&str; 4] = ["mouse", "cursor", "screen", "touch"];
 /// Times that are not the moment of a row.
-const DURATIONS: [&str; 17] = [
+const DURATIONS: [&str; 18] = [
     "delta",
     "frametime",
     "step",
@@ -27,7 +27,8 @@ const DURATIONS: [&str; 17] = [
     "cpu",
     "gpu",
     "render",
-    "load",
+    "loadtime",
+    "loading",
     "laptime",
     "best",
     "physics",

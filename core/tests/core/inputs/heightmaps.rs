@@ -7,7 +7,7 @@ use tiff::encoder::Compression;
 use tiff::encoder::colortype::{Gray16, Gray32Float, GrayI16};
 
 use super::make::{self, Geo, bytes, floats, hills};
-use super::{read_as, refused};
+use super::{assert_notes, read_as, refused};
 
 fn load_with(
     name: &str,
@@ -17,7 +17,7 @@ fn load_with(
     read_as(name, contents, |path| Heightmap::load(path, &options))
 }
 
-fn load(name: &str, contents: impl AsRef<[u8]>) -> Result<Heightmap, Problem> {
+pub fn load(name: &str, contents: impl AsRef<[u8]>) -> Result<Heightmap, Problem> {
     load_with(name, contents, ReadOptions::default())
 }
 
@@ -26,20 +26,12 @@ fn sized(width: u32, height: u32) -> ReadOptions {
 }
 
 #[track_caller]
-fn assert_notes(notes: &[Problem], words: &str) {
-    assert!(
-        notes.iter().any(|note| note.to_string().contains(words)),
-        "no {words:?} in {notes:#?}"
-    );
-}
-
-#[track_caller]
-fn assert_cells(map: &Heightmap, expected: [f64; 2]) {
+pub fn assert_cells(map: &Heightmap, expected: [f64; 2]) {
     let [x, z] = map.cell_size.unwrap();
     assert!((x - expected[0]).hypot(z - expected[1]) < 0.01, "{x} x {z}");
 }
 
-fn warnings(map: &Heightmap) -> usize {
+pub fn warnings(map: &Heightmap) -> usize {
     map.notes.iter().filter(|note| note.severity == lodscope_core::Severity::Warning).count()
 }
 
@@ -194,21 +186,6 @@ fn geotiff_cells_become_metres() {
 }
 
 #[test]
-fn a_band_scale_is_not_ignored_in_silence() {
-    let notes = |metadata| {
-        let geo = Geo { cell: Some([1.0; 2]), metadata: Some(metadata), ..Default::default() };
-        load("dem.tif", make::tiff::<Gray16>([2, 2], Compression::Lzw, geo, &[0, 10, 20, 30]))
-            .unwrap()
-            .notes
-    };
-    assert_notes(
-        &notes(r#"<Item name="SCALE" sample="0" role="scale">0.1</Item>"#),
-        "scale of 0.1",
-    );
-    assert_eq!(notes(r#"<Item name="SCALE" sample="0" role="scale">1</Item>"#), []);
-}
-
-#[test]
 fn geotiff_voids_are_found_declared_or_not() {
     let geo = |nodata| Geo { cell: Some([1.0; 2]), nodata, ..Default::default() };
     for (tag, void) in [
@@ -257,6 +234,9 @@ fn an_srtm_tile_is_placed_by_its_name() {
     let map = load("s61e010.hgt", &file).unwrap();
     assert_eq!((map.min, map.max, map.voids, map.is_void(1, 0)), (-12.0, 250.0, 1, true));
     assert_cells(&map, [45.63, 92.66]);
+    let narrow = load("N60E010.hgt", vec![1; 2 * 1801 * 3601]).unwrap();
+    assert_eq!((narrow.width, narrow.height), (1801, 3601));
+    assert_cells(&narrow, [30.42, 30.89]);
     assert_notes(&load("renamed.hgt", &file).unwrap().notes, "no latitude");
     refused(load("N00E000.hgt", &file[2..]), &["1201 x 1201 or 3601 x 3601"]);
 }

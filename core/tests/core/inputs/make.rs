@@ -173,3 +173,33 @@ pub fn glb((document, buffer): &(Value, Vec<u8>)) -> Vec<u8> {
     let (json, bin) = (document.to_string().into_bytes().into(), Some(buffer.into()));
     gltf::Glb { header, json, bin }.to_vec().unwrap()
 }
+
+/// One picture of a TIFF whose tags are given as they are: a single strip of `data`.
+pub struct Picture {
+    pub size: [u16; 2],
+    pub shorts: Vec<(u16, Vec<u16>)>,
+    pub doubles: Vec<(u16, Vec<f64>)>,
+    pub data: Vec<u8>,
+}
+
+pub fn tagged_tiff(pictures: &[Picture]) -> Vec<u8> {
+    let mut file = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut file).unwrap();
+    for Picture { size, shorts, doubles, data } in pictures {
+        let mut tags = encoder.image_directory().unwrap();
+        let offset = tags.write_data(&data[..]).unwrap();
+        tags.write_tag(Tag::StripOffsets, offset as u32).unwrap();
+        tags.write_tag(Tag::StripByteCounts, data.len() as u32).unwrap();
+        tags.write_tag(Tag::ImageWidth, size[0]).unwrap();
+        tags.write_tag(Tag::ImageLength, size[1]).unwrap();
+        tags.write_tag(Tag::PhotometricInterpretation, 1u16).unwrap();
+        for (tag, values) in shorts {
+            tags.write_tag(Tag::from_u16_exhaustive(*tag), &values[..]).unwrap();
+        }
+        for (tag, values) in doubles {
+            tags.write_tag(Tag::from_u16_exhaustive(*tag), &values[..]).unwrap();
+        }
+        tags.finish().unwrap();
+    }
+    file.into_inner()
+}

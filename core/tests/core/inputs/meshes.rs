@@ -7,10 +7,20 @@ use super::{make, read_as, refused};
 
 /// The sample mesh, with the values at some JSON pointers changed.
 fn load(changes: &[(&str, Value)]) -> Result<Mesh, Problem> {
+    load_with(changes, &[])
+}
+
+/// The same, with more bytes after the 60 of its buffer.
+fn load_with(changes: &[(&str, Value)], more: &[u8]) -> Result<Mesh, Problem> {
     let mut file = make::gltf();
+    file.1.extend(more);
     for (pointer, value) in changes {
         let (parent, key) = pointer.rsplit_once('/').unwrap();
-        file.0.pointer_mut(parent).unwrap()[key] = value.clone();
+        match file.0.pointer_mut(parent).unwrap() {
+            Value::Array(list) if key == "-" => list.push(value.clone()),
+            Value::Array(list) => list[key.parse::<usize>().unwrap()] = value.clone(),
+            table => table[key] = value.clone(),
+        }
     }
     read_as("house.glb", make::glb(&file), Mesh::load)
 }
@@ -84,4 +94,75 @@ fn broken_meshes_are_refused_by_cause() {
     ] {
         refused(load(&[(pointer, value)]), &[words]);
     }
+}
+
+fn corners(mesh: &Mesh) -> Vec<[Vec3; 3]> {
+    mesh.triangles.iter().map(|it| it.map(|index| mesh.vertices[index as usize])).collect()
+}
+
+#[test]
+fn valid_oddities_give_the_same_triangles() {
+    let plain = corners(&load(&[]).unwrap());
+    let pointer = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": "/nodes/0/scale"}}});
+    let blank = json!({"componentType": 5126, "count": 4, "type": "VEC3"});
+    for changes in [
+        vec![("/meshes/0/primitives/0/attributes/_FEATURE_ID_0", json!(1))],
+        vec![("/scenes/-", json!({"name": "empty"})), ("/scene", json!(1))],
+        vec![("/scenes/0", json!({}))],
+        vec![
+            ("/extensionsRequired", json!(["KHR_animation_pointer"])),
+            ("/animations", json!([{"channels": [{"sampler": 0, "target": pointer}]}])),
+        ],
+        vec![("/accessors/-", blank), ("/meshes/0/primitives/0/attributes/NORMAL", json!(2))],
+        vec![("/meshes/0/primitives/-", json!({"attributes": {"NORMAL": 0}, "indices": 1}))],
+    ] {
+        assert_eq!(corners(&load(&changes).unwrap()), plain, "{changes:?}");
+    }
+}
+
+#[test]
+fn quantised_sparse_and_meshopt_data_give_the_same_triangles() {
+    let plain = corners(&load(&[]).unwrap());
+    let view = |length: usize| json!({"buffer": 0, "byteOffset": 60, "byteLength": length});
+    let shorts = [[0, 0, 0, 0], [32_767, 0, 0, 0], [0, 32_767, 0, 0], [32_767i16, 32_767, 0, 0]];
+    let accessor = json!({"bufferView": 2, "componentType": 5122, "normalized": true, "count": 4, "type": "VEC3"});
+    let quantised = [
+        ("/extensionsRequired", json!(["KHR_mesh_quantization", "EXT_meshopt_compression"])),
+        ("/bufferViews/-", view(32)),
+        ("/bufferViews/2/byteStride", json!(8)),
+        ("/accessors/0", accessor),
+    ];
+    let mesh = load_with(&quantised, &make::bytes(shorts.as_flattened(), i16::to_le_bytes));
+    assert_eq!(corners(&mesh.unwrap()), plain);
+
+    let sparse = json!({"count": 3, "indices": {"bufferView": 2, "componentType": 5121}, "values": {"bufferView": 0, "byteOffset": 12}});
+    let accessor = json!({"componentType": 5126, "count": 4, "type": "VEC3", "sparse": sparse});
+    let mesh = load_with(&[("/bufferViews/-", view(3)), ("/accessors/0", accessor)], &[1, 2, 3, 0]);
+    assert_eq!(corners(&mesh.unwrap()), plain);
+
+    let mut packed = vec![0; 1024];
+    let version = meshopt_rs::vertex::VertexEncodingVersion::V0;
+    let length =
+        meshopt_rs::vertex::buffer::encode_vertex_buffer(&mut packed, &shorts, version).unwrap();
+    let packing = json!({"buffer": 0, "byteOffset": 60, "byteLength": length, "byteStride": 8, "count": 4, "mode": "ATTRIBUTES"});
+    let mut compressed = quantised.to_vec();
+    compressed.push(("/bufferViews/2/extensions", json!({"EXT_meshopt_compression": packing})));
+    assert_eq!(corners(&load_with(&compressed, &packed).unwrap()), plain);
+    packed[0] = 0;
+    refused(load_with(&compressed, &packed), &["meshopt data is damaged"]);
+}
+
+#[test]
+fn each_instance_is_placed_and_counts_towards_the_limit() {
+    let instancing = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 2}}});
+    let with_copies = |count: usize| {
+        let places =
+            json!({"bufferView": 0, "componentType": 5126, "count": count, "type": "VEC3"});
+        load(&[("/accessors/-", places), ("/nodes/1/extensions", instancing.clone())])
+    };
+    let mesh = with_copies(4).unwrap();
+    let firsts: Vec<_> = corners(&mesh)[..8].iter().step_by(2).map(|it| it[0].to_array()).collect();
+    assert_eq!(firsts, [[10.0, 0.0, 0.0], [12.0, 0.0, 0.0], [10.0, 3.0, 0.0], [12.0, 3.0, 0.0]]);
+    assert_eq!((mesh.triangles.len(), mesh.surfaces.len()), (16, 2));
+    refused(with_copies(1_250_001), &["limit of 5,000,000 triangles"]);
 }

@@ -1,10 +1,15 @@
 //! Heightmaps, meshes and routes, read from files that the tests write.
 
 mod damage;
+mod geotiff;
 mod heightmaps;
 mod make;
 mod meshes;
+mod packed_heights;
+mod route_columns;
 mod routes;
+mod scripts;
+mod text_grids;
 
 use std::path::Path;
 
@@ -26,4 +31,10 @@ fn refused<T>(result: Result<T, Problem>, words: &[&str]) {
     for word in words {
         assert!(problem.to_string().contains(word), "no {word:?} in: {problem}");
     }
+}
+
+#[track_caller]
+fn assert_notes(notes: &[Problem], words: &str) {
+    let says = |note: &Problem| note.to_string().contains(words);
+    assert!(notes.iter().any(says), "no {words:?} in {notes:#?}");
 }

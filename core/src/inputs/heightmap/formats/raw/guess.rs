@@ -119,21 +119,27 @@ impl Evidence<'_> {
             .filter(|&layout| self.probe.len() >= FEWEST_BYTES && self.allows(layout))
             .filter(|&layout| !layout.splits_pixels(self.probe) && !self.splits_integers(layout))
             .collect();
-        // Several layouts may give the same ground, so a later one must be clearly smoother.
         layouts.sort_by_key(|layout| layout.pixel_bytes());
-        let mut best = (None, 1.5 * SMOOTH);
-        for layout in layouts {
-            let noise = layout.least_noise(self.probe);
-            if 1.5 * noise < best.1 {
-                best = (Some(layout), noise);
+        let among = |is_eligible: &dyn Fn(Layout) -> bool| {
+            // Several layouts may give the same ground, so a later one must be clearly smoother.
+            let mut best = (None, 1.5 * SMOOTH);
+            for &layout in layouts.iter().filter(|&&layout| is_eligible(layout)) {
+                let noise = layout.least_noise(self.probe);
+                if 1.5 * noise < best.1 {
+                    best = (Some(layout), noise);
+                }
             }
-        }
-        best.0
+            best.0
+        };
+        // Any smooth samples are smooth in pairs too, so channels need a sign of their own.
+        among(&|layout| layout.is_grey(self.probe))
+            .or_else(|| among(&|layout| layout.channels == 1))
+            .or_else(|| among(&|layout| self.size_in(layout).is_some()))
     }
 
     /// Small 32-bit integers look like channels of which the last is zero.
     fn splits_integers(&self, layout: Layout) -> bool {
-        let is_zero = |it: &f32| *it == 0.0 || layout.sample == I16 && *it == -1.0;
+        let is_zero = |sample: &f32| *sample == 0.0;
         layout.channels > 1
             && layout.pixel_bytes() == 4
             && self.allows(self.layout(U32, 1))

@@ -112,11 +112,25 @@ impl Layout {
         self.noise(probe, 1).min(self.swapped().noise(probe, 1))
     }
 
-    /// Whether its samples come in equal runs, as the channels of a grey pixel do.
+    /// Whether its samples are parts of larger pixels: they come in equal runs, or are mostly
+    /// nearer to the next but one than to the next, as no ground is.
     pub fn splits_pixels(self, probe: &[u8]) -> bool {
         let samples = self.channel(probe, 0);
         let is_run = |run: &[f32]| run.iter().all(|sample| sample.to_bits() == run[0].to_bits());
-        [2, 3].into_iter().any(|length| samples.chunks_exact(length).all(is_run))
+        let zigzags =
+            samples.windows(3).map(|it| f32::from((it[0] - it[1]).abs() > (it[0] - it[2]).abs()));
+        samples.chunks_exact(2).all(is_run) || mean(zigzags) > 0.7
+    }
+
+    /// Whether it has further channels, and they only repeat the first or hold one value.
+    pub fn is_grey(self, probe: &[u8]) -> bool {
+        let first = self.channel(probe, 0);
+        let adds_nothing = |channel| {
+            let other = self.channel(probe, channel);
+            // Two equal bytes are a 16-bit sample that was made from 8 bits.
+            other.iter().all(|&sample| sample == other[0]) || self.channels > 2 && other == first
+        };
+        self.channels > 1 && (1..self.channels).all(adds_nothing)
     }
 }
 

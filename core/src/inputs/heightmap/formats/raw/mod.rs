@@ -54,13 +54,13 @@ pub(super) fn read(mut source: Source) -> Result<Grid, Problem> {
             "set `raw_size` if it is not square, or `flip_z` if it looks mirrored, as Unity's do";
         grid.notes.push(Problem::note(message, fix));
     }
-    let doubt = evidence.wrong_order(layout).or_else(|| evidence.wrong_sign(layout));
-    let mut doubt = doubt.or_else(|| evidence.wrong_size(layout, size));
-    // What follows from a guess is no ground for failing a check.
+    let mut torn = evidence.wrong_size(layout, size);
+    // What follows from a guess at the layout is no ground for failing a check.
     if surprise.is_some() {
         grid.terraces = Severity::Note;
-        doubt.iter_mut().for_each(|doubt| doubt.severity = Severity::Note);
+        torn.iter_mut().for_each(|torn| torn.severity = Severity::Note);
     }
+    let doubt = evidence.wrong_order(layout).or_else(|| evidence.wrong_sign(layout)).or(torn);
     grid.notes.extend(surprise.into_iter().chain(doubt));
     Ok(grid)
 }

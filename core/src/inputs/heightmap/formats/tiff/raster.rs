@@ -52,10 +52,11 @@ impl Raster {
         let (bits, bands) = (first(Tag::BitsPerSample, 1)?, first(Tag::SamplesPerPixel, 1)?);
         let (compression, predictor) = (first(Tag::Compression, 1)?, first(Tag::Predictor, 1)?);
         let is_planar = first(Tag::PlanarConfiguration, 1)? == SEPARATE_PLANES;
+        // Writers disagree on the byte order of 24-bit samples.
         let kind = match (first(Tag::SampleFormat, 1)?, bits, predictor) {
             (3, 16 | 32 | 64, _) => Kind::Float,
-            (1 | 4, 1..=32 | 64, ..FLOAT_DIFFERENCES) => Kind::Unsigned,
-            (2, 1..=32 | 64, ..FLOAT_DIFFERENCES) => Kind::Signed,
+            (1 | 4, 1..24 | 25..=32 | 64, ..FLOAT_DIFFERENCES) => Kind::Unsigned,
+            (2, 1..24 | 25..=32 | 64, ..FLOAT_DIFFERENCES) => Kind::Signed,
             (format, ..) => {
                 let message =
                     format!("the TIFF's {bits}-bit samples of format {format} are not supported");
@@ -189,7 +190,6 @@ impl Raster {
             }
             8 => whole::<1>(row, false, words),
             16 => whole::<2>(row, self.is_big_endian, words),
-            24 => whole::<3>(row, self.is_big_endian, words),
             32 => whole::<4>(row, self.is_big_endian, words),
             64 => whole::<8>(row, self.is_big_endian, words),
             // Other depths are packed high bit first, whatever the file's byte order.
