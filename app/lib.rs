@@ -4,4 +4,6 @@ pub mod builtin;
 pub mod cli;
 pub mod editor;
 mod headless;
+#[doc(hidden)]
+pub mod live;
 pub mod save;

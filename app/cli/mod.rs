@@ -7,6 +7,7 @@ mod export;
 mod import;
 mod init;
 mod inputs;
+mod listen;
 mod open;
 mod output;
 mod progress;
@@ -55,6 +56,7 @@ enum Command {
     Compare(compare::Args),
     Tune(tune::Args),
     Terrain(terrain::Args),
+    Listen(listen::Args),
     Export(export::Args),
     Import(import::Args),
     Verify(verify::Args),
@@ -97,6 +99,7 @@ pub fn main() -> ExitCode {
         Some(Command::Compare(args)) => compare::run(args),
         Some(Command::Tune(args)) => tune::run(args),
         Some(Command::Terrain(args)) => terrain::run(args),
+        Some(Command::Listen(args)) => listen::run(args),
         Some(Command::Export(args)) => export::run(args),
         Some(Command::Import(args)) => import::run(args),
         Some(Command::Verify(args)) => verify::run(args),

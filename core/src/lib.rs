@@ -13,6 +13,8 @@ pub mod explain;
 #[cfg(feature = "replay")]
 #[doc(hidden)]
 pub mod inputs;
+#[cfg(feature = "link")]
+pub mod link;
 #[cfg(feature = "replay")]
 pub mod measure;
 pub mod plan;

@@ -7,6 +7,7 @@ mod engines;
 mod export;
 mod init;
 mod limits;
+mod listen;
 mod presets;
 mod render;
 mod sandbox;

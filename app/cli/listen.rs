@@ -1,0 +1,166 @@
+//! `lodscope listen`
+
+use std::net::IpAddr;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use lodscope_core::files::Stamp;
+use lodscope_core::preset::Preset;
+use lodscope_core::{Document, Problem, units};
+
+use super::{Failure, Outcome, inputs, output};
+use crate::live::{self, Event, Options, Server};
+use crate::save;
+
+/// Record a running game, and push a preset to it on every save
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lodscope listen -o play.jsonl --once
+  lodscope listen -o play.jsonl --preset high.toml
+  lodscope listen -o phone.jsonl.gz --bind 192.168.1.20")]
+pub struct Args {
+    /// The capture to write. Nothing is overwritten: a name that is taken gets a number
+    #[arg(short, long, value_name = "CAPTURE")]
+    output: PathBuf,
+    /// The port to listen on; 0 takes any
+    #[arg(long, value_name = "N", default_value_t = live::DEFAULT_PORT)]
+    port: u16,
+    /// A preset to send to the game, and again whenever it is saved
+    #[arg(long)]
+    preset: Option<PathBuf>,
+    /// Exit when the game leaves
+    #[arg(long)]
+    once: bool,
+    /// Listen on this address in place of 127.0.0.1. The game then needs the printed token
+    #[arg(long, value_name = "ADDRESS")]
+    bind: Option<IpAddr>,
+    /// Let in web pages from this origin, beside localhost's; may be repeated
+    #[arg(long, value_name = "ORIGIN", value_parser = live::parse_origin)]
+    allow_origin: Vec<String>,
+}
+
+/// Time between looks at the preset's file.
+const TICK: Duration = Duration::from_millis(5);
+
+pub fn run(args: Args) -> Outcome {
+    if args.output == Path::new(output::STDOUT) {
+        let message = "each connection gets a file of its own, so a capture cannot be printed";
+        return Err(Failure::Usage(Problem::error(message, "name a file after -o")));
+    }
+    let mut saves = args.preset.as_deref().map(Saves::new);
+    let first = args.preset.as_deref().map(inputs::preset).transpose()?;
+    if let Some(preset) = &args.preset {
+        save::refuse_to_replace_input(preset, &args.output)?;
+    }
+    let (port, bind, allowed_origins) = (args.port, args.bind, args.allow_origin);
+    let main_thread = std::thread::current();
+    let options = Options { port, bind, allowed_origins, file: args.output };
+    let server = Server::start(options, move || main_thread.unpark())?;
+    first.and_then(|preset| server.push(&preset));
+    output::say(format_args!("listening on {}", server.url()));
+    if bind.is_some_and(|address| address.is_unspecified()) {
+        output::say("in the game's URL, put this machine's address before the port");
+    }
+
+    let mut log = Log::default();
+    loop {
+        for event in server.poll() {
+            if let Some(outcome) = log.tell(event).filter(|_| args.once) {
+                return outcome;
+            }
+        }
+        if let Some(saves) = &mut saves {
+            saves.push_to(&server);
+        }
+        std::thread::park_timeout(TICK);
+    }
+}
+
+/// Says what happens on the link.
+#[derive(Default)]
+struct Log {
+    file: PathBuf,
+    lines: usize,
+    /// A refused game tries again and again.
+    last_refusal: Option<Problem>,
+}
+
+impl Log {
+    /// Gives how a game ended, if this is its end.
+    fn tell(&mut self, event: Event) -> Option<Outcome> {
+        match event {
+            Event::Connected { file } => {
+                output::say(format_args!("a game connected; recording to {}", file.display()));
+                *self = Self { file, ..Self::default() };
+            }
+            Event::Lines(text) => self.lines += text.lines().count(),
+            Event::Refused(problem) if self.last_refusal.as_ref() == Some(&problem) => {}
+            Event::Refused(problem) => output::problems([&*self.last_refusal.insert(problem)]),
+            Event::Left => {
+                output::say("the game left");
+                return Some(self.sum_up());
+            }
+            Event::Dropped(problem) => {
+                output::problems([&problem]);
+                return Some(self.sum_up().and(Err(Failure::Reported)));
+            }
+        }
+        None
+    }
+
+    fn sum_up(&self) -> Outcome {
+        let frames = units::counted(self.lines.saturating_sub(1), "frame");
+        Ok(output::print(format_args!("{}: {frames}", self.file.display()))?)
+    }
+}
+
+/// Follows a preset's file.
+struct Saves {
+    stamp: Stamp,
+    next_read: Instant,
+    shown_errors: Vec<Problem>,
+}
+
+impl Saves {
+    /// Long enough for an editor to finish writing.
+    const SETTLE: Duration = Duration::from_millis(15);
+    /// A stamp misses a save of the same length on a file system with a coarse clock.
+    const REREAD: Duration = Duration::from_millis(500);
+
+    fn new(file: &Path) -> Self {
+        let next_read = Instant::now() + Self::REREAD;
+        Self { stamp: Stamp::of(file), next_read, shown_errors: Vec::new() }
+    }
+
+    fn push_to(&mut self, server: &Server) {
+        let file = self.stamp.path.clone();
+        let stamp = Stamp::of(&file);
+        if stamp != self.stamp {
+            // In the middle of a save the file is missing or empty, and empty is a valid preset.
+            let has_text = file.metadata().is_ok_and(|file| file.len() > 0);
+            self.next_read = Instant::now() + if has_text { Self::SETTLE } else { Self::REREAD };
+            self.stamp = stamp;
+        }
+        if Instant::now() < self.next_read {
+            return;
+        }
+        self.next_read = Instant::now() + Self::REREAD;
+        match Preset::load(&file) {
+            _ if Stamp::of(&file) != self.stamp => {}
+            Ok(read) => {
+                self.shown_errors.clear();
+                if let Some(revision) = server.push(&read.value) {
+                    output::problems(&read.warnings);
+                    output::say(format_args!("pushed {} as revision {revision}", file.display()));
+                }
+            }
+            Err(errors) if errors.0 == self.shown_errors => {}
+            Err(errors) => {
+                output::problems(&errors.0);
+                output::say("the game keeps the last valid preset");
+                self.shown_errors = errors.0;
+            }
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Logs a Rust game to a capture file, or to a running lodscope.

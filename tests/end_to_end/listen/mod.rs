@@ -1,0 +1,1 @@
+//! `lodscope listen`, and the server that it shares with the editor.
