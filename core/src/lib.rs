@@ -19,6 +19,8 @@ pub mod exchange;
 #[cfg(feature = "replay")]
 #[doc(hidden)]
 pub mod inputs;
+#[cfg(feature = "link")]
+pub mod link;
 pub mod preset;
 #[cfg(feature = "replay")]
 #[doc(hidden)]
