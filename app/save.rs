@@ -1,11 +1,15 @@
 //! Writing files so that a reader, a crash or a full disk meets the old file or the new one, whole.
 
+mod replacement;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use lodscope_core::Problem;
+use lodscope_core::export::Plan;
+
+use replacement::{Replacement, clear_stale, sync_folder};
 
 /// Replaces one file, making its folder if need be.
 pub fn write_atomic(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Problem> {
@@ -13,6 +17,7 @@ pub fn write_atomic(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Problem>
 }
 
 /// Replaces several files. None changes until all of them are on the disk under temporary names.
+/// They are then renamed back to back, and if that fails for one, those before it are put back.
 pub fn write_together(
     files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,
 ) -> Result<(), Problem> {
@@ -23,7 +28,67 @@ pub fn write_together(
         written.map_err(|error| unwritable(&draft.path, &error))?;
         drafts.push(draft);
     }
-    drafts.into_iter().try_for_each(Draft::commit)
+    rename_all(drafts)
+}
+
+/// Writes the files of an export that are out of date.
+#[doc(hidden)]
+pub fn write_export(plan: &Plan) -> Result<(), Problem> {
+    plan.files.iter().for_each(|file| clear_stale(&through_links(&file.path)));
+    // Backwards, so that a game never reads a resource before the script that has its properties.
+    let files: Vec<_> = plan.outdated().map(|file| (&file.path, &file.text)).collect();
+    write_together(files.into_iter().rev())
+}
+
+/// Nothing that waits for the disk may come between two renames, where a kill would mix versions.
+fn rename_all(drafts: Vec<Draft>) -> Result<(), Problem> {
+    let mut replacements = Vec::new();
+    for Draft { path, sink } in drafts {
+        if let Sink::Replacement(file) = sink {
+            // Held open, the old file can be put back, and its blocks are freed only afterwards.
+            let old = File::open(&path);
+            replacements.push((path, file.into_parts().0, old));
+        }
+    }
+    let mut renamed = Vec::new();
+    let outcome = replacements.into_iter().try_for_each(|(path, new, old)| {
+        let old = old.and_then(Old::keep);
+        let target = new.rename().map_err(|error| unwritable(&path, &error))?;
+        renamed.push((target, old));
+        Ok(())
+    });
+    for (target, old) in renamed {
+        // The first failure is the one to report.
+        match old {
+            _ if outcome.is_ok() => sync_folder(&target),
+            Ok(old) => _ = old.put_back(&target),
+            Err(error) if error.kind() == ErrorKind::NotFound => _ = fs::remove_file(&target),
+            Err(_) => {}
+        }
+    }
+    outcome
+}
+
+/// What a file held before it was replaced.
+struct Old(Box<dyn Read>);
+
+impl Old {
+    /// Windows does not replace a file that is open.
+    fn keep(mut file: File) -> io::Result<Self> {
+        if !cfg!(windows) {
+            return Ok(Self(Box::new(file)));
+        }
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        Ok(Self(Box::new(io::Cursor::new(bytes))))
+    }
+
+    fn put_back(mut self, target: &Path) -> io::Result<PathBuf> {
+        let mut file = Replacement::open(target.to_owned())?;
+        io::copy(&mut self.0, &mut file)?;
+        file.sync()?;
+        file.rename()
+    }
 }
 
 /// Fails if writing `output` would destroy the file that it is made from.
@@ -55,7 +120,7 @@ pub struct Draft {
 }
 
 enum Sink {
-    Replacement(BufWriter<AtomicWriteFile>),
+    Replacement(BufWriter<Replacement>),
     /// Pipes and devices such as `/dev/null` must be written to, not replaced.
     Device(BufWriter<File>),
 }
@@ -68,21 +133,16 @@ impl Draft {
     }
 
     /// Puts what was written in the destination's place.
-    pub fn commit(self) -> Result<(), Problem> {
-        let committed = match self.sink {
-            Sink::Replacement(file) => {
-                file.into_inner().map_err(io::Error::from).and_then(AtomicWriteFile::commit)
-            }
-            Sink::Device(mut device) => device.flush(),
-        };
-        committed.map_err(|error| unwritable(&self.path, &error))
+    pub fn commit(mut self) -> Result<(), Problem> {
+        self.sync().map_err(|error| unwritable(&self.path, &error))?;
+        rename_all(vec![self])
     }
 
     /// Some file systems report a full disk only here.
     fn sync(&mut self) -> io::Result<()> {
         self.flush()?;
         match &self.sink {
-            Sink::Replacement(file) => file.get_ref().sync_all(),
+            Sink::Replacement(file) => file.get_ref().sync(),
             Sink::Device(_) => Ok(()),
         }
     }
@@ -123,7 +183,7 @@ impl Sink {
         if let Some(folder) = target.parent() {
             fs::create_dir_all(folder)?;
         }
-        Ok(Self::Replacement(BufWriter::new(AtomicWriteFile::open(target)?)))
+        Ok(Self::Replacement(BufWriter::new(Replacement::open(target)?)))
     }
 }
 
@@ -138,6 +198,9 @@ fn through_links(path: &Path) -> PathBuf {
 /// A failure to write `path`, with advice that fits its cause.
 pub fn unwritable(path: &Path, error: &io::Error) -> Problem {
     let fix = match error.kind() {
+        _ if replacement::is_held(error) => {
+            "close any program that has the file open, and check that it is writable"
+        }
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
             "free some space, or write to another disk"
         }
@@ -151,4 +214,23 @@ pub fn unwritable(path: &Path, error: &io::Error) -> Problem {
         _ => "check the path, or write somewhere else",
     };
     Problem::error(format!("cannot write the file: {error}"), fix).in_file(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rename_that_fails_puts_back_the_files_before_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let [changed, new, blocked] =
+            ["changed", "new", "blocked"].map(|it| folder.path().join(it));
+        fs::write(&changed, "old").unwrap();
+        // The last destination turns into a folder once every file has been written.
+        let block = std::iter::from_fn(|| fs::create_dir(&blocked).ok().and(None));
+        let files = [&changed, &new, &blocked].map(|path| (path, "new")).into_iter().chain(block);
+        assert_eq!(write_together(files).unwrap_err().file.as_ref(), Some(&blocked));
+        assert_eq!(fs::read_to_string(&changed).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
 }

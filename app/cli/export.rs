@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lodscope_core::export::{self, Format, Options, Plan, State};
+use lodscope_core::export::{self, ExportFormat, Options, Plan, State};
 use lodscope_core::preset::Preset;
 use lodscope_core::{Document, Problem, Problems};
 
@@ -17,13 +17,14 @@ Examples:
   lodscope export high.toml --format godot4 -o game/lod --runtime
   lodscope export high.toml --format godot3 -o game/lod --occlusion-script res://camera/fade.gd
   lodscope export high.toml --format typescript -o src/lod.ts
+  lodscope export high.toml --format csharp -o Assets/Lod.cs --runtime
   lodscope export high.toml --format json -o assets/lod.json --check")]
 pub struct Args {
     /// The preset to export
     preset: PathBuf,
     /// What to write it as
-    #[arg(long, value_parser = PossibleValuesParser::new(Format::WORDS).try_map(|word| word.parse::<Format>()))]
-    format: Format,
+    #[arg(long, value_parser = PossibleValuesParser::new(ExportFormat::WORDS).try_map(|word| word.parse::<ExportFormat>()))]
+    format: ExportFormat,
     /// A folder for the Godot formats; a file for the others, or - for standard output
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
@@ -33,7 +34,7 @@ pub struct Args {
     /// Export a preset that has warnings
     #[arg(long)]
     allow_warnings: bool,
-    /// Add a Godot node that reloads the policies and records routes, or a TypeScript recorder
+    /// Add a client of the live link: a Godot node, or a TypeScript or C# class
     #[arg(long)]
     runtime: bool,
     /// Point occlusion_policy.tres at the game's own script: a res:// path, or relative to PATH
@@ -61,7 +62,7 @@ pub fn run(args: Args) -> Outcome {
     options.runtime = args.runtime;
     options.occlusion_script = args.occlusion_script;
     options.terrain_script = args.terrain_script;
-    let plan = export::plan(&preset.value, args.format, &args.output, &options);
+    let plan = export::plan_export(&preset.value, args.format, &args.output, &options);
     output::problems(&plan.notes);
     if !plan.blockers.is_empty() {
         return Err(Problems(plan.blockers).into());
@@ -108,7 +109,7 @@ fn check(plan: &Plan) -> Outcome {
 }
 
 fn write(plan: &Plan) -> Outcome {
-    save::write_together(plan.outdated().map(|file| (&file.path, &file.text)))?;
+    save::write_export(plan)?;
     list(plan)
 }
 

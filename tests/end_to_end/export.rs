@@ -1,6 +1,7 @@
 //! `lodscope export` and `lodscope import`
 
 use crate::sandbox::Sandbox;
+use crate::window::{Window, project};
 
 fn with_preset(text: &str) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -39,7 +40,7 @@ fn a_preset_that_fails_its_check_leaves_the_last_export_alone() {
 
 #[test]
 fn check_writes_nothing_and_fails_until_the_export_is_current() {
-    for format in ["json", "toml", "typescript", "godot3", "godot4"] {
+    for format in ["json", "toml", "typescript", "csharp", "godot3", "godot4"] {
         let sandbox = with_preset("");
         let export = format!("export a.toml --format {format} -o game/out");
         let check = || sandbox.run(&format!("{export} --check"));
@@ -140,4 +141,85 @@ fn import_merges_files_and_names_what_it_did_not_know() {
     sandbox.write("tree.json", "{\n\"maxDepth\": 50\n}");
     sandbox.run("import tree.json -o shipped.toml").exits(1).says("tree.json:2");
     assert_eq!(sandbox.read("shipped.toml"), before);
+}
+
+/// A resource as Godot 4 saves it, with only the given values.
+fn saved_by_godot_4(script: &str, values: &str) -> String {
+    format!(
+        "[gd_resource type=\"Resource\" script_class=\"Fade\" load_steps=2 format=3 uid=\"uid://b4\"]\n\n\
+        [ext_resource type=\"Script\" uid=\"uid://c5\" path=\"res://{script}\" id=\"1_x7\"]\n\n\
+        [resource]\nscript = ExtResource(\"1_x7\")\n{values}\nmetadata/_custom_type_script = \"uid://c5\"\n"
+    )
+}
+
+#[test]
+fn check_compares_the_values_of_a_resource_that_godot_saved_again() {
+    let sandbox = with_preset("occlusion.fade_alpha = 0.3333333333\n");
+    sandbox.write("project.godot", "");
+    sandbox.write("other/occlusion_policy.gd", "extends Resource\n");
+    let (export, resource) = ("export a.toml --format godot4 -o lod", "lod/occlusion_policy.tres");
+    sandbox.run(export).succeeds();
+    for (folder, values, status) in [
+        ("lod", "fade_alpha = 0.333333", 0),
+        ("lod", "fade_alpha = 0.33333334\nenabled = true\noccluder_group = &\"occluder\"", 0),
+        ("lod", "fade_alpha = 0.33333", 1),
+        ("lod", "", 1),
+        ("lod", "fade_alpha = 0.333333\nenabled = false", 1),
+        ("other", "fade_alpha = 0.333333", 1),
+    ] {
+        let saved = saved_by_godot_4(&format!("{folder}/occlusion_policy.gd"), values);
+        sandbox.write(resource, &saved);
+        sandbox.run(&format!("{export} --check")).exits(status);
+        sandbox.run(export).succeeds();
+        assert_eq!(sandbox.read(resource) == saved, status == 0, "{values}");
+        assert!(sandbox.read(resource).starts_with(saved.lines().next().unwrap()));
+    }
+}
+
+#[test]
+fn a_change_in_the_seventh_figure_reaches_a_resource_that_godot_has_not_rounded() {
+    let sandbox = with_preset("occlusion.fade_alpha = 0.5");
+    sandbox.run("export a.toml --format godot4 -o .").succeeds();
+    sandbox.write("a.toml", "occlusion.fade_alpha = 0.5000001");
+    sandbox.run("export a.toml --format godot4 -o . --check").exits(1);
+}
+
+#[test]
+fn the_dialog_shows_the_folder_as_it_is_typed() {
+    let project = project();
+    let mut window = Window::open(&project);
+    window.click("Export…");
+    window.type_into("Destination", "first");
+    window.0.event(eframe::egui::Event::Text("-and-more".into()));
+    window.0.step();
+    assert!(window.shows(&project.path("lod").join("first-and-more").display().to_string()));
+}
+
+#[test]
+fn the_dialog_warns_before_it_replaces_what_is_not_this_presets_export() {
+    let project = project();
+    project.write("lod/peaks.toml", "name = 'Zoë\"s peaks'");
+    let mut window = Window::open(&project);
+    for (label, format, destination) in [
+        ("Godot 4", "godot4", "out"),
+        ("TypeScript", "typescript", "out.ts"),
+        ("C#", "csharp", "out.cs"),
+        ("JSON", "json", "out.json"),
+        ("TOML", "toml", "out.toml"),
+    ] {
+        let arguments = format!("--format {format} -o lod/game/{destination}");
+        project.run(&format!("export lod/peaks.toml {arguments}")).succeeds();
+        window.click("Export…");
+        window.click(label);
+        window.enter("Destination", &format!("game/{destination}"));
+        assert!(window.shows("the export of another preset, “Zoë\"s peaks”"), "{label}");
+        window.click("Replace");
+        project.run(&format!("export lod/valley.toml {arguments} --check")).succeeds();
+    }
+    window.set_radius("2");
+    window.click("Export…");
+    assert!(window.shows("out.toml (changed)") && !window.shows("This will be replaced"));
+    project.write("lod/mine.toml", "[package]");
+    window.enter("Destination", "mine.toml");
+    assert!(window.shows("This will be replaced"));
 }

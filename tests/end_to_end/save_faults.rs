@@ -31,8 +31,40 @@ fn a_process_killed_in_the_middle_of_a_write_leaves_the_old_file() {
     let run = sandbox.run_shell(&format!("ulimit -c 0; ulimit -f 1; exec \"$LODSCOPE\" {EXPORT}"));
     assert_eq!(run.status, None, "it should have died of a signal");
     assert_eq!(sandbox.read("out/b.toml"), "old");
+    assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 2);
     sandbox.run(EXPORT).succeeds();
     sandbox.run("check out/b.toml").succeeds();
+    assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_godot_export_that_is_killed_while_writing_changes_no_file_and_the_next_clears_up() {
+    let sandbox = with_old_export();
+    let export = |preset| format!("export {preset}.toml --format godot4 -o lod");
+    sandbox.run(&export("a")).succeeds();
+    // One resource fits in the limit and the other does not, whichever is written first.
+    let long = "x".repeat(5000);
+    for setting in ["name", "occlusion.occluder_group"] {
+        sandbox.write(
+            "b.toml",
+            format!("{setting} = '{long}'\nocclusion.fade_alpha = 0.5\npool.slots = 999"),
+        );
+        let killed = format!("ulimit -c 0; ulimit -f 4; exec \"$LODSCOPE\" {}", export("b"));
+        assert_eq!(sandbox.run_shell(&killed).status, None, "it should have died of a signal");
+        sandbox.run(&format!("{} --check", export("a"))).succeeds();
+    }
+    sandbox.run(&export("a")).succeeds();
+    assert_eq!(fs::read_dir(sandbox.path("lod")).unwrap().count(), 4);
+}
+
+#[test]
+fn clearing_up_spares_other_files_and_a_write_in_progress() {
+    let sandbox = with_old_export();
+    let theirs = sandbox.write("out/.b.toml.tmp", "theirs");
+    let draft = lodscope::save::Draft::create(&sandbox.path("out/c.toml")).unwrap();
+    sandbox.run(EXPORT).succeeds();
+    draft.commit().unwrap();
+    assert!(theirs.exists() && sandbox.path("out/c.toml").exists());
 }
 
 #[test]

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use eframe::egui::{self, RichText, Ui};
-use lodscope_core::export::{Format, Options, Plan};
+use lodscope_core::export::{ExportFormat, Options, Plan};
 use lodscope_core::preset::Preset;
-use lodscope_core::{Problem, Problems, files};
+use lodscope_core::report::TargetResult;
+use lodscope_core::{Problem, Problems, files, units};
 
 use crate::editor::dialogs::picker::Want;
 use crate::editor::documents::destination::Destination;
@@ -24,9 +25,19 @@ pub enum Outcome {
 pub struct ExportDialog {
     destination: Destination,
     /// Planning reads the disk, so it is redone only when what it was made from changes.
-    planned: Option<(Destination, Arc<Preset>, Plan)>,
+    planned: Option<Planned>,
     previewed: usize,
     failure: Vec<Problem>,
+    /// How the preset does on the chosen route, once that is known.
+    pub targets: Vec<TargetResult>,
+}
+
+struct Planned {
+    destination: Destination,
+    preset: Arc<Preset>,
+    plan: Plan,
+    /// What the export would destroy.
+    replaced: Option<Problem>,
 }
 
 /// Exports a preset that was just saved, if it is set to be. Says whether it was.
@@ -41,12 +52,12 @@ impl ExportDialog {
     pub fn new(preset: &Open<Preset>, preferences: &Preferences) -> Self {
         let destination =
             preferences.exports.get(preset.path()).cloned().unwrap_or_else(|| Destination {
-                format: Format::Godot4,
+                format: ExportFormat::Godot4,
                 path: format!("export/{}", files::stem(preset.path())),
                 options: Options::default(),
                 follows_saves: false,
             });
-        Self { destination, planned: None, previewed: 0, failure: Vec::new() }
+        Self { destination, planned: None, previewed: 0, failure: Vec::new(), targets: Vec::new() }
     }
 
     pub fn set_destination(&mut self, path: &Path) {
@@ -61,31 +72,42 @@ impl ExportDialog {
     ) -> Option<Outcome> {
         dialog::modal(ctx, "Export to a game", 760.0, Outcome::Closed, |ui| {
             let browse = self.choices_ui(ui, preset);
-            let is_current = |(destination, value, _): &(Destination, Arc<Preset>, Plan)| {
-                *destination == self.destination && value == preset.value()
-            };
+            let is_current =
+                |it: &Planned| it.destination == self.destination && it.preset == *preset.value();
             let planned = self.planned.take().filter(is_current).unwrap_or_else(|| {
                 self.failure.clear();
-                (self.destination.clone(), preset.value().clone(), self.destination.plan(preset))
+                let plan = self.destination.plan(preset);
+                let replaced = self.destination.replaced(preset, &plan, &preferences.exports);
+                Planned {
+                    destination: self.destination.clone(),
+                    preset: preset.value().clone(),
+                    plan,
+                    replaced,
+                }
             });
-            let (_, _, plan) = self.planned.insert(planned);
+            let planned = &*self.planned.insert(planned);
+            let plan = &planned.plan;
             // A fixed height keeps the buttons still while problems come and go.
             let height = (ctx.content_rect().height() - 380.0).clamp(120.0, 420.0);
             ui.allocate_ui(egui::vec2(ui.available_width(), height), |ui| {
                 ui.set_height(height);
-                problems_ui(ui, plan, &self.failure);
+                problems_ui(ui, planned, &self.failure, &self.targets);
                 preview_ui(ui, plan, &mut self.previewed);
             });
             let is_blocked = !plan.blockers.is_empty();
+            let action = if planned.replaced.is_some() { "Replace" } else { "Export" };
             dialog::buttons_ui(ui, |ui| {
-                if ui.add_enabled(!is_blocked, theme::primary_button("Export")).clicked() {
+                if ui.add_enabled(!is_blocked, theme::primary_button(action)).clicked() {
                     match self.destination.write(preset) {
                         Err(problems) => self.failure = problems.0,
                         Ok(()) => {
+                            let path = self.destination.resolved(preset);
+                            // Or another preset's next save would take the place back.
+                            preferences.exports.retain(|file, other| other.beside(file) != path);
                             preferences
                                 .exports
                                 .insert(preset.path().into(), self.destination.clone());
-                            return Some(Outcome::Exported(self.destination.resolved(preset)));
+                            return Some(Outcome::Exported(path));
                         }
                     }
                 }
@@ -108,16 +130,16 @@ impl ExportDialog {
     }
 
     fn choices_ui(&mut self, ui: &mut Ui, preset: &Open<Preset>) -> Option<Outcome> {
-        let resolved = self.destination.resolved(preset);
-        let Destination { format, path, options, .. } = &mut self.destination;
+        let destination = &mut self.destination;
         let mut browse = None;
         let field_width = ui.available_width() - 200.0;
         egui::Grid::new("export").num_columns(2).min_col_width(100.0).spacing([8.0, 6.0]).show(
             ui,
             |ui| {
+                let Destination { format, path, .. } = destination;
                 ui.label("Format");
                 ui.horizontal(|ui| {
-                    for &choice in Format::ALL {
+                    for &choice in ExportFormat::ALL {
                         if ui
                             .add(egui::Button::new(choice.label()).selected(choice == *format))
                             .clicked()
@@ -134,16 +156,16 @@ impl ExportDialog {
                     field.labelled_by(label.id);
                     if ui.button("Browse…").clicked() {
                         let want = if format.is_folder() { Want::Folder } else { Want::NewFile };
-                        browse = Some(Outcome::Browse(want, resolved.clone()));
+                        browse = Some(want);
                     }
                 });
                 ui.end_row();
                 ui.label("");
-                ui.add(
-                    egui::Label::new(RichText::new(resolved.to_string_lossy()).weak().small())
-                        .truncate(),
-                );
+                // After the field, which may just have changed it. Wrapped, as its end matters most.
+                let resolved = RichText::new(destination.resolved(preset).to_string_lossy());
+                ui.add(egui::Label::new(resolved.weak().small()).wrap());
                 ui.end_row();
+                let Destination { format, options, .. } = destination;
                 let scripts = [
                     ("Occlusion script", &mut options.occlusion_script),
                     ("Terrain script", &mut options.terrain_script),
@@ -161,9 +183,9 @@ impl ExportDialog {
                     ui.checkbox(&mut options.allow_warnings, "Allow warnings");
                     if format.has_runtime() {
                         let what = if format.is_folder() {
-                            "Add a node that reloads and records routes"
+                            "Add the live link node"
                         } else {
-                            "Add a route recorder"
+                            "Add the live link client"
                         };
                         ui.checkbox(&mut options.runtime, what);
                     }
@@ -171,25 +193,34 @@ impl ExportDialog {
                 ui.end_row();
             },
         );
-        browse
+        browse.map(|want| Outcome::Browse(want, self.destination.resolved(preset)))
     }
 }
 
 /// Carries a destination over to another format.
-fn with_extension(path: &str, from: Format, to: Format) -> String {
+fn with_extension(path: &str, from: ExportFormat, to: ExportFormat) -> String {
     let bare =
         from.extension().and_then(|old| path.strip_suffix(&format!(".{old}"))).unwrap_or(path);
     to.extension()
         .map_or(bare.to_owned(), |new| format!("{}.{new}", bare.trim_end_matches(['/', '\\'])))
 }
 
-fn problems_ui(ui: &mut Ui, plan: &Plan, failure: &[Problem]) {
+fn missed(target: &TargetResult) -> Problem {
+    let [actual, limit] = [target.actual, target.limit].map(|it| units::amount(it, target.unit));
+    Problem::warning(format!("`{}`: {actual}, against a limit of {limit}", target.key), "")
+}
+
+fn problems_ui(ui: &mut Ui, planned: &Planned, failure: &[Problem], targets: &[TargetResult]) {
+    let Planned { plan, replaced, .. } = planned;
+    let missed: Vec<Problem> = targets.iter().filter(|it| !it.is_met).map(missed).collect();
     let area =
         egui::ScrollArea::vertical().id_salt("problems").max_height(ui.available_height() * 0.45);
     area.show(ui, |ui| {
         for (problems, colour, title) in [
             (failure, theme::ERROR, "Nothing was written"),
             (&plan.blockers, theme::ERROR, "This blocks the export"),
+            (replaced.as_slice(), theme::WARNING, "This will be replaced"),
+            (&missed, theme::WARNING, "The preset misses its targets on this route"),
             (&plan.notes, theme::MUTED, "Worth knowing"),
         ] {
             if !problems.is_empty() {

@@ -1,7 +1,11 @@
+use std::process::Command;
+
 use serde_json::{Value, json};
 
-use super::{replayed, same, tuned};
-use crate::sandbox::Sandbox;
+use super::link::{self, Game};
+use super::{replayed, same, tool, tuned};
+use crate::listen::Listening;
+use crate::sandbox::{Run, Sandbox};
 
 /// Runs a script in a project at `game/`, and returns the JSON that it leaves in `result.json`.
 /// Godot exits with 0 after a script error, so its messages are checked too.
@@ -19,12 +23,8 @@ fn run_in_godot3(sandbox: &Sandbox, script: &str) -> Value {
     serde_json::from_str(&sandbox.read("game/result.json")).unwrap()
 }
 
-#[test]
-fn godot_3_reads_every_value_and_what_it_saves_can_be_imported() {
-    let (sandbox, preset) = tuned();
-    sandbox.run("export tuned.toml --format godot3 -o game/lod").succeeds();
-    let found = run_in_godot3(&sandbox, include_str!("read_policies.gd"));
-
+/// What `read_policies.gd` finds for the tuned preset.
+fn properties(preset: &Value) -> Value {
     let mut expected = json!({ "is_valid": false, "default_is_valid": true });
     for (table, value) in preset.as_object().unwrap() {
         let Value::Object(keys) = value else {
@@ -42,7 +42,24 @@ fn godot_3_reads_every_value_and_what_it_saves_can_be_imported() {
             expected[property] = value.clone();
         }
     }
+    expected
+}
+
+#[test]
+fn godot_3_reads_every_value_and_what_it_saves_can_be_imported() {
+    let (sandbox, preset) = tuned();
+    sandbox.run("export tuned.toml --format godot3 -o game/lod").succeeds();
+    let found = run_in_godot3(&sandbox, include_str!("read_policies.gd"));
+
+    let expected = properties(&preset);
     assert!(same(&expected, &found), "expected {expected:#}, found {found:#}");
+
+    for file in ["occlusion_policy.tres", "terrain_lod_policy.tres"] {
+        let saved = sandbox.read(&format!("game/saved/{file}"));
+        assert_ne!(saved, sandbox.read(&format!("game/lod/{file}")));
+        sandbox.write(&format!("game/lod/{file}"), saved);
+    }
+    sandbox.run("export tuned.toml --format godot3 -o game/lod --check").succeeds();
 
     // Godot saves six figures, and leaves out what equals the script's default.
     sandbox.run("import game/saved -o saved.toml").succeeds();
@@ -87,4 +104,64 @@ fn the_godot_4_scripts_pass_gdtoolkit() {
             .run_tool(tool, "occlusion_policy.gd terrain_lod_policy.gd lodscope_link.gd")
             .succeeds();
     }
+}
+
+#[test]
+fn the_godot_3_scripts_pass_gdtoolkit() {
+    let (sandbox, _) = tuned();
+    sandbox.run("export tuned.toml --format godot3 -o . --runtime").succeeds();
+    let tests = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/end_to_end/engines");
+    let mut gdlint = Command::new(tool("godot3/bin/gdlint"));
+    Run::of(gdlint.args([".", tests]).current_dir(sandbox.path(""))).succeeds();
+}
+
+#[test]
+fn the_godot_3_node_keeps_its_link() {
+    link::check_client(|sandbox, url| {
+        sandbox.run("export plain.toml --format godot3 -o game/lod --runtime").succeeds();
+        sandbox.write("game/project.godot", "config_version=4\n");
+        sandbox.write("game/test.gd", include_str!("linked_game.gd"));
+        let mut godot = Command::new("godot3-server");
+        godot.args(["--path", "game", "--fixed-fps", "60", "-s", "test.gd"]);
+        godot.env("LANG", "en_US").env("XDG_DATA_HOME", sandbox.path(".data"));
+        Game::spawn(godot.env("XDG_CONFIG_HOME", sandbox.path(".config")), sandbox, url)
+    });
+}
+
+#[test]
+fn a_push_sets_every_property_in_godot_3_and_unsets_what_it_leaves_out() {
+    let (sandbox, tuned) = tuned();
+    sandbox.write("plain.toml", "");
+    let play = |exported: &str, pushed: &str| {
+        sandbox.run(&format!("export {exported} --format godot3 -o game/lod --runtime")).succeeds();
+        let lodscope = Listening::start(&sandbox, &format!("--preset {pushed}"));
+        let script =
+            include_str!("take_push.gd").replace("\"URL\"", &json!(lodscope.url).to_string());
+        sandbox.write("game/read_policies.gd", include_str!("read_policies.gd"));
+        run_in_godot3(&sandbox, &script)
+    };
+    let (expected, found) = (properties(&tuned), play("plain.toml", "tuned.toml"));
+    assert!(same(&expected, &found), "expected {expected:#}, found {found:#}");
+    let found = play("tuned.toml", "plain.toml");
+    assert_eq!([&found["max_triangles"], &found["workers"]], [-1, 0]);
+    assert_eq!(found["game_tile_size"].as_f64(), Some(-1.0));
+}
+
+#[test]
+fn the_godot_3_node_keeps_recording_through_a_reload_and_names_its_resources() {
+    let (sandbox, _) = tuned();
+    sandbox.run("export tuned.toml --format godot3 -o game/lod --runtime").succeeds();
+    sandbox.write("game/level.tscn", include_str!("level.tscn"));
+    let found = run_in_godot3(&sandbox, include_str!("reload_scene.gd"));
+    let resources = ["res://lod/occlusion_policy.tres", "res://lod/terrain_lod_policy.tres"];
+    assert_eq!(found["dependencies"], json!(resources));
+
+    let route = sandbox.read("game/route.csv");
+    assert_eq!(route.lines().filter(|row| row.split(',').nth(1) == Some("1")).count(), 1);
+    assert!(replayed(&sandbox, "game/route.csv").len() >= 58, "{route}");
+    let frames = link::frames(&sandbox, "game/play.jsonl");
+    let loading: Vec<_> = frames.iter().filter(|frame| frame["loading"] == true).collect();
+    assert!(frames.len() >= 58 && loading.len() == 1, "{frames:?}");
+    assert_eq!(loading[0]["events"][0]["op"], "reset");
+    assert_eq!(frames[0]["focus"], json!([0, 1, 0]));
 }

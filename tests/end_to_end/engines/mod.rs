@@ -1,8 +1,16 @@
 //! Exports, read by the programs that they are for.
 
+mod csharp;
 mod godot;
+mod link;
+mod relay;
+mod rust;
 mod typescript;
 
+use std::path::{Path, PathBuf};
+
+use lodscope_core::Document;
+use lodscope_core::preset::Preset;
 use serde_json::Value;
 
 use crate::sandbox::Sandbox;
@@ -14,6 +22,37 @@ fn tuned() -> (Sandbox, Value) {
     sandbox.write("flat.toml", "terrain.height_range = [0, 0]");
     let preset = sandbox.run("export tuned.toml --format json -o - --allow-warnings");
     (sandbox, preset.succeeds().json())
+}
+
+/// Something that `scripts/test` installed.
+fn tool(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("target/tools").join(path)
+}
+
+#[test]
+fn the_tuned_preset_changes_every_setting() {
+    let (sandbox, tuned) = tuned();
+    sandbox.write("plain.toml", "");
+    let plain = sandbox.run("export plain.toml --format json -o -").succeeds().json();
+    for table in Preset::TABLES {
+        for path in table.keys.iter().map(|key| table.path(key)).filter(|path| path != "version") {
+            let pointer = format!("/{}", path.replace('.', "/"));
+            assert_ne!(
+                tuned.pointer(&pointer),
+                plain.pointer(&pointer),
+                "set {path} in tuned.toml"
+            );
+        }
+    }
+}
+
+/// Asserts that what an engine has read imports as `tuned.toml`.
+fn assert_imports_as_tuned(sandbox: &Sandbox, found: &Value, tuned: &Value) {
+    sandbox.write("found.json", found.to_string());
+    sandbox.run("import found.json -o found.toml").succeeds();
+    let imported =
+        sandbox.run("export found.toml --format json -o - --allow-warnings").succeeds().json();
+    assert!(same(tuned, &imported), "expected {tuned:#}, found {imported:#}");
 }
 
 /// Equality, where `4` is `4.0` and a float may have lost its last digit to the reader.

@@ -2,7 +2,15 @@
 extends SceneTree
 
 
-func _init() -> void:
+func _initialize() -> void:
+	start()
+
+
+func start() -> void:
+	read_policies()
+
+
+func read_policies() -> void:
 	var fields: PoolStringArray = PoolStringArray()
 	Directory.new().make_dir("res://saved")
 	for file_name in ["occlusion_policy.tres", "terrain_lod_policy.tres"]:
@@ -12,7 +20,8 @@ func _init() -> void:
 			if property.usage & PROPERTY_USAGE_STORAGE and not property.name in Resource.new():
 				fields.append('"%s": %s' % [property.name, exact_json(policy.get(property.name))])
 	fields.append('"is_valid": ' + to_json(load("res://lod/occlusion_policy.tres").is_valid()))
-	fields.append('"default_is_valid": ' + to_json(load("res://lod/occlusion_policy.gd").new().is_valid()))
+	var untouched: Resource = load("res://lod/occlusion_policy.gd").new()
+	fields.append('"default_is_valid": ' + to_json(untouched.is_valid()))
 	var result: File = File.new()
 	result.open("res://result.json", File.WRITE)
 	result.store_string("{" + fields.join(",") + "}")
@@ -22,7 +31,7 @@ func _init() -> void:
 
 # to_json keeps only six decimals, so floats are written as 17 digits and an exponent.
 func exact_json(value) -> String:
-	if typeof(value) != TYPE_REAL or value == 0.0:
+	if typeof(value) != TYPE_REAL or value <= 0.0:
 		return to_json(value)
 	var exponent: int = int(floor(log(value) / log(10.0))) - 16
 	return "%de%d" % [int(value / pow(10.0, exponent)), exponent]

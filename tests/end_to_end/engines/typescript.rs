@@ -1,6 +1,11 @@
-use serde_json::json;
+use std::process::Command;
 
-use super::{replayed, same, tuned};
+use serde_json::{Value, json};
+
+use super::link::{self, Game};
+use super::{assert_imports_as_tuned, replayed, same, tool, tuned};
+use crate::listen::{Listening, wait_for};
+use crate::sandbox::{Run, Sandbox};
 
 const GAME: &str = r#"
 import { preset, quadTreeConfig, RouteRecorder } from "./lod.mjs";
@@ -29,7 +34,12 @@ fn it_compiles_strictly_and_node_reads_its_values_and_records_a_route() {
         "resolution": 17, "skirtDrop": 1e20,
     });
     assert!(same(&config, &found["quadTreeConfig"]), "{found:#}");
-    expected["quadtree"] = json!({ "game_tile_size": 62.5 });
+    assert_imports_as_tuned(&sandbox, &found, &expected);
+    for key in
+        ["min_size", "max_depth", "split_ratio", "unsplit_multiplier", "resolution", "skirt_drop"]
+    {
+        expected["quadtree"].as_object_mut().unwrap().remove(key);
+    }
     assert!(same(&expected, &found["preset"]), "{found:#}");
 
     sandbox.write("route.csv", found["route"].as_str().unwrap());
@@ -37,4 +47,97 @@ fn it_compiles_strictly_and_node_reads_its_values_and_records_a_route() {
     assert_eq!(frames.len(), 61);
     assert_eq!(frames[60]["focus"], json!([30.0, 1.0, -2.0]));
     assert_eq!(frames[60]["eye"], json!([30.0, 9.0, 7.0]));
+}
+
+const STRICTEST: &str = "--strict --noUnusedLocals --noUnusedParameters --noImplicitReturns \
+    --noUncheckedIndexedAccess --exactOptionalPropertyTypes --erasableSyntaxOnly --skipLibCheck";
+
+/// Exports `plain.toml`, compiles a game against it, and gives the command that runs that.
+fn compiled(sandbox: &Sandbox, game: &str) -> Command {
+    sandbox.run("export plain.toml --format typescript -o lod.mts --runtime").succeeds();
+    sandbox.write("game.mts", game);
+    link_packages(sandbox);
+    sandbox
+        .run_tool(
+            "tsc",
+            &format!("{STRICTEST} --module nodenext --target es2022 --types node game.mts"),
+        )
+        .succeeds();
+    let mut node = Command::new("node");
+    node.args(["--experimental-websocket", "game.mjs"]);
+    node
+}
+
+fn link_packages(sandbox: &Sandbox) {
+    #[cfg(unix)]
+    use std::os::unix::fs::symlink;
+    #[cfg(windows)]
+    use std::os::windows::fs::symlink_dir as symlink;
+    symlink(tool("node/node_modules"), sandbox.path("node_modules")).unwrap();
+}
+
+#[test]
+fn the_module_needs_no_platforms_types_and_all_typescript_passes_eslint() {
+    let (sandbox, _) = tuned();
+    sandbox.run("export tuned.toml --format typescript -o lod.mts --runtime").succeeds();
+    sandbox
+        .run_tool("tsc", &format!("{STRICTEST} --noEmit --lib es2015 --target es2015 lod.mts"))
+        .succeeds();
+    link_packages(&sandbox);
+    sandbox.write("linked_game.mts", include_str!("linked_game.mts"));
+    sandbox.write("tiles_game.mts", include_str!("tiles_game.mts"));
+    sandbox.write("quiet_frames.mts", include_str!("../../../benches/quiet_frames.mts"));
+    sandbox
+        .run_tool(
+            "tsc",
+            &format!("{STRICTEST} --noEmit --module nodenext --types node quiet_frames.mts"),
+        )
+        .succeeds();
+    sandbox.write("eslint.config.mjs", include_str!("eslint.config.mjs"));
+    sandbox.run_tool("eslint", "--max-warnings 0 .").succeeds();
+}
+
+#[test]
+fn the_typescript_client_keeps_its_link() {
+    link::check_client(|sandbox, url| {
+        Game::spawn(&mut compiled(sandbox, include_str!("linked_game.mts")), sandbox, url)
+    });
+}
+
+#[test]
+fn the_typescript_client_writes_a_file() {
+    link::check_file(|sandbox, file| {
+        Game::spawn(&mut compiled(sandbox, include_str!("linked_game.mts")), sandbox, file)
+    });
+}
+
+#[test]
+fn a_pushed_screen_error_changes_what_3d_tiles_renderer_loads() {
+    let sandbox = Sandbox::new();
+    let preset = |pixels: u32| {
+        format!("[quadtree]\nsplit_rule = 'screen-error'\nmax_screen_error = {pixels}")
+    };
+    sandbox.write("plain.toml", preset(64));
+    let mut node = compiled(&sandbox, include_str!("tiles_game.mts"));
+    let mut lodscope = Listening::start(&sandbox, "--preset plain.toml --once");
+    node.env("LINK", &lodscope.url).current_dir(sandbox.path(""));
+    let game = std::thread::spawn(move || Run::of(&mut node));
+    wait_for("the coarse tiles", || sandbox.path("settled").exists() || game.is_finished());
+    sandbox.write("plain.toml", preset(8));
+    let [coarse, fine]: [Value; 2] =
+        serde_json::from_value(game.join().unwrap().succeeds().json()).unwrap();
+    assert_eq!(lodscope.exit_status(), Some(0));
+    assert!(fine["downloads"].as_u64() > coarse["downloads"].as_u64(), "{coarse} {fine}");
+
+    // The capture draws what the renderer does, on the ground where the game put it.
+    let (mut meshes, mut drawn) = (link::Meshes::default(), Vec::new());
+    for frame in link::frames(&sandbox, "play.jsonl") {
+        if frame["preset"] == 2 {
+            drawn.push(meshes.drawn());
+        }
+        meshes.play(&frame);
+    }
+    drawn.push(meshes.drawn());
+    assert_eq!(json!(drawn), json!([coarse["drawn"], fine["drawn"]]));
+    assert!(drawn[1].len() > drawn[0].len() && meshes.requested().is_empty());
 }

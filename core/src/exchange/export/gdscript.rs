@@ -1,6 +1,6 @@
 //! The GDScript of a Godot export. No script depends on the preset, so no user's text is in one.
 
-use super::help_comment;
+use super::{help_comment, joined};
 use crate::Document;
 use crate::exchange::names::{GODOT_UNSET, Property, Resource};
 use crate::preset::Preset;
@@ -61,11 +61,28 @@ pub(super) fn resource_script(resource: Resource, engine: Engine) -> String {
     signed(&script)
 }
 
-/// The node that reloads the policies and records routes.
+/// The node that links a game to lodscope. Most of it is text that both engines read.
 pub(super) fn link_script(engine: Engine) -> String {
     let three = include_str!("runtime/link_godot3.gd");
     let four = include_str!("runtime/link_godot4.gd");
-    signed(&engine.pick(three, four).replace("\r\n", "\n"))
+    let shared = include_str!("runtime/link_shared.gd");
+    let (mut renamed, mut optional) = (String::new(), String::new());
+    for Property { name, path, key, .. } in Resource::ALL.into_iter().flat_map(Resource::properties)
+    {
+        if name != key.name {
+            renamed += &format!("\t\"{path}\": \"{name}\",\n");
+        }
+        if key.optional {
+            optional += &format!("\t\"{path}\",\n");
+        }
+    }
+    let names = format!(
+        "# The settings whose property has another name than their key.\n\
+        const RENAMED: Dictionary = {{\n{renamed}}}\n\
+        # The settings that a pushed preset leaves out when they are unset.\n\
+        const OPTIONAL: Array = [\n{optional}]"
+    );
+    signed(&joined(&[engine.pick(three, four), shared], "\n\n").replace("# NAMES", &names))
 }
 
 /// A value as GDScript and `.tres` files spell it. A list is only its items.

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::gdscript::{self, Engine, literal, quoted};
-use super::{File, Options, Plan, existing_text};
+use super::saved::Saved;
+use super::{File, Options, Plan, State, existing_text};
 use crate::exchange::names::{Property, Resource};
-use crate::exchange::tres;
 use crate::preset::Preset;
 use crate::settings::Kind;
 use crate::{Document, Problem, files};
@@ -28,8 +28,13 @@ pub(super) fn plan(
         let own_script = own_script.as_deref().map(str::trim).filter(|path| !path.is_empty());
         let script = own_script.map_or_else(|| resource.file_name("gd"), |p| p.replace('\\', "/"));
         let path = folder.join(resource.file_name("tres"));
-        let text = resource_text(preset, resource, engine, &script, existing_uid(&path));
-        plan.files.push(File::new(path, text));
+        let saved = Saved::read(&path);
+        let mut file =
+            File::new(path, resource_text(preset, resource, engine, &script, saved.as_ref()));
+        if saved.is_some_and(|saved| saved.gives(preset, resource, &script, &file)) {
+            file.state = State::Current;
+        }
+        plan.files.push(file);
 
         let script_file = script_file(&script, folder);
         if own_script.is_none() {
@@ -71,9 +76,13 @@ fn resource_text(
     resource: Resource,
     engine: Engine,
     script: &str,
-    uid: Option<String>,
+    saved: Option<&Saved>,
 ) -> String {
     let script = quoted(script);
+    // Scenes refer to a resource by its uid, and Godot's editor lists it by its class.
+    let kept = |name, value: Option<&str>| {
+        value.map(|value| format!(" {name}={}", quoted(value))).unwrap_or_default()
+    };
     let mut text = match engine {
         Engine::Three => format!(
             "[gd_resource type=\"Resource\" load_steps=2 format=2]\n\n\
@@ -81,10 +90,11 @@ fn resource_text(
             [resource]\nscript = ExtResource( 1 )\n"
         ),
         Engine::Four => format!(
-            "[gd_resource type=\"Resource\" load_steps=2 format=3{}]\n\n\
+            "[gd_resource type=\"Resource\"{} load_steps=2 format=3{}]\n\n\
             [ext_resource type=\"Script\" path={script} id=\"1\"]\n\n\
             [resource]\nscript = ExtResource(\"1\")\n",
-            uid.map(|uid| format!(" uid={}", quoted(&uid))).unwrap_or_default()
+            kept("script_class", saved.and_then(Saved::script_class)),
+            kept("uid", saved.and_then(|saved| saved.uid.as_deref()))
         ),
     };
     for Property { name, path, key, .. } in resource.properties() {
@@ -98,11 +108,6 @@ fn resource_text(
     text
 }
 
-/// Scenes refer to a resource by the uid that Godot's editor gave it, so a new export keeps that.
-fn existing_uid(path: &Path) -> Option<String> {
-    tres::parse(&existing_text(path)?).ok()?.uid
-}
-
 fn unwritable_text(preset: &Preset, Property { path, .. }: &Property) -> Option<Problem> {
     preset.get(path).as_str()?.contains('\0').then(|| {
         let message = format!("`{path}` holds a NUL character, which a Godot string cannot");
@@ -111,7 +116,7 @@ fn unwritable_text(preset: &Preset, Property { path, .. }: &Property) -> Option<
 }
 
 /// Where a script is on the disk. A `res://` path tells that only inside a Godot project.
-fn script_file(script: &str, folder: &Path) -> Option<PathBuf> {
+pub(super) fn script_file(script: &str, folder: &Path) -> Option<PathBuf> {
     let (base, relative) = match script.split_once("://") {
         None => (folder.to_owned(), script),
         Some(("res", relative)) => {

@@ -1,8 +1,12 @@
-//! Presets as games read them. [`plan`] says what an export would write; the caller writes it.
+//! Presets as games read them. [`plan_export`] says what an export would write; the caller writes it.
 
+mod csharp;
 mod data;
 mod gdscript;
 mod godot;
+mod occupant;
+mod released;
+mod saved;
 mod typescript;
 
 use std::path::{Path, PathBuf};
@@ -13,16 +17,22 @@ use crate::preset::Preset;
 use crate::{Document, Problem, files, limits, words};
 pub use data::{to_json, to_toml};
 use gdscript::Engine;
+#[doc(hidden)]
+pub use occupant::exported_name;
+pub use released::{Format, plan};
 
 words! {
     /// What an export is written as.
-    Format {
+    #[non_exhaustive]
+    ExportFormat {
         /// Resources and their scripts for Godot 4.
         Godot4 = "godot4",
         /// Resources and their scripts for Godot 3.
         Godot3 = "godot3",
         /// An ES module.
         Typescript = "typescript",
+        /// A C# file, in the subset that Unity compiles.
+        Csharp = "csharp",
         /// The preset's tables and keys, with every default filled in.
         Json = "json",
         /// The same as a preset file, with each key's help.
@@ -30,13 +40,14 @@ words! {
     }
 }
 
-impl Format {
+impl ExportFormat {
     /// The name that menus show.
     pub fn label(self) -> &'static str {
         match self {
             Self::Godot4 => "Godot 4",
             Self::Godot3 => "Godot 3",
             Self::Typescript => "TypeScript",
+            Self::Csharp => "C#",
             Self::Json => "JSON",
             Self::Toml => "TOML",
         }
@@ -47,6 +58,7 @@ impl Format {
         match self {
             Self::Godot4 | Self::Godot3 => None,
             Self::Typescript => Some("ts"),
+            Self::Csharp => Some("cs"),
             Self::Json => Some("json"),
             Self::Toml => Some("toml"),
         }
@@ -70,8 +82,8 @@ impl Format {
 pub struct Options {
     /// Export a preset that has warnings.
     pub allow_warnings: bool,
-    /// Add code for the game's side: a Godot node that reloads the policies and records routes, or
-    /// a TypeScript route recorder.
+    /// Add code for the game's side: a client of the live link. Godot's and TypeScript's also
+    /// record routes.
     pub runtime: bool,
     /// The game's own script for `occlusion_policy.tres`: a `res://` path, or one relative to the
     /// destination.
@@ -87,7 +99,7 @@ words! {
         New = "new",
         /// The file holds something else.
         Changed = "changed",
-        /// The file holds this already, line ends aside.
+        /// The file holds this already, line ends aside, or Godot has saved the same values.
         Current = "up to date",
     }
 }
@@ -142,22 +154,30 @@ impl Plan {
 }
 
 /// Works out an export. It reads what is at `destination`, and writes nothing.
-pub fn plan(preset: &Preset, format: Format, destination: &Path, options: &Options) -> Plan {
+pub fn plan_export(
+    preset: &Preset,
+    format: ExportFormat,
+    destination: &Path,
+    options: &Options,
+) -> Plan {
     let mut plan = Plan { blockers: preset.problems(), ..Plan::default() };
     plan.blockers.retain(|problem| problem.fails(options.allow_warnings));
     plan.blockers.extend(unfit_destination(format, destination));
     let single = |text| File::new(destination.to_owned(), text);
     match format {
-        Format::Godot4 => godot::plan(&mut plan, preset, Engine::Four, destination, options),
-        Format::Godot3 => godot::plan(&mut plan, preset, Engine::Three, destination, options),
-        Format::Typescript => plan.files.push(single(typescript::module(preset, options.runtime))),
-        Format::Json => plan.files.push(single(to_json(preset))),
-        Format::Toml => plan.files.push(single(to_toml(preset))),
+        ExportFormat::Godot4 => godot::plan(&mut plan, preset, Engine::Four, destination, options),
+        ExportFormat::Godot3 => godot::plan(&mut plan, preset, Engine::Three, destination, options),
+        ExportFormat::Typescript => {
+            plan.files.push(single(typescript::module(preset, options.runtime)))
+        }
+        ExportFormat::Csharp => plan.files.push(single(csharp::source(preset, options.runtime))),
+        ExportFormat::Json => plan.files.push(single(to_json(preset))),
+        ExportFormat::Toml => plan.files.push(single(to_toml(preset))),
     }
     plan
 }
 
-fn unfit_destination(format: Format, destination: &Path) -> Option<Problem> {
+fn unfit_destination(format: ExportFormat, destination: &Path) -> Option<Problem> {
     let label = format.label();
     let names_a_folder =
         destination.is_dir() || destination.to_string_lossy().ends_with(std::path::is_separator);
@@ -192,4 +212,9 @@ fn help_comment(prefix: &str, help: &str, unit: &str) -> String {
         }
     }
     lines.join("\n") + "\n"
+}
+
+/// Source files as one text, whatever line ends they were checked out with.
+fn joined(sources: &[&str], gap: &str) -> String {
+    sources.join(gap).replace("\r\n", "\n")
 }

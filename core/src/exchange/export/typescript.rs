@@ -8,9 +8,14 @@ use crate::exchange::names::quad_tree_config;
 use crate::preset::Preset;
 use crate::settings::{Key, Kind, Value, to_value, without_nulls};
 
-const RECORDER: &str = include_str!("runtime/recorder.ts");
+const RUNTIME: [&str; 4] = [
+    include_str!("runtime/recorder.ts"),
+    include_str!("runtime/capture.ts"),
+    include_str!("runtime/link.ts"),
+    include_str!("runtime/tiles.ts"),
+];
 
-pub(super) fn module(preset: &Preset, with_recorder: bool) -> String {
+pub(super) fn module(preset: &Preset, with_runtime: bool) -> String {
     let mut rest = without_nulls(to_value(preset));
     let mut config = Map::new();
     let mut config_fields = String::new();
@@ -20,14 +25,15 @@ pub(super) fn module(preset: &Preset, with_recorder: bool) -> String {
     }
     let (config, rest) = (literal(&config.into()), literal(&without_nulls(rest)));
     let rest_fields = rest_fields();
-    let recorder = if with_recorder { format!("\n{RECORDER}") } else { String::new() };
+    let runtime =
+        if with_runtime { format!("\n{}", super::joined(&RUNTIME, "\n")) } else { String::new() };
     format!(
         "// Written by lodscope. Edit the preset and export again.\n\n\
         export interface QuadTreeConfig {{\n{config_fields}}}\n\n\
         export const quadTreeConfig: QuadTreeConfig = {config};\n\n\
         /** Every setting that `quadTreeConfig` does not hold. */\n\
         export interface Preset {{\n{rest_fields}}}\n\n\
-        export const preset: Preset = {rest};\n{recorder}"
+        export const preset: Preset = {rest};\n{runtime}"
     )
 }
 

@@ -1,0 +1,147 @@
+//! A temporary file beside the one that it will replace.
+//!
+//! It is locked while its writer lives, which tells it from one that a killed process left.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tempfile::NamedTempFile;
+
+const PREFIX: &str = ".lodscope-";
+const SUFFIX: &str = ".tmp";
+/// The pauses double from 1 ms, to about a second in all.
+const RENAME_RETRIES: u32 = 10;
+
+pub(super) struct Replacement {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Replacement {
+    pub fn open(target: PathBuf) -> io::Result<Self> {
+        clear_stale(&target);
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(PREFIX).suffix(SUFFIX);
+        loop {
+            // Made as any file is, and not private as temporary files are.
+            let file = builder.make_in(folder_of(&target), |path| File::create_new(path))?;
+            // Where locks do not work, nothing is ever taken for stale.
+            _ = file.as_file().lock();
+            // Another process may have cleared it before it was locked.
+            if file.path().try_exists()? {
+                keep_permissions(&target, file.as_file())?;
+                return Ok(Self { file, target });
+            }
+        }
+    }
+
+    pub fn sync(&self) -> io::Result<()> {
+        self.file.as_file().sync_all()
+    }
+
+    /// Gives the path that it now has.
+    pub fn rename(mut self) -> io::Result<PathBuf> {
+        retry_while(is_held, || fs::rename(self.file.path(), &self.target))?;
+        self.file.disable_cleanup(true);
+        Ok(self.target)
+    }
+}
+
+impl Write for Replacement {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.as_file().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.as_file().flush()
+    }
+}
+
+/// Deletes what killed processes left in the folder of `target`, as far as it can.
+pub(super) fn clear_stale(target: &Path) {
+    for entry in fs::read_dir(folder_of(target)).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let is_ours =
+            name.to_str().is_some_and(|it| it.starts_with(PREFIX) && it.ends_with(SUFFIX));
+        if is_ours
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = File::open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Makes a rename outlast a power cut, on systems that can sync a folder.
+pub(super) fn sync_folder(target: &Path) {
+    _ = File::open(folder_of(target)).and_then(|folder| folder.sync_all());
+}
+
+/// On Windows, a virus scanner or an engine that is reading a file keeps it from being replaced.
+pub(super) fn is_held(error: &io::Error) -> bool {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    cfg!(windows)
+        && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION))
+}
+
+fn retry_while(
+    may_pass: impl Fn(&io::Error) -> bool,
+    mut attempt: impl FnMut() -> io::Result<()>,
+) -> io::Result<()> {
+    for retry in 0..RENAME_RETRIES {
+        match attempt() {
+            Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_millis(1 << retry)),
+            outcome => return outcome,
+        }
+    }
+    attempt()
+}
+
+fn keep_permissions(target: &Path, file: &File) -> io::Result<()> {
+    let Ok(old) = fs::metadata(target) else { return Ok(()) };
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away.
+        _ = fchown(file, Some(old.uid()), Some(old.gid()));
+    }
+    if file.metadata()?.permissions() == old.permissions() {
+        return Ok(());
+    }
+    file.set_permissions(old.permissions())
+}
+
+fn folder_of(target: &Path) -> &Path {
+    target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::ErrorKind::{NotFound, ResourceBusy};
+
+    use super::*;
+
+    #[test]
+    fn a_rename_is_retried_only_while_the_file_is_held_and_not_for_ever() {
+        for (kind, failures, expected) in [
+            (ResourceBusy, 3, (true, 4)),
+            (NotFound, 3, (false, 1)),
+            (ResourceBusy, 99, (false, 11)),
+        ] {
+            let mut attempts = 0;
+            let outcome = retry_while(
+                |error| error.kind() == ResourceBusy,
+                || {
+                    attempts += 1;
+                    if attempts <= failures { Err(kind.into()) } else { Ok(()) }
+                },
+            );
+            assert_eq!((outcome.is_ok(), attempts), expected);
+        }
+    }
+}

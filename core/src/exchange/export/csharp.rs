@@ -1,0 +1,165 @@
+//! A preset as one C# file, in the language and library subset that Unity compiles. A table is a
+//! class and a choice is an enum, so a game which compiles with one preset compiles with any.
+
+use super::{help_comment, joined};
+use crate::Document;
+use crate::exchange::names::pascal_case;
+use crate::preset::Preset;
+use crate::settings::{Key, Kind, Table, Value};
+
+const JSON: &str = include_str!("runtime/json.cs");
+const RUNTIME: [&str; 2] = [include_str!("runtime/capture.cs"), include_str!("runtime/link.cs")];
+const NAMESPACES: [&str; 4] = ["", ".Collections.Generic", ".Globalization", ".Text"];
+const RUNTIME_NAMESPACES: [&str; 5] =
+    [".Diagnostics", ".IO", ".Net.WebSockets", ".Threading", ".Threading.Tasks"];
+const MEMBER: &str = "        ";
+
+pub(super) fn source(preset: &Preset, with_runtime: bool) -> String {
+    let mut namespaces = NAMESPACES.to_vec();
+    let mut types = vec![preset_class(preset)];
+    types.extend(Preset::TABLES[1..].iter().map(|table| {
+        let (class, fields) = (class_name(table), fields(preset, table));
+        format!(
+            "    /// <summary>{}.</summary>\n    public sealed class {class}\n    {{\n{fields}    }}\n",
+            table.title
+        )
+    }));
+    types.extend(keys().filter_map(|(table, key)| choice_enum(table, key)));
+    types.push(joined(&[JSON], ""));
+    if with_runtime {
+        namespaces.extend(RUNTIME_NAMESPACES);
+        types.push(joined(&RUNTIME, "\n"));
+    }
+    namespaces.sort_unstable();
+    let usings: String = namespaces.iter().map(|name| format!("using System{name};\n")).collect();
+    format!(
+        "// Written by lodscope. Edit the preset and export again.\n\n\
+        {usings}\nnamespace Lodscope\n{{\n{}}}\n",
+        types.join("\n")
+    )
+}
+
+fn keys() -> impl Iterator<Item = (&'static Table, &'static Key)> {
+    Preset::TABLES.iter().flat_map(|table| table.keys.iter().map(move |key| (table, key)))
+}
+
+fn preset_class(preset: &Preset) -> String {
+    let mut members = fields(preset, &Preset::TABLES[0]);
+    for table in &Preset::TABLES[1..] {
+        let (class, name) = (class_name(table), pascal_case(table.name));
+        members += &format!("{MEMBER}public {class} {name} = new {class}();\n");
+    }
+    let readings: String = keys().map(|(table, key)| reading(table, key)).collect();
+    format!(
+        "    /// <summary>A new one holds the exported values.</summary>
+    public sealed class LodPreset
+    {{
+{members}
+        /// <summary>Reads a JSON export of any preset. Other text throws FormatException.</summary>
+        public static LodPreset FromJson(string text)
+        {{
+            return From(new LodJson(text));
+        }}
+
+        internal static LodPreset From(LodJson json)
+        {{
+            LodPreset read = new LodPreset();
+{readings}            return read;
+        }}
+    }}
+"
+    )
+}
+
+fn class_name(table: &Table) -> String {
+    format!("{}Settings", pascal_case(table.name))
+}
+
+fn fields(preset: &Preset, table: &Table) -> String {
+    let field = |key: &Key| {
+        let help = key.help().replace('&', "&amp;").replace('<', "&lt;");
+        let help = help_comment(&format!("{MEMBER}///"), &help, key.unit);
+        let (type_name, name) = (type_name(table, key, &key.kind), pascal_case(key.name));
+        let is_nullable = key.optional && type_name != "string";
+        let value = literal(&type_name, &key.kind, &preset.get(&table.path(key)));
+        format!(
+            "{MEMBER}/// <summary>\n{help}{MEMBER}/// </summary>\n\
+            {MEMBER}public {type_name}{} {name} = {value};\n",
+            if is_nullable { "?" } else { "" }
+        )
+    };
+    table.keys.iter().map(field).collect()
+}
+
+fn type_name(table: &Table, key: &Key, kind: &Kind) -> String {
+    match kind {
+        Kind::Flag => "bool".into(),
+        Kind::Number(_) => "double".into(),
+        Kind::Whole(bounds) if bounds.max <= f64::from(i32::MAX) => "int".into(),
+        Kind::Whole(_) => "long".into(),
+        Kind::Choice(_) if table.name.is_empty() => format!("Lod{}", pascal_case(key.name)),
+        Kind::Choice(_) => pascal_case(table.name) + &pascal_case(key.name),
+        Kind::List(of, ..) => type_name(table, key, of) + "[]",
+        Kind::Text | Kind::File | Kind::Row(_) => "string".into(),
+    }
+}
+
+fn choice_enum(table: &Table, key: &Key) -> Option<String> {
+    let Kind::Choice(words) = key.kind else { return None };
+    let values: Vec<String> = words.iter().map(|word| pascal_case(word)).collect();
+    Some(format!(
+        "    public enum {} {{ {} }}\n",
+        type_name(table, key, &key.kind),
+        values.join(", ")
+    ))
+}
+
+fn literal(type_name: &str, kind: &Kind, value: &Value) -> String {
+    match (kind, value) {
+        (Kind::Choice(_), Value::String(word)) => format!("{type_name}.{}", pascal_case(word)),
+        (_, Value::String(text)) => quoted(text),
+        (Kind::List(of, ..), Value::Array(items)) => {
+            let items: Vec<_> = items.iter().map(|item| literal(type_name, of, item)).collect();
+            format!("{{ {} }}", items.join(", "))
+        }
+        _ => value.to_string(),
+    }
+}
+
+/// In ASCII, because compilers differ on the encoding of a file and on what ends a line.
+fn quoted(text: &str) -> String {
+    let escaped = text.encode_utf16().map(|unit| match u8::try_from(unit).map(char::from) {
+        Ok(special @ ('"' | '\\')) => format!("\\{special}"),
+        Ok(plain @ ' '..='~') => plain.to_string(),
+        _ => format!("\\u{unit:04x}"),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
+/// The statements that read one setting from JSON, in which an unset one is left out.
+fn reading(table: &Table, key: &Key) -> String {
+    let path = table.path(key);
+    let field = path.split('.').fold("read".to_owned(), |at, name| at + "." + &pascal_case(name));
+    let statement = |kind: &Kind, field: &str, path: &str| {
+        let cast = match kind {
+            Kind::Whole(_) => format!("({}?)", type_name(table, key, kind)),
+            _ => String::new(),
+        };
+        let value = match kind {
+            Kind::Number(_) | Kind::Whole(_) if key.optional => {
+                format!("{cast}json.Number(\"{path}\")")
+            }
+            Kind::Number(_) | Kind::Whole(_) => format!("{cast}json.Number(\"{path}\") ?? {field}"),
+            Kind::Flag => format!("json.Flag(\"{path}\", {field})"),
+            Kind::Choice(_) => format!("json.Choice(\"{path}\", {field})"),
+            _ => format!("json.Text(\"{path}\", {})", if key.optional { "null" } else { field }),
+        };
+        format!("{MEMBER}    {field} = {value};\n")
+    };
+    match key.kind {
+        Kind::List(of, length, _) => (0..length)
+            .map(|index| statement(of, &format!("{field}[{index}]"), &format!("{path}.{index}")))
+            .collect(),
+        kind => statement(&kind, &field, &path),
+    }
+}

@@ -1,0 +1,121 @@
+//! A resource that is there already, perhaps as Godot saved it again: with `res://` paths and
+//! uids, without the values that equal its script's defaults, and with floats cut to six figures.
+
+use std::path::{Path, PathBuf};
+
+use super::gdscript::{self, literal};
+use super::godot::script_file;
+use super::{File, existing_text};
+use crate::exchange::names::{GODOT_UNSET, Property, Resource};
+use crate::exchange::tres::{self, Assignment};
+use crate::preset::Preset;
+use crate::settings::{Kind, Value};
+use crate::{Document, import};
+
+pub(super) struct Saved {
+    path: PathBuf,
+    text: String,
+    pub uid: Option<String>,
+    properties: Vec<Assignment>,
+}
+
+impl Saved {
+    pub fn read(path: &Path) -> Option<Self> {
+        let text = existing_text(path)?;
+        let tres = tres::parse(&text).ok()?;
+        Some(Self { path: path.to_owned(), uid: tres.uid, properties: tres.properties, text })
+    }
+
+    pub fn script_class(&self) -> Option<&str> {
+        attribute(headings(&self.text, "gd_resource").next()?, "script_class")
+    }
+
+    pub fn value(&self, property: &str) -> Option<&Value> {
+        // Godot ignores what stands above `script`.
+        let heeded = self.properties.iter().skip_while(|it| it.name != "script");
+        heeded.filter(|it| it.name == property).last().map(|it| &it.value)
+    }
+
+    /// Whether a game gets the same from this as from `planned`, whose script is at `script`.
+    pub fn gives(&self, preset: &Preset, resource: Resource, script: &str, planned: &File) -> bool {
+        let is_for_godot_3 = |text| {
+            headings(text, "gd_resource").next().and_then(|it| attribute(it, "format")) == Some("2")
+        };
+        if is_for_godot_3(&self.text) != is_for_godot_3(&planned.text) || !self.has_script(script) {
+            return false;
+        }
+        let is_as_exported = resource.properties().all(|it| self.value(it.name).is_some())
+            && headings(&self.text, "ext_resource").eq(headings(&planned.text, "ext_resource"));
+        let source = script_file(script, self.folder()).and_then(|file| existing_text(&file));
+        let is_generated = source.as_deref().is_some_and(gdscript::is_untouched);
+        let members = source.as_deref().and_then(gdscript::members);
+        let defaults = match &members {
+            _ if is_generated => Some(Preset::default()),
+            Some(_) => import::import(&[&self.path], "").ok().map(|read| read.value),
+            None => None,
+        };
+        resource.properties().all(|Property { name, path, key, .. }| {
+            let is_same =
+                |found: &Value| is_same(&key.kind, &preset.get(&path), found, !is_as_exported);
+            let is_undeclared = members.as_ref().is_some_and(|members| !members.contains(&name));
+            match self.value(name) {
+                Some(found) => is_same(found),
+                // No file can bring it to the game, and the plan warns of that.
+                None if is_undeclared && !is_generated => true,
+                None => defaults.as_ref().is_some_and(|defaults| is_same(&defaults.get(&path))),
+            }
+        })
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    fn has_script(&self, wanted: &str) -> bool {
+        let Some(found) = self.script() else { return false };
+        let [found_file, wanted_file] = [found, wanted].map(|it| script_file(it, self.folder()));
+        match (found_file, wanted_file) {
+            _ if found == wanted => true,
+            (Some(found), Some(wanted)) => {
+                found.canonicalize().is_ok_and(|found| wanted.canonicalize().ok() == Some(found))
+            }
+            // Outside a project, a res:// path tells only the file's name.
+            (None, Some(wanted)) => Path::new(found).file_name() == wanted.file_name(),
+            (_, None) => false,
+        }
+    }
+
+    fn script(&self) -> Option<&str> {
+        let id = &self.value("script")?["ExtResource"][0];
+        let id = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
+        let mut resources = headings(&self.text, "ext_resource");
+        attribute(resources.find(|heading| attribute(heading, "id") == Some(&id))?, "path")
+    }
+}
+
+/// The attributes of each heading of one kind. Users' text comes only after `[resource]`.
+fn headings<'a>(text: &'a str, kind: &'a str) -> impl Iterator<Item = &'a str> {
+    let lines = text.lines().map(str::trim).take_while(|line| *line != "[resource]");
+    lines.filter_map(move |line| line.strip_prefix('[')?.strip_prefix(kind))
+}
+
+fn attribute<'a>(heading: &'a str, name: &str) -> Option<&'a str> {
+    let (_, value) = heading.split_once(&format!(" {name}="))?;
+    match value.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => value.split([' ', ']']).next(),
+    }
+}
+
+fn is_same(kind: &Kind, wanted: &Value, found: &Value, may_be_rounded: bool) -> bool {
+    let number = |value: &Value| if value.is_null() { Some(GODOT_UNSET) } else { value.as_f64() };
+    match (kind, number(wanted), number(found)) {
+        (Kind::Number(_), Some(wanted), Some(found)) if may_be_rounded => {
+            let six_figures = |value: f64| format!("{value:.5e}").parse() == Ok(found);
+            let single = wanted as f32;
+            single == found as f32 || six_figures(wanted) || six_figures(single.into())
+        }
+        (_, Some(wanted), Some(found)) => wanted == found,
+        _ => literal(kind, wanted) == literal(kind, found),
+    }
+}

@@ -1,0 +1,34 @@
+// Prints the exported preset, or the one in a JSON file, under the preset's own names.
+using System;
+using System.Globalization;
+using System.IO;
+using System.Linq;
+using System.Text.RegularExpressions;
+using Lodscope;
+
+internal static class PrintPreset
+{
+    private static void Main(string[] files)
+    {
+        // Its decimal mark is a comma, and its capital of i is not I.
+        CultureInfo.CurrentCulture = new CultureInfo("tr-TR");
+        Console.WriteLine(Json(files.Length == 0 ? new LodPreset() : LodPreset.FromJson(File.ReadAllText(files[0]))));
+    }
+
+    private static string Json(object value)
+    {
+        if (value is string text) return "\"" + string.Concat(text.Select(unit => $"\\u{(int)unit:x4}")) + "\"";
+        if (value is Enum) return Json(Words(value.ToString(), "-"));
+        if (value is bool flag) return flag ? "true" : "false";
+        if (value is double number) return number.ToString("G17", CultureInfo.InvariantCulture);
+        if (value is int || value is long) return value.ToString();
+        if (value is Array items) return "[" + string.Join(",", items.Cast<object>().Select(Json)) + "]";
+        var fields = value.GetType().GetFields().Where(field => field.GetValue(value) != null);
+        return "{" + string.Join(",", fields.Select(it => Json(Words(it.Name, "_")) + ":" + Json(it.GetValue(value)))) + "}";
+    }
+
+    private static string Words(string name, string gap)
+    {
+        return Regex.Replace(name, "(?<!^)[A-Z]", gap + "$0").ToLowerInvariant();
+    }
+}
