@@ -151,7 +151,7 @@ fn append(file: &mut File, at: u64, text: &str, is_gzip: bool) -> io::Result<u64
 
 /// An empty file counts as unused, as when a script has reserved the name.
 fn open_unused(path: &Path) -> io::Result<File> {
-    let is_empty = path.metadata().is_ok_and(|old| old.is_file() && old.len() == 0);
+    let is_empty = path.symlink_metadata().is_ok_and(|old| old.is_file() && old.len() == 0);
     File::options().read(true).write(true).create_new(!is_empty).open(path)
 }
 

@@ -66,7 +66,7 @@ pub enum Event {
     Left,
     /// The game was cut off. Its file holds all that came before.
     Dropped(Problem),
-    /// Another client was turned away. A connected game plays on.
+    /// Another client was turned away, or some lines could not be read back. The game plays on.
     Refused(Problem),
 }
 

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::outbox::Shared;
 use super::socket::{Address, Socket};
+use crate::preset::Preset;
 use crate::{Problem, settings};
 
 const PAUSE: Duration = Duration::from_millis(4);
@@ -81,8 +82,8 @@ fn drain(
     header: &str,
     mut send: impl FnMut(Option<&str>) -> io::Result<()>,
 ) -> io::Result<()> {
-    send(Some(header))?;
     shared.outbox().is_connected = true;
+    send(Some(header))?;
     loop {
         let is_last = is_closing(shared);
         let lines = shared.outbox().take_message();
@@ -99,8 +100,7 @@ fn drain(
 fn receive(shared: &Shared, text: &[u8]) {
     if let Ok(Value::Object(mut message)) = serde_json::from_slice(text)
         && let Some(revision) = message.get("revision").and_then(Value::as_u64)
-        && let Some(Ok(known)) =
-            message.remove("preset").map(serde_json::from_value::<crate::preset::Preset>)
+        && let Some(Ok(known)) = message.remove("preset").map(serde_json::from_value::<Preset>)
         && let Ok(checked) = settings::from_tree(settings::to_value(&known), "")
     {
         shared.outbox().pushed = Some((Some(revision), checked.value));

@@ -102,7 +102,19 @@ fn stage() -> Sandbox {
     sandbox
 }
 
-pub fn check_client(start: impl FnOnce(&Sandbox, &str) -> Game) {
+pub fn check_client(start: impl Fn(&Sandbox, &str) -> Game) {
+    check_interruptions(&start);
+    check_token(&start);
+}
+
+fn check_token(start: impl FnOnce(&Sandbox, &str) -> Game) {
+    let sandbox = stage();
+    sandbox.write("live.toml", "pool.slots = 500");
+    let lodscope = Listening::start(&sandbox, "--preset live.toml --bind 127.0.0.1");
+    start(&sandbox, &lodscope.url).wait_until(0, (true, 500));
+}
+
+fn check_interruptions(start: impl FnOnce(&Sandbox, &str) -> Game) {
     let (sandbox, relay) = (stage(), Relay::new());
     let save = |slots: u32| {
         lodscope::save::write_atomic(&sandbox.path("live.toml"), format!("pool.slots = {slots}"))

@@ -16,15 +16,16 @@ func _initialize() -> void:
 	link.capture_header = {"game": '"é"\n', "fps": 60}
 	link.connect("policies_changed", self, "take_slots")
 	root.add_child(link)
+	root.add_child(Streamer.new())
 
 
-func _idle(_delta: float) -> bool:
+func play() -> void:
 	var file: File = File.new()
 	var is_open: bool = file.open("../orders", File.READ) == OK
 	var orders: String = file.get_as_text() if is_open else "quit"
 	if orders == "quit":
 		quit()
-		return true
+		return
 	if frame == 0:
 		link.report("request", "waits", {"rect": Rect2(0, 50, 10, 10), "skirt": NAN})
 		link.report("start", "waits")
@@ -38,8 +39,14 @@ func _idle(_delta: float) -> bool:
 	link.report_faded([str(frame) + "x".repeat(1 << 16)] if orders == "flood" else [])
 	frame += 1
 	OS.delay_msec(2)
-	return false
 
 
 func take_slots() -> void:
 	slots = link.terrain_lod_policy.slots
+
+
+class Streamer:
+	extends Node
+
+	func _process(_delta: float) -> void:
+		get_tree().call("play")

@@ -22,6 +22,8 @@ impl Engine {
     }
 }
 
+/// The most that gdlint allows.
+const LINE_WIDTH: usize = 100;
 const IS_VALID: &str = "\n\nfunc is_valid() -> bool:\n\treturn enabled and fade_alpha >= 0.0\n";
 
 /// The script that gives a resource its properties. Its defaults are a preset's.
@@ -53,7 +55,13 @@ pub(super) fn resource_script(resource: Resource, engine: Engine) -> String {
             Kind::List(..) => (engine.int_array(), format!("{}([{default}])", engine.int_array())),
             _ => ("String", default),
         };
-        script += &format!("{export} var {name}: {type_name} = {default}\n");
+        let variable = format!("var {name}: {type_name} = {default}");
+        script += &match engine {
+            _ if export.len() + variable.len() < LINE_WIDTH => format!("{export} {variable}\n"),
+            Engine::Four => format!("{export}\n{variable}\n"),
+            // Godot 3 needs both on one line.
+            Engine::Three => format!("# gdlint:ignore = max-line-length\n{export} {variable}\n"),
+        };
     }
     if resource == Resource::Occlusion {
         script += IS_VALID;

@@ -223,6 +223,7 @@
                     }
                     isConnected = false;
                 }
+                isLastTry |= abandon.IsCancellationRequested;
                 if (!isLastTry) closing.Wait(RetryMs);
             } while (!isLastTry);
         }
@@ -231,6 +232,7 @@
         {
             using (FileStream file = new FileStream(path, FileMode.Create, FileAccess.Write, FileShare.Read))
             {
+                isConnected = true;
                 Drain(() => true, bytes =>
                 {
                     file.Write(bytes, 0, bytes.Length);
@@ -246,7 +248,10 @@
                 CancellationToken token = abandon.Token;
                 socket.Options.Proxy = null;
                 if (!socket.ConnectAsync(url, token).Wait(ConnectMs)) throw new TimeoutException();
-                Task receiving = Receive(socket);
+                isConnected = true;
+                // Reading the exception also keeps it from the engine's log of unobserved ones.
+                Task receiving = Receive(socket).ContinueWith(
+                    ended => problem = ended.Exception?.GetBaseException().Message, TaskScheduler.Default);
                 Drain(() => !receiving.IsCompleted, bytes =>
                     socket.SendAsync(new ArraySegment<byte>(bytes), WebSocketMessageType.Text, true, token).Wait());
                 socket.CloseOutputAsync(WebSocketCloseStatus.NormalClosure, "", token).Wait();
@@ -256,9 +261,8 @@
 
         private void Drain(Func<bool> isOpen, Action<byte[]> send)
         {
-            send(header);
-            isConnected = true;
             problem = null;
+            send(header);
             while (isOpen())
             {
                 bool isClosing = closing.IsSet;

@@ -80,6 +80,7 @@ export class LodscopeLink {
   private dropped: number = 0;
   private seconds: number = 0;
   private isLoading: boolean = false;
+  private pushed: { revision: number; preset: PushedPreset } | undefined;
   private socket: LinkSocket | undefined;
   private isOpen: boolean = false;
   private isClosed: boolean = false;
@@ -104,9 +105,13 @@ export class LodscopeLink {
     return this.isOpen;
   }
 
-  /** Calls `listener` with each pushed preset, between frames. Returns what stops that. */
+  /**
+   * Calls `listener` with each pushed preset, between frames, and at once if one has come already.
+   * Returns what stops that.
+   */
   onPreset(listener: PresetListener): () => void {
     this.listeners.add(listener);
+    this.handOver(listener);
     return (): void => void this.listeners.delete(listener);
   }
 
@@ -294,6 +299,7 @@ export class LodscopeLink {
       this.isOpen = false;
       // The next connection is a new capture, with revisions of its own.
       this.lines.setLasting("preset", undefined);
+      this.pushed = undefined;
       this.dropHeld();
     }
     socket?.close();
@@ -306,12 +312,19 @@ export class LodscopeLink {
     } catch {
       return;
     }
-    // A game that takes no presets must not claim that one is in force.
-    if (!message?.preset?.quadtree || !Number.isInteger(message.revision) || !this.listeners.size) {
+    if (message?.preset?.quadtree && typeof message.revision === "number") {
+      this.pushed = { revision: message.revision, preset: message.preset };
+      this.listeners.forEach((listener: PresetListener): void => this.handOver(listener));
+    }
+  }
+
+  /** A preset is in force only once the game has taken it. */
+  private handOver(listener: PresetListener): void {
+    if (!this.pushed) {
       return;
     }
-    this.lines.setLasting("preset", String(message.revision));
-    const pushed: PushedPreset = message.preset;
+    this.lines.setLasting("preset", String(this.pushed.revision));
+    const pushed: PushedPreset = this.pushed.preset;
     const config: QuadTreeConfig = {
       minSize: pushed.quadtree.min_size,
       maxDepth: pushed.quadtree.max_depth,
@@ -320,7 +333,7 @@ export class LodscopeLink {
       resolution: pushed.quadtree.resolution,
       skirtDrop: pushed.quadtree.skirt_drop,
     };
-    this.listeners.forEach((listener: PresetListener): void => listener(pushed, config));
+    listener(pushed, config);
   }
 
   private giveUp(cause: unknown): void {

@@ -69,7 +69,7 @@ func _process(delta: float) -> void:
 
 func _exit_tree() -> void:
 	_close_route()
-	if _capture != null:
+	if get_tree().is_connected("idle_frame", self, "_end_frame"):
 		get_tree().disconnect("idle_frame", self, "_end_frame")
 
 

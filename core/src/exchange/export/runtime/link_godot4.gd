@@ -69,7 +69,7 @@ func _process(delta: float) -> void:
 
 func _exit_tree() -> void:
 	_close_route()
-	if _capture != null:
+	if get_tree().process_frame.is_connected(_end_frame):
 		get_tree().process_frame.disconnect(_end_frame)
 
 
