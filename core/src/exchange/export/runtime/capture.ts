@@ -49,6 +49,7 @@ export interface GameFrame {
 }
 
 interface MeshState {
+  id: MeshId;
   /** As last described. It becomes `resident` at the next `create` or `show`. */
   described: MeshDescription | undefined;
   resident: MeshDescription | undefined;
@@ -69,6 +70,8 @@ class CaptureLines {
   private readonly meshes: Map<MeshId, MeshState> = new Map();
   private events: string = "";
   private lists: number = 0;
+  /** The last list of drawn meshes. Most frames have the same, which then needs no look-ups. */
+  private listed: MeshState[] = [];
   private readonly lasting: Map<string, string> = new Map([["focus", "[0,0,0]"]]);
   private changes: string = "";
   private isFirst: boolean = true;
@@ -76,6 +79,7 @@ class CaptureLines {
 
   report(op: MeshOp, id: MeshId, mesh?: MeshDescription): void {
     const state: MeshState = this.meshes.get(id) ?? {
+      id,
       described: undefined,
       resident: undefined,
       isResident: false,
@@ -101,33 +105,39 @@ class CaptureLines {
     if (op !== "release" && (state.isResident || state.requestSteps > 0)) {
       this.meshes.set(id, state);
     } else {
+      state.isDrawn = false;
       this.meshes.delete(id);
     }
   }
 
   /** Shows what is new or changed since the last list, and releases what has left it. */
   reportDrawn(drawn: Iterable<DrawnMesh>): void {
-    const list: number = ++this.lists;
     const meshes: readonly DrawnMesh[] = Array.isArray(drawn) ? drawn : Array.from(drawn);
+    const before: readonly MeshState[] = this.listed;
+    const isAsBefore = (mesh: DrawnMesh, index: number): boolean => isDrawnAs(before[index], mesh);
+    if (meshes.length === before.length && meshes.every(isAsBefore)) {
+      return;
+    }
+    const list: number = ++this.lists;
+    this.listed = [];
     for (const mesh of meshes) {
-      let state: MeshState | undefined = this.meshes.get(mesh.id);
-      if (!state?.isDrawn || !isSameMesh(mesh, state.resident)) {
+      if (!isDrawnAs(this.meshes.get(mesh.id), mesh)) {
         this.report("show", mesh.id, mesh);
-        state = this.meshes.get(mesh.id);
       }
-      if (state) {
-        state.listedIn = list;
+      const state: MeshState = this.meshes.get(mesh.id) as MeshState;
+      state.listedIn = list;
+      this.listed.push(state);
+    }
+    for (const state of before) {
+      if (state.listedIn < list && this.meshes.get(state.id) === state) {
+        this.report("release", state.id);
       }
     }
-    this.meshes.forEach((state: MeshState, id: MeshId): void => {
-      if (state.listedIn > 0 && state.listedIn < list) {
-        this.report("release", id);
-      }
-    });
   }
 
   reset(): void {
     this.meshes.clear();
+    this.listed = [];
     this.addEvent('{"op":"reset"}');
   }
 
@@ -199,6 +209,10 @@ function copyOfMesh(mesh: MeshDescription): MeshDescription {
     bytes: finite(mesh.bytes),
     underlay: mesh.underlay,
   };
+}
+
+function isDrawnAs(state: MeshState | undefined, mesh: DrawnMesh): boolean {
+  return state?.id === mesh.id && state.isDrawn && isSameMesh(mesh, state.resident);
 }
 
 function isSameMesh(mesh: MeshDescription, copy: MeshDescription | undefined): boolean {
