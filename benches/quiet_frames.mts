@@ -7,7 +7,7 @@ const MESHES: number = 200;
 const ROUNDS: number = 300;
 /** At 60 frames a second, about this many share one message. */
 const FRAMES_A_ROUND: number = 3;
-const WARM_UP_FRAMES: number = 5000;
+const UNPACED_FRAMES: number = 5000;
 
 let sendMs: number = 0;
 const Socket = (globalThis as unknown as { WebSocket: typeof WebSocket }).WebSocket;
@@ -40,9 +40,7 @@ while (!link.isConnected) {
   await sleep(10);
 }
 for (const drawn of [undefined, meshes]) {
-  for (let count: number = 0; count < WARM_UP_FRAMES; count++) {
-    timeFrame(drawn);
-  }
+  const unpaced: number[] = Array.from({ length: UNPACED_FRAMES }, () => timeFrame(drawn));
   const [frames, sends]: [number[], number[]] = [[], []];
   for (let round: number = 0; round < ROUNDS; round++) {
     sendMs = 0;
@@ -53,7 +51,8 @@ for (const drawn of [undefined, meshes]) {
     sends.push(sendMs / FRAMES_A_ROUND);
   }
   const style: string = drawn ? `a list of ${MESHES} drawn meshes` : "events";
-  const cost: string = `${medianUs(frames)} µs, and ${medianUs(sends)} µs in Node's WebSocket`;
-  console.log(`TypeScript, median quiet frame with ${style}: ${cost}`);
+  console.log(`TypeScript, median quiet frame with ${style}:`);
+  console.log(`  ${medianUs(unpaced)} µs back to back, ${medianUs(frames)} µs with pauses between`);
+  console.log(`  and ${medianUs(sends)} µs a frame in Node's WebSocket, outside the frame`);
 }
 link.close();

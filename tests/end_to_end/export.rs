@@ -56,7 +56,7 @@ fn check_writes_nothing_and_fails_until_the_export_is_current() {
 
 #[test]
 fn a_checkout_with_crlf_is_current_and_keeps_godots_uid() {
-    let sandbox = with_preset("");
+    let sandbox = with_preset("pool.slots = 900");
     sandbox.run("export a.toml --format godot4 -o .").succeeds();
     let (resource, script) = ("occlusion_policy.tres", "occlusion_policy.gd");
     assert!(!sandbox.read(resource).contains("uid"));
@@ -173,6 +173,22 @@ fn check_compares_the_values_of_a_resource_that_godot_saved_again() {
         sandbox.run(export).succeeds();
         assert_eq!(sandbox.read(resource) == saved, status == 0, "{values}");
         assert!(sandbox.read(resource).starts_with(saved.lines().next().unwrap()));
+    }
+}
+
+#[test]
+fn check_takes_what_godot_left_out_from_the_games_own_script() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project.godot", "");
+    let export = "export a.toml --format godot4 -o lod --occlusion-script ../fade.gd";
+    for (default, alpha, status) in [("0.6", 0.6, 0), ("0.6", 0.25, 1), ("randf()", 0.25, 1)] {
+        let members =
+            format!("@export var fade_alpha: float = {default}\n@export var enabled := true");
+        sandbox.write("fade.gd", format!("extends Resource\n{members}\n"));
+        sandbox.write("a.toml", format!("occlusion.fade_alpha = {alpha}"));
+        sandbox.run(export).succeeds();
+        sandbox.write("lod/occlusion_policy.tres", saved_by_godot_4("fade.gd", ""));
+        sandbox.run(&format!("{export} --check")).exits(status);
     }
 }
 

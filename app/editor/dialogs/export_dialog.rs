@@ -207,6 +207,7 @@ fn with_extension(path: &str, from: ExportFormat, to: ExportFormat) -> String {
 
 fn missed(target: &TargetResult) -> Problem {
     let [actual, limit] = [target.actual, target.limit].map(|it| units::amount(it, target.unit));
+    let actual = if target.actual.is_nan() { "unknown" } else { &actual };
     Problem::warning(format!("`{}`: {actual}, against a limit of {limit}", target.key), "")
 }
 

@@ -94,7 +94,7 @@ fn resource_text(
             [ext_resource type=\"Script\" path={script} id=\"1\"]\n\n\
             [resource]\nscript = ExtResource(\"1\")\n",
             kept("script_class", saved.and_then(Saved::script_class)),
-            kept("uid", saved.and_then(|saved| saved.uid.as_deref()))
+            kept("uid", saved.and_then(|saved| saved.tres.uid.as_deref()))
         ),
     };
     for Property { name, path, key, .. } in resource.properties() {

@@ -7,23 +7,21 @@ use super::gdscript::{self, literal};
 use super::godot::script_file;
 use super::{File, existing_text};
 use crate::exchange::names::{GODOT_UNSET, Property, Resource};
-use crate::exchange::tres::{self, Assignment};
+use crate::exchange::tres::{self, Script, Tres};
 use crate::preset::Preset;
 use crate::settings::{Kind, Value};
-use crate::{Document, import};
+use crate::{Document, Problem, import};
 
 pub(super) struct Saved {
     path: PathBuf,
     text: String,
-    pub uid: Option<String>,
-    properties: Vec<Assignment>,
+    pub tres: Tres,
 }
 
 impl Saved {
     pub fn read(path: &Path) -> Option<Self> {
         let text = existing_text(path)?;
-        let tres = tres::parse(&text).ok()?;
-        Some(Self { path: path.to_owned(), uid: tres.uid, properties: tres.properties, text })
+        Some(Self { path: path.to_owned(), tres: tres::parse(&text).ok()?, text })
     }
 
     pub fn script_class(&self) -> Option<&str> {
@@ -32,7 +30,7 @@ impl Saved {
 
     pub fn value(&self, property: &str) -> Option<&Value> {
         // Godot ignores what stands above `script`.
-        let heeded = self.properties.iter().skip_while(|it| it.name != "script");
+        let heeded = self.tres.properties.iter().skip_while(|it| it.name != "script");
         heeded.filter(|it| it.name == property).last().map(|it| &it.value)
     }
 
@@ -49,10 +47,17 @@ impl Saved {
         let source = script_file(script, self.folder()).and_then(|file| existing_text(&file));
         let is_generated = source.as_deref().is_some_and(gdscript::is_untouched);
         let members = source.as_deref().and_then(gdscript::members);
-        let defaults = match &members {
-            _ if is_generated => Some(Preset::default()),
-            Some(_) => import::import(&[&self.path], "").ok().map(|read| read.value),
-            None => None,
+        let imported = import::import(&[&self.path], "").ok();
+        let default = |name: &str, path: &str| {
+            // An import warns of a default that it would take running the script to know.
+            let is_doubt = |it: &Problem| it.message.contains(&format!("default for `{name}`"));
+            match (&members, &imported) {
+                _ if is_generated => Some(Preset::default().get(path)),
+                (Some(_), Some(read)) if !read.warnings.iter().any(is_doubt) => {
+                    Some(read.value.get(path))
+                }
+                _ => None,
+            }
         };
         resource.properties().all(|Property { name, path, key, .. }| {
             let is_same =
@@ -62,7 +67,7 @@ impl Saved {
                 Some(found) => is_same(found),
                 // No file can bring it to the game, and the plan warns of that.
                 None if is_undeclared && !is_generated => true,
-                None => defaults.as_ref().is_some_and(|defaults| is_same(&defaults.get(&path))),
+                None => default(name, &path).is_some_and(|default| is_same(&default)),
             }
         })
     }
@@ -72,8 +77,9 @@ impl Saved {
     }
 
     fn has_script(&self, wanted: &str) -> bool {
-        let Some(found) = self.script() else { return false };
-        let [found_file, wanted_file] = [found, wanted].map(|it| script_file(it, self.folder()));
+        let Some(Script::File(found)) = &self.tres.script else { return false };
+        let [found_file, wanted_file] =
+            [found.as_str(), wanted].map(|it| script_file(it, self.folder()));
         match (found_file, wanted_file) {
             _ if found == wanted => true,
             (Some(found), Some(wanted)) => {
@@ -83,13 +89,6 @@ impl Saved {
             (None, Some(wanted)) => Path::new(found).file_name() == wanted.file_name(),
             (_, None) => false,
         }
-    }
-
-    fn script(&self) -> Option<&str> {
-        let id = &self.value("script")?["ExtResource"][0];
-        let id = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
-        let mut resources = headings(&self.text, "ext_resource");
-        attribute(resources.find(|heading| attribute(heading, "id") == Some(&id))?, "path")
     }
 }
 
