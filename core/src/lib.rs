@@ -13,6 +13,9 @@
 pub mod analysis;
 #[doc(hidden)]
 pub mod base;
+#[cfg(feature = "replay")]
+#[doc(hidden)]
+pub mod capture;
 mod compat;
 #[doc(hidden)]
 pub mod exchange;

@@ -25,6 +25,8 @@ pub(super) struct Coverage<'a> {
     /// Around every drawn or requested mesh. It is too large while `has_shrunk`.
     bounds: Option<Rect>,
     has_shrunk: bool,
+/// What the game says must be covered, in place of the bounds.
+ground: Option<Rect>,
     changed: Vec<Rect>,
     open: Holes,
     pub holes: Vec<Rect>,
@@ -35,7 +37,7 @@ pub(super) struct Coverage<'a> {
 
 impl<'a> Coverage<'a> {
     /// The state before a frame.
-    pub fn before(frame: u32, log: &'a MeshLog, terrain: &'a Terrain) -> Self {
+    pub fn before(frame: u32, (log, grounds): Told<'a>, terrain: &'a Terrain) -> Self {
         let mut coverage = Self {
             log,
             terrain,
@@ -45,6 +47,7 @@ impl<'a> Coverage<'a> {
             by_age: BTreeSet::new(),
             bounds: None,
             has_shrunk: false,
+ground: frame.checked_sub(1).and_then(|last| ground_on(last, grounds)),
             changed: Vec::new(),
             open: Holes::among(log.meshes().iter().map(|mesh| mesh.rect)),
             holes: Vec::new(),
@@ -59,14 +62,12 @@ impl<'a> Coverage<'a> {
         coverage
     }
 
-    fn follow(&mut self, events: &[Event]) {
+    fn follow(&mut self, events: &[Event], ground: Option<Rect>) {
         for &event in events {
             let statuses = self.live.apply(event);
             self.change(event.mesh, statuses);
         }
-        if !events.is_empty() {
-            self.settle();
-        }
+        if std::mem::replace(&mut self.ground, ground) != ground || !events.is_empty() { self.settle(); }
     }
 
     fn change(&mut self, index: u32, [before, after]: [Status; 2]) {
@@ -134,7 +135,7 @@ impl<'a> Coverage<'a> {
         let window = self.bounds.map(|bounds| extent.map_or(bounds, |it| it.common(&bounds)));
         self.changed.dedup();
         self.open.update(
-            window.filter(|it| it.size.min_element() > 0.0),
+            self.ground.or(window).filter(|it| it.size.min_element() > 0.0),
             &self.changed,
             &self.drawn,
         );
@@ -174,7 +175,7 @@ impl<'a> Coverage<'a> {
         self.holes.iter().for_each(|hole| keep_nearer(&mut nearest, hole, focus, radius));
         let is_outside =
             self.bounds.is_none_or(|bounds| !bounds.grown(bounds.slack() / 100.0).contains(focus));
-        if is_outside && self.terrain.contains(focus) { Some(focus) } else { nearest }
+        if is_outside && self.ground.is_none() && self.terrain.contains(focus) { Some(focus) } else { nearest }
     }
 
     /// A swap's passing jumps are left out, as they are for a simulation.
@@ -187,6 +188,13 @@ impl<'a> Coverage<'a> {
     }
 }
 
+/// A log, and the ground that it must cover from each of some frames on.
+pub(super) type Told<'a> = (&'a MeshLog, &'a [(u32, Rect)]);
+
+fn ground_on(frame: u32, grounds: &[(u32, Rect)]) -> Option<Rect> {
+    grounds[..grounds.partition_point(|it| it.0 <= frame)].last().map(|it| it.1)
+}
+
 fn is_bounded(status: Status) -> bool {
     status.is_drawn() || status.requested_on.is_some()
 }
@@ -194,17 +202,18 @@ fn is_bounded(status: Status) -> bool {
 /// Adds the frames that `states` lacks. `amend` has the last word on each.
 pub(super) fn extend(
     states: &mut FrameStates,
-    (log, course): (&MeshLog, &Course),
+    (log, grounds): Told,
+course: &Course,
     hole_radius: f64,
     progress: &Progress,
     mut amend: impl FnMut(u32, &mut FrameState),
 ) -> Result<(), Stopped> {
     let first = states.of_frame.len() as u32;
     progress.begin("Following the meshes", (course.track.frames() - first) as usize);
-    let mut coverage = Coverage::before(first, log, &course.world.terrain);
+    let mut coverage = Coverage::before(first, (log, grounds), &course.world.terrain);
     let mut depth_jump = coverage.depth_jump();
     for (frame, events) in (first..course.track.frames()).zip(log.by_frame(first)) {
-        coverage.follow(events);
+        coverage.follow(events, ground_on(frame, grounds));
         if !events.is_empty() {
             depth_jump = coverage.depth_jump();
         }
@@ -226,7 +235,7 @@ pub(super) fn completed(
     progress: &Progress,
 ) -> Result<FrameStates, Stopped> {
     let mut states = FrameStates::default();
-    extend(&mut states, (log, course), preset.targets.hole_radius, progress, |frame, state| {
+    extend(&mut states, (log, &[]), course, preset.targets.hole_radius, progress, |frame, state| {
         let Totals { triangles, hole_area, late_area, .. } = state.totals;
         let known = scheduled.distinct[scheduled.of_frame[frame as usize] as usize].totals;
         state.totals = Totals { triangles, hole_area, late_area, ..known };

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::checkpoints::Checkpoints;
 use super::{Course, LoggedBuild, MeshLog, Wait, Warmups, waits};
+use crate::base::geometry::Rect;
 use crate::streaming::scheme::Profile;
 use crate::streaming::{LodScheme, Mesh, PieceId, Simulator, Totals};
 use crate::world::route::Track;
@@ -75,7 +76,9 @@ pub struct GameFacts {
     pub faded: Option<Vec<(u32, Vec<String>)>>,
     /// How many removes wait, from each of these frames on.
     pub removals: Vec<(u32, u32)>,
-    /// What frames cost the game.
+    /// The ground that must be covered, from each of these frames on, if the game says.
+pub grounds: Vec<(u32, Rect)>,
+/// What frames cost the game.
     pub frame_ms: Vec<(u32, f32)>,
     /// The frame on which the game took each pushed revision.
     pub revisions: Vec<(u32, u64)>,

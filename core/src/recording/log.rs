@@ -123,7 +123,7 @@ pub struct MeshLog {
     events: Vec<Event>,
     frames: u32,
     by_id: FxHashMap<PieceId, u32>,
-    /// For meshes that a game named: the name, and the first mesh of the same shape.
+    /// For meshes that a game named: the name, and the shape.
     logged: Vec<(GameId, u32)>,
     /// The state before some events, by their index. Made on the first seek.
     keyframes: OnceLock<Vec<(usize, Live)>>,
@@ -141,11 +141,16 @@ impl MeshLog {
     }
 
     /// Adds a mesh that a game named, and gives it its id. A log has only these, or none of them.
-    pub(crate) fn add_logged(&mut self, name: GameId, mesh: Mesh, twin: Option<u32>) -> u32 {
+    pub(crate) fn add_logged(&mut self, name: GameId, mesh: Mesh, shape: u32) -> u32 {
         let index = self.meshes.len() as u32;
         self.meshes.push(Mesh { id: Family::LOGGED.id(0, index as i32, 0), ..mesh });
-        self.logged.push((name, twin.unwrap_or(index)));
+        self.logged.push((name, shape));
         index
+    }
+
+    /// Corrects what a game has said of a mesh.
+    pub(crate) fn amend_logged(&mut self, index: u32, mesh: Mesh, shape: u32) {
+        (self.meshes[index as usize], self.logged[index as usize].1) = (mesh, shape);
     }
 
     /// Adds an event to the frame that has not ended yet.
@@ -177,7 +182,7 @@ impl MeshLog {
         }
     }
 
-    /// The first mesh with the same rectangle and resolution.
+    /// A number that only meshes of the same rectangle and resolution have.
     pub fn shape_of(&self, mesh: u32) -> u32 {
         self.logged.get(mesh as usize).map_or(mesh, |logged| logged.1)
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::simulate::BYTES_A_FRAME;
-use super::{Course, GameFacts, History, MeshLog, Unknown, Warmups, check_memory, coverage};
+use super::{Course, Event, GameFacts, History, MeshLog, Unknown, Warmups, check_memory, coverage};
 use crate::base::{Progress, Stopped};
 use crate::preset::Preset;
 use crate::streaming::scheme::{Level, Profile, Underlays};
@@ -32,7 +32,7 @@ impl History {
         }
         let mut states = earlier.map(|earlier| earlier.states.clone()).unwrap_or_default();
         let hole_radius = preset.targets.hole_radius;
-        coverage::extend(&mut states, (&log, course), hole_radius, progress, |frame, state| {
+        coverage::extend(&mut states, (&log, &facts.grounds), course, hole_radius, progress, |frame, state| {
             let told = &facts.removals[..facts.removals.partition_point(|it| it.0 <= frame)];
             state.totals.queue_length += told.last().map_or(0, |&(_, removals)| removals);
         })?;
@@ -84,10 +84,17 @@ fn warmups(log: &MeshLog, facts: &GameFacts, course: &Course, has_requests: bool
         while let Some(frames) = dropped.next_if(|frames| frames.start <= start) {
             warmups.skip(frames.clone());
         }
+        let first = (start..log.frames()).find(|it| !facts.dropped.iter().any(|gap| gap.contains(it)));
         let end = match length {
             Some(length) => start.saturating_add(length),
-            None if has_requests => end_of_first_requests(log, start),
-            None => end_of_first_shows(log, start),
+            // The game's start was not logged.
+            None if first != Some(start) => start,
+            None => {
+                let by_shows = end_of_first_shows(log, start);
+                let asks = |events: &[Event]| events.iter().any(|it| it.op == Op::Request);
+                let is_asking = has_requests && (start > 0 || log.by_frame(0).take(by_shows as usize).any(asks));
+                if is_asking { end_of_first_requests(log, start) } else { by_shows }
+            }
         };
         warmups.add_until_jump(start..end, &course.track);
     }

@@ -135,7 +135,7 @@ impl Snapshot {
             resident,
             served: served(log.events_on(frame).iter().map(|it| (*log.mesh(it.mesh), it.op))),
             waiting: explainer.as_ref().map_or(waiting, queue_of),
-            holes: Coverage::before(frame + 1, log, &course.world.terrain).holes,
+            holes: Coverage::before(frame + 1, (log, history.game.as_ref().map_or(&[], |it| &it.grounds)), &course.world.terrain).holes,
             explainer,
             ..Self::default()
         }

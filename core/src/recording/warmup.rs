@@ -10,7 +10,9 @@ pub struct Warmups {
     frames: u32,
     /// By their start.
     each: Vec<Range<u32>>,
-    /// The same frames, with overlaps joined.
+    /// The same, as they would have been without jumps to end them.
+uncut: Vec<Range<u32>>,
+/// The same frames, with overlaps joined.
     joined: Vec<Range<u32>>,
     /// The longest, as it would have been without a jump to end it.
     longest: Range<u32>,
@@ -18,7 +20,7 @@ pub struct Warmups {
 
 impl Warmups {
     pub(super) fn new(frames: u32) -> Self {
-        Self { frames, each: Vec::new(), joined: Vec::new(), longest: 0..0 }
+        Self { frames, each: Vec::new(), uncut: Vec::new(), joined: Vec::new(), longest: 0..0 }
     }
 
     /// A warm-up must never hide a fault, so it ends before the first jump with no loading screen.
@@ -26,8 +28,8 @@ impl Warmups {
         if window.len() > self.longest.len() {
             self.longest = window.clone();
         }
-        let later =
-            &track.teleports[track.teleports.partition_point(|&jump| jump <= window.start)..];
+        self.uncut.push(window.clone());
+let later = &track.teleports[track.teleports.partition_point(|&jump| jump <= window.start)..];
         let mut within = later.iter().take_while(|&&jump| jump < window.end);
         let jump = within.find(|jump| track.loading.binary_search(jump).is_err());
         self.add(window.start..jump.copied().unwrap_or(window.end));
@@ -79,6 +81,11 @@ impl Warmups {
     /// The longest single warm-up, even if a jump cut it short.
     pub fn longest(&self) -> Range<u32> {
         self.longest.clone()
+    }
+
+    /// How long the warm-up from a frame took, even if a jump cut it short.
+    pub(crate) fn needed_from(&self, start: u32) -> u32 {
+        self.uncut.iter().find(|window| window.start == start).map_or(0, |it| it.end - it.start)
     }
 
     /// The warm-up that lasts to the route's end, if one does.

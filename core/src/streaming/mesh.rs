@@ -94,6 +94,11 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// Whether it has another mesh's rectangle, and its resolution if that is known.
+    pub fn stands_for(&self, other: &Self) -> bool {
+        self.rect.matches(&other.rect) && other.resolution.is_none_or(|it| self.resolution == Some(it))
+    }
+
     /// A mesh that lives in the pool.
     pub fn new(id: PieceId, rect: Rect, resolution: u32, skirt_m: f64, level: u32) -> Self {
         let triangles = Some(Self::triangles_in(resolution, skirt_m));

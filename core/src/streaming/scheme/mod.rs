@@ -87,6 +87,16 @@ pub trait LodScheme: Any + CloneScheme + std::fmt::Debug + Send + Sync {
         None
     }
 
+    /// The part of that in which it counts missing ground as a hole, on a terrain of some extent.
+    fn ground_to_cover(&self, _extent: Option<Rect>) -> Option<Rect> {
+        self.ground()
+    }
+
+    /// Its own piece for a game's mesh, if it has one of that rectangle and resolution.
+    fn piece_like(&self, _: &Mesh) -> Option<PieceId> {
+        None
+    }
+
     /// The point of a piece whose distance ranks it.
     fn anchor(&self, mesh: &Mesh) -> DVec2 {
         mesh.rect.centre()

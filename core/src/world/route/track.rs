@@ -251,18 +251,9 @@ impl Track {
         frame as f64 + (time_us - now_us) as f64 / (next_us - now_us).max(1) as f64
     }
 
-    /// A track whose frames are given as they are. Without eyes, the rig follows the focus.
-    pub(crate) fn of_frames(name: &str, fps: f64, focus: Vec<DVec3>, eye: Vec<DVec3>) -> Self {
-        let has_own_eye = !eye.is_empty();
-        Self {
-            name: name.into(),
-            fps,
-            focus,
-            eye,
-            has_own_eye,
-            has_own_height: true,
-            ..Self::default()
-        }
+    /// A track whose frames are given as they are. It has no eyes yet.
+    pub(crate) fn of_frames(name: &str, fps: f64, focus: Vec<DVec3>) -> Self {
+        Self { name: name.into(), fps, focus, has_own_height: true, ..Self::default() }
     }
 
     /// Metres a second while the focus moves, jumps left out.

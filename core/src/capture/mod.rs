@@ -1,0 +1,211 @@
+//! Captures: what a game's own streamer did, as JSON Lines. A [`Capture`] grows a line at a time,
+//! from a file or from the live link, and becomes a recording once it is given a world.
+
+mod file;
+mod format;
+mod meshes;
+mod play;
+mod write;
+
+use std::collections::BTreeMap;
+
+pub use file::{EXTENSIONS, is_capture};
+use format::{Header, Line};
+use glam::DVec3;
+use meshes::Meshes;
+pub use play::Setting;
+pub use write::write;
+
+use crate::limits::ROUTE_FRAMES;
+use crate::recording::GameFacts;
+use crate::units::{count, counted};
+use crate::Problem;
+
+/// The format that this release writes, and the newest that it reads.
+pub const FORMAT: u32 = 1;
+/// The JSON Schema of one line.
+pub const SCHEMA: &str = include_str!("capture.schema.json");
+pub const LINE_BYTES: usize = 16 << 20;
+/// More warnings would bury the first.
+const MOST_WARNINGS: usize = 10;
+
+/// The camera and the clock of one frame. What no line has given yet is NaN.
+#[derive(Clone, Copy, Debug)]
+struct Shot {
+    focus: DVec3,
+    eye: DVec3,
+    look: DVec3,
+    /// Seconds on the game's clock.
+    time: f64,
+    /// Whether the focus came by a jump, if the game says.
+    is_jump: Option<bool>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Capture {
+    header: Header,
+    shots: Vec<Shot>,
+    loading: Vec<u32>,
+    meshes: Meshes,
+    facts: GameFacts,
+    latest_time: f64,
+    /// Lines read so far, blank ones too.
+    lines: usize,
+    warnings: Vec<Problem>,
+    undescribed_events: usize,
+    /// How often each unknown field or op was met.
+    ignored: BTreeMap<String, u64>,
+}
+
+impl Capture {
+    /// Starts a capture from its first line.
+    pub fn from_header(line: &str) -> Result<Self, Problem> {
+        let header = Header::parse(line).map_err(|problem| problem.at_line(1))?;
+        let facts = GameFacts {
+            name: header.game.clone().unwrap_or_default(),
+            is_stitched: header.is_stitched(),
+            is_culled: header.cull.unwrap_or(false),
+            has_levels: header.finest_level.is_some(),
+            underlay_cells: header.underlay_cells.map(|it| it.0),
+            workers: header.workers.map(|it| it.0),
+            warmups: vec![(0, header.warmup_frames.map(|it| it.0))],
+            ..GameFacts::default()
+        };
+        let (shots, loading, meshes, warnings, ignored) = Default::default();
+        let mut capture = Self { header, shots, loading, meshes, facts, latest_time: f64::MIN, lines: 1, warnings, undescribed_events: 0, ignored };
+        std::mem::take(&mut capture.header.unknown).into_keys().for_each(|it| capture.ignore("field", &it));
+        Ok(capture)
+    }
+
+    /// Adds a frame. A blank line adds none, and one with an error changes nothing.
+    pub fn push_line(&mut self, text: &str) -> Result<(), Problem> {
+        self.lines += 1;
+        let text = text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
+        if text.is_empty() {
+            return Ok(());
+        }
+        let line = Line::parse(text, &self.header).and_then(|line| self.check(&line).map(|()| line));
+        self.push(line.map_err(|problem| problem.at_line(self.lines))?);
+        Ok(())
+    }
+
+    fn check(&self, line: &Line) -> Result<(), Problem> {
+        if self.shots.is_empty() && line.focus.is_none() {
+            return Err(Problem::error("the first frame has no `focus`", "add the player's position, as `\"focus\":[x,y,z]`"));
+        }
+        if self.shots.len() + line.dropped() as usize >= ROUTE_FRAMES {
+            let message = format!("the capture is past the limit of {} frames", count(ROUTE_FRAMES));
+            return Err(Problem::error(message, "split it into shorter captures"));
+        }
+        if let Some(time) = line.time.filter(|&time| time < self.latest_time) {
+            let message = format!("`time` goes back from {} to {time}", self.latest_time);
+            return Err(Problem::error(message, "log a clock that only runs forward, and keep one play a file"));
+        }
+        self.meshes.check_room(line.events.iter().flatten().filter(|it| it.rect.is_some()).count())
+    }
+
+    fn push(&mut self, line: Line) {
+        let (axes, before) = (self.header.axes(), self.shots.last().copied());
+        let point = |given: Option<[f64; 3]>| given.map(|it| axes.point(it.into()));
+        let shot = Shot {
+            focus: point(line.focus).or(before.map(|it| it.focus)).unwrap_or_default(),
+            eye: point(line.eye).or(before.map(|it| it.eye)).unwrap_or(DVec3::NAN),
+            look: line.look.map(|it| axes.direction(it.into())).or(before.map(|it| it.look)).unwrap_or_default(),
+            time: line.time.unwrap_or(f64::NAN),
+            is_jump: line.jump.map(|it| it.0),
+        };
+        self.fill_in(line.dropped(), before.unwrap_or(Shot { time: f64::NAN, ..shot }), shot);
+        let (frame, facts) = (self.shots.len() as u32, &mut self.facts);
+        self.shots.push(shot);
+        self.latest_time = line.time.unwrap_or(self.latest_time);
+
+        let events = line.events.unwrap_or_default();
+        let is_loading = line.loading.is_some_and(|it| it.0) || events.iter().any(|it| it.op == "reset");
+        if is_loading {
+            self.loading.push(frame);
+            facts.warmups.extend((frame > 0).then_some((frame, line.warmup_frames.map(|it| it.0))));
+        }
+        facts.frame_ms.extend(line.frame_ms.map(|ms| (frame, ms as f32)));
+        facts.revisions.extend(line.preset.map(|it| (frame, it.0.into())));
+        facts.revisions.dedup_by_key(|it| it.1);
+        facts.removals.extend(line.removals.map(|it| (frame, it.0)));
+        facts.grounds.extend(line.ground.map(|it| (frame, format::rect_of(it, axes))));
+        if let Some(faded) = line.faded {
+            facts.faded.get_or_insert_default().push((frame, faded));
+        }
+        line.unknown.keys().for_each(|name| self.ignore("field", name));
+        for event in &events {
+            event.unknown.keys().for_each(|name| self.ignore("field", name));
+            match self.meshes.apply(event, &self.header) {
+                Ok(()) => {}
+                Err(meshes::Skipped::UnknownOp) => self.ignore("op", &event.op),
+                Err(meshes::Skipped::Undescribed(id)) => self.warn_of(&event.op, &id.to_string()),
+            }
+        }
+        self.meshes.log.end_frame();
+    }
+
+    /// Stands in for frames that the client left out, with the camera on a straight line.
+    fn fill_in(&mut self, dropped: u32, from: Shot, to: Shot) {
+        let first = self.shots.len() as u32;
+        self.facts.dropped.extend((dropped > 0).then_some(first..first + dropped));
+        for step in 1..=dropped {
+            let share = f64::from(step) / f64::from(dropped + 1);
+            let (focus, eye) = (from.focus.lerp(to.focus, share), from.eye.lerp(to.eye, share));
+            let time = from.time + (to.time - from.time) * share;
+            self.shots.push(Shot { focus, eye, time, is_jump: Some(false), ..from });
+            self.meshes.log.end_frame();
+        }
+    }
+
+    fn ignore(&mut self, kind: &str, name: &str) {
+        const MOST_NAMES: usize = 20;
+        let name = format!("{kind} `{}`", name.chars().take(40).flat_map(char::escape_debug).collect::<String>());
+        let is_listed = self.ignored.len() < MOST_NAMES || self.ignored.contains_key(&name);
+        *self.ignored.entry(if is_listed { name } else { "others".into() }).or_default() += 1;
+    }
+
+    fn warn_of(&mut self, op: &str, id: &str) {
+        self.undescribed_events += 1;
+        if self.undescribed_events <= MOST_WARNINGS {
+            let id: String = id.chars().take(60).collect();
+            let message = format!("`{op}` names the mesh `{id}`, which no event has described, and is left out");
+            let fix = "give a mesh's first event a `rect`, as [least x, least z, width, depth]";
+            self.warnings.push(Problem::warning(message, fix).at_line(self.lines));
+        }
+    }
+
+    /// How many frames it has, dropped ones included.
+    pub fn frames(&self) -> u32 {
+        self.shots.len() as u32
+    }
+
+    /// What the header calls the game, or nothing.
+    pub fn game(&self) -> &str {
+        &self.facts.name
+    }
+
+    /// Sets the length of the first warm-up, in place of the header's or the one that its events show.
+    pub fn set_warmup_frames(&mut self, frames: u32) {
+        self.facts.warmups[0].1 = Some(frames);
+    }
+
+    /// How often each unknown field or op was met.
+    pub fn ignored(&self) -> &BTreeMap<String, u64> {
+        &self.ignored
+    }
+
+    /// What was left out in reading it.
+    pub fn problems(&self) -> Vec<Problem> {
+        let mut problems = self.warnings.clone();
+        if let Some(more @ 1..) = self.undescribed_events.checked_sub(MOST_WARNINGS) {
+            problems.push(Problem::warning(format!("{} for meshes that were never described", counted(more, "more event")), ""));
+        }
+        if !self.ignored.is_empty() {
+            let each = self.ignored.iter().map(|(name, &times)| format!("{name} ({})", counted(times, "time")));
+            let message = format!("not known, and ignored: {}", Vec::from_iter(each).join(", "));
+            problems.push(Problem::note(message, "check the spelling, if lodscope should read one of them"));
+        }
+        problems
+    }
+}

@@ -1,0 +1,133 @@
+//! Lays a capture over a world: as a route, or as a whole recording.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::Capture;
+use super::meshes::UNTOLD_LEVEL;
+use crate::base::{Progress, Stopped};
+use crate::preset::Preset;
+use crate::recording::{Course, GameFacts, History, LoggedBuild, Recording};
+use crate::streaming::{Build, FrameTime, JUMP_M_PER_S, Screen};
+use crate::world::World;
+use crate::world::route::Track;
+use crate::world::scene::SceneFile;
+
+/// What a capture is judged in.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    /// What its route is called.
+    pub name: &'a str,
+    pub world: &'a Arc<World>,
+    /// Whether that is the game's own terrain, and not [`Setting::no_scene`].
+    pub has_terrain: bool,
+    /// The targets, and the occlusion policy.
+    pub preset: &'a Preset,
+}
+
+impl Setting<'_> {
+    /// Endless flat ground, which stands in for terrain that is not known.
+    pub fn no_scene() -> SceneFile {
+        let mut scene = crate::world::scene::Scene::default();
+        scene.terrain.height_range = Some([0.0; 2]);
+        SceneFile::new(scene, "no scene".as_ref(), "")
+    }
+}
+
+impl Capture {
+    /// Its camera and its clock, as a route.
+    pub fn track(&self, name: &str, world: &World) -> Track {
+        let (header, scene) = (&self.header, world.scene());
+        let fps = header.fps.unwrap_or(scene.fps);
+        let mut track = Track::of_frames(name, fps, self.shots.iter().map(|it| it.focus).collect());
+        track.screen = Screen {
+            fov_degrees: header.fov_degrees.unwrap_or(scene.camera.fov_degrees),
+            viewport: header.viewport.map_or(scene.camera.viewport, |it| it.map(|side| side.0)),
+        };
+        track.loading = self.loading.clone();
+        if let Some(origin) = self.time_origin(fps) {
+            let mut latest = 0;
+            track.times_us.extend((0..).zip(&self.shots).map(|(frame, shot)| {
+                let told = (!shot.time.is_nan()).then(|| micros(shot.time - origin));
+                latest = told.unwrap_or(FrameTime::of(frame, fps).now_us).max(latest);
+                latest
+            }));
+        }
+        let is_jump = |&frame: &u32| {
+            let (FrameTime { now_us, next_us }, at) = (track.time(frame - 1), frame as usize);
+            // A clock that is logged to the millisecond can give two frames one time.
+            let seconds = ((next_us - now_us) as f64 / 1e6).max(1.0 / fps);
+            let step = track.focus[at].xz().distance(track.focus[at - 1].xz());
+            self.shots[at].is_jump.unwrap_or(step > JUMP_M_PER_S * seconds)
+        };
+        track.teleports = (1..track.frames()).filter(is_jump).collect();
+        if self.shots.iter().any(|shot| shot.eye.is_nan()) {
+            track.follow(&scene.camera);
+track.keep_clear(&scene.camera, &world.terrain);
+        }
+        track.eye.resize(self.shots.len(), DVec3::ZERO);
+        for (eye, shot) in track.eye.iter_mut().zip(&self.shots).filter(|(_, shot)| !shot.eye.is_nan()) {
+            (*eye, track.has_own_eye) = (shot.eye, true);
+        }
+        if self.shots.iter().any(|shot| shot.look != DVec3::ZERO) {
+            track.look = self.shots.iter().map(|shot| shot.look).collect();
+        }
+        track
+    }
+
+    /// The game's clock on frame 0, if it logs one.
+    fn time_origin(&self, fps: f64) -> Option<f64> {
+        let frame = self.shots.iter().position(|shot| !shot.time.is_nan())?;
+        Some(self.shots[frame].time - frame as f64 / fps)
+    }
+
+    /// `earlier` is a recording of this capture's first frames, which saves work if it was made in
+    /// the same setting.
+    pub fn record(&self, setting: Setting, earlier: Option<&Recording>, progress: &Progress) -> Result<Recording, Stopped> {
+        let Setting { name, world, has_terrain, preset } = setting;
+        let earlier = earlier.filter(|it| Arc::ptr_eq(it.world(), world) && it.frames() <= self.frames());
+        let known = earlier.map_or(&[][..], |earlier| &earlier.course.sightlines);
+        let course = match (self.track(name, world), has_terrain) {
+            (track, true) => Course::continuing(world.clone(), track, known, progress)?,
+            (track, false) => Course { sightlines: vec![Default::default(); track.focus.len()], world: world.clone(), track },
+        };
+        let mut log = self.meshes.log.clone();
+        log.builds = self.builds(&course.track);
+        let mut bytes: Vec<_> = self.meshes.bytes.iter().map(|(&mesh, &bytes)| (mesh, bytes)).collect();
+        bytes.sort_unstable();
+        let has_levels = log.meshes().iter().all(|mesh| mesh.level != UNTOLD_LEVEL);
+        let facts = GameFacts { lacks_terrain: !has_terrain, has_levels, bytes, ..self.facts.clone() };
+        let earlier = earlier.filter(|it| it.preset.targets.hole_radius == preset.targets.hole_radius);
+        let history = History::of_log(log, facts, preset, &course, earlier.map(|it| &*it.history), progress)?;
+        Recording::of_history(history, preset, Arc::new(course), progress)
+    }
+
+    /// A build that names no worker gets the lowest that is free.
+    fn builds(&self, track: &Track) -> Vec<LoggedBuild> {
+        let origin = self.time_origin(track.fps).unwrap_or(0.0);
+        let (mut busy, mut free) = (BinaryHeap::<Reverse<(u64, u32)>>::new(), BinaryHeap::new());
+        let builds = self.meshes.builds.iter().map(|told| {
+            let by_frames = [Some(told.started_on), told.ended_on].map(|it| it.map_or(u64::MAX, |it| track.time(it).now_us));
+            let [start_us, end_us] = told.span.map_or(by_frames, |span| span.map(|time| micros(time - origin)));
+            while let Some(&Reverse((_, worker))) = busy.peek().filter(|it| it.0.0 <= start_us) {
+                busy.pop();
+                free.push(Reverse(worker));
+            }
+            let worker = told.worker.unwrap_or_else(|| {
+                let worker = free.pop().map_or(busy.len() as u32, |Reverse(worker)| worker);
+                busy.push(Reverse((end_us, worker)));
+                worker
+            });
+            let build = Build { worker, start_us, end_us: end_us.max(start_us) };
+            LoggedBuild { mesh: told.mesh, frame: told.started_on, build, is_wasted: told.is_wasted }
+        });
+        builds.collect()
+    }
+}
+
+fn micros(seconds: f64) -> u64 {
+    (seconds * 1e6).round() as u64
+}
