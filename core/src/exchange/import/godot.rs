@@ -88,3 +88,9 @@ fn add_defaults(
         found.warnings.push(Problem::note(message, fix).at_key(script::NOTE_KEY));
     }
 }
+
+/// Properties that every resource has.
+fn is_built_in(name: &str) -> bool {
+    matches!(name, "script" | "resource_name" | "resource_local_to_scene" | "__meta__")
+        || name.starts_with("metadata/")
+}

@@ -55,8 +55,8 @@ impl Raster {
         // Writers disagree on the byte order of 24-bit samples.
         let kind = match (first(Tag::SampleFormat, 1)?, bits, predictor) {
             (3, 16 | 32 | 64, _) => Kind::Float,
-            (1 | 4, 1..24 | 25..=32 | 64, ..FLOAT_DIFFERENCES) => Kind::Unsigned,
-            (2, 1..24 | 25..=32 | 64, ..FLOAT_DIFFERENCES) => Kind::Signed,
+            (1 | 4, 1..=23 | 25..=32 | 64, ..FLOAT_DIFFERENCES) => Kind::Unsigned,
+            (2, 1..=23 | 25..=32 | 64, ..FLOAT_DIFFERENCES) => Kind::Signed,
             (format, ..) => {
                 let message =
                     format!("the TIFF's {bits}-bit samples of format {format} are not supported");
