@@ -4,31 +4,44 @@
 //! A [`Renderer`] draws a [`Subject`] into [`Targets`], under a [`Sketch`] of overlays. Beneath it
 //! a [`Store`] keeps pieces in [`Pool`]s and has a [`Builder`] fill them; those three need no
 //! render target. [`verify`] reads their work back, and [`read_surface`] a custom surface.
+//!
+//! Modules and members that these pages do not show are for lodscope's own program. They are not
+//! stable.
+
 #![warn(missing_docs)]
 
+mod annotations;
 mod build;
 mod camera;
+mod colors;
+mod compat;
 mod device;
 mod draw;
+#[doc(hidden)]
+pub mod legend;
 mod overlay;
-pub mod palette;
 mod planet;
 mod pool;
 mod resources;
-mod sketch;
+mod scene_frame;
+mod stitch;
 mod store;
-mod subject;
 mod timer;
 mod verify;
 
+pub use annotations::{Annotations as Sketch, Label, Pen};
 pub use build::{Builder, Job, Patch, read_surface};
 pub use camera::Camera;
+pub use compat::{Overlay, Subject, View, palette, verify};
 pub use device::{Gpu, device_descriptor};
-pub use draw::{LayerStats, Renderer, Stats, Targets, View};
-pub use overlay::Overlay;
+pub use draw::{LayerStats, Renderer, Stats, Targets};
 pub use planet::Planet;
 pub use pool::{Pool, Site, SlotContents, SlotShape, Vertex, piece_indices};
-pub use sketch::{Label, Pen, Sketch};
+pub use scene_frame::Viewpoint;
 pub use store::Store;
-pub use subject::{Subject, Viewpoint};
-pub use verify::{Check, Verification, verify};
+pub use verify::{Check, Verification};
+#[doc(hidden)]
+pub use {
+    annotations::Annotations, draw::Shading, overlay::OverlayKind, scene_frame::SceneFrame,
+    verify::verify_frame,
+};

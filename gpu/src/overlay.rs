@@ -1,24 +1,28 @@
-//! The four overlays, and the marks for selections and faults, as sketches.
+//! The overlays, and the marks for selections and faults.
 
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
+use lodscope_core::analysis::measure::Surface;
+use lodscope_core::base::geometry::Rect;
 use lodscope_core::bodies::Obstacle;
-use lodscope_core::plan::{Layout, Piece, Quadtree, Side, Square, plan_rings};
-use lodscope_core::scene::Shape;
-use lodscope_core::stream::Ground;
+use lodscope_core::preset::Scheme;
+use lodscope_core::scene::Shape as BodyShape;
+use lodscope_core::streaming::scheme::{Ink, Shape};
+use lodscope_core::streaming::{Frustum, PieceId, Simulator};
 use lodscope_core::terrain::Terrain;
-use lodscope_core::words;
 use lodscope_core::world::World;
+use lodscope_core::{schemes, words};
 
-use crate::palette::{self, with_alpha};
-use crate::{Label, Pen, Sketch, Subject};
+use crate::colors::{self, with_alpha};
+use crate::{Annotations, Label, Pen, SceneFrame, legend};
 
-/// Past this many squares an overlay would be a blur, and slow.
-const MOST_SQUARES: usize = 6000;
-const NUMBERED_REQUESTS: usize = 9;
+/// Past this many rectangles an overlay would be a blur, and slow.
+const MOST_RECTS: usize = 6000;
+const NUMBERED: usize = 9;
 
 words! {
     /// Marks that lie on the ground. The overlay of the scheme that does not stream shows its plan.
-    Overlay {
+    #[non_exhaustive]
+    OverlayKind {
         /// Node borders by depth, and nodes held split only by hysteresis.
         Splits = "splits",
         /// The three radii, chunks by LOD, and tile borders.
@@ -30,59 +34,217 @@ words! {
     }
 }
 
-impl Sketch {
-    /// Adds an overlay.
-    pub fn overlay(&mut self, subject: Subject<'_>, overlay: Overlay) {
-        match overlay {
-            Overlay::Splits => self.splits(subject),
-            Overlay::Rings => self.rings(subject),
-            Overlay::Queue => self.queue(subject),
-            Overlay::Occluders => self.occluders(subject),
+impl OverlayKind {
+    /// The scheme whose plan it shows. The schemes' overlays come first, in the schemes' order.
+    pub fn scheme(self) -> Option<Scheme> {
+        Scheme::ALL.get(self as usize).copied()
+    }
+
+    /// The overlay that shows a frame's own meshes. For a game's log, the first outlines them.
+    pub fn own(frame: SceneFrame<'_>) -> Self {
+        Self::ALL[if frame.snapshot.explainer.is_some() { frame.preset.scheme as usize } else { 0 }]
+    }
+}
+
+#[doc(hidden)]
+impl Annotations {
+    pub fn add_overlay(&mut self, frame: SceneFrame<'_>, overlay: OverlayKind) {
+        let (snapshot, ground) = (frame.snapshot, frame.world.ground());
+        let is_own = overlay == OverlayKind::own(frame);
+        let shapes = match (overlay.scheme(), &snapshot.explainer) {
+            (None, _) if overlay == OverlayKind::Queue => return self.queue(frame),
+            (None, _) => return self.occluders(frame),
+            (_, Some(own)) if is_own => own.scheme().shapes(own.view(), ground),
+            (Some(scheme), Some(_)) => {
+                let idle = Simulator::new(
+                    schemes::named(scheme, frame.preset),
+                    frame.preset,
+                    snapshot.screen,
+                    1.0,
+                );
+                let (scheme, view) = idle.plan(&snapshot.pose, ground);
+                scheme.shapes(&view, ground)
+            }
+            (_, None) => Vec::new(),
+        };
+        shapes.iter().for_each(|shape| self.shape(frame, shape));
+        if is_own && shapes.is_empty() {
+            let mut meshes: Vec<_> = snapshot.drawn().take(MOST_RECTS).collect();
+            meshes.sort_by_key(|mesh| (std::cmp::Reverse(mesh.level), mesh.rect.bits()));
+            meshes.dedup_by_key(|mesh| mesh.rect);
+            for mesh in meshes {
+                self.outline(
+                    &frame.world.terrain,
+                    mesh.rect,
+                    Pen::new(colors::level(mesh.level), 1.4),
+                );
+            }
         }
     }
 
-    /// Marks the focus, which is too small to see from afar.
-    pub fn focus(&mut self, subject: Subject<'_>) {
-        self.dot(subject.frame.focus, Pen::new(palette::CLEAR, 11.0).on_top());
-        self.line(subject.frame.focus, subject.frame.focus, Pen::new(palette::FOCUS, 7.5).on_top());
+    fn shape(&mut self, frame: SceneFrame<'_>, shape: &Shape) {
+        let (terrain, color) = (&*frame.world.terrain, |ink| legend::of_ink(ink).color);
+        match *shape {
+            Shape::Border { ends, level } => {
+                let ground = frame.snapshot.explainer.as_ref().and_then(|it| it.scheme().ground());
+                self.border(terrain, ground, ends, Pen::new(colors::level(level), 1.6));
+            }
+            Shape::Wash { rect, level } => {
+                self.wash(terrain, rect, with_alpha(colors::level(level), 64))
+            }
+            Shape::Ring { centre, radius_m, level } => {
+                let color = colors::level(level);
+                let faint = Pen::new(with_alpha(color, 90), 1.5).on_top();
+                for pen in [faint, Pen::new(colors::INK, 5.0), Pen::new(color, 3.0)] {
+                    self.circle(terrain, centre, radius_m, pen);
+                }
+            }
+            Shape::Outline { rect, ink } => {
+                self.outline(terrain, rect, Pen::new(with_alpha(color(ink), 220), 1.3))
+            }
+            Shape::Fill { rect, ink: Ink::Culled } => {
+                self.wash(terrain, rect, with_alpha(colors::CULLED, 130))
+            }
+            Shape::Fill { rect, ink } => self.fill(terrain, rect, with_alpha(color(ink), 36)),
+            Shape::Circle { centre, radius_m, ink } => {
+                let width = if ink == Ink::Ahead { 1.2 } else { 2.5 };
+                self.circle(terrain, centre, radius_m, Pen::new(color(ink), width).on_top());
+            }
+            Shape::Frustum { reach_m } => {
+                let frustum = Frustum::new(&frame.snapshot.pose, &frame.snapshot.screen);
+                let corners = frustum.edges.map(|edge| frustum.eye + edge.normalize() * reach_m);
+                let faint = Pen::new(with_alpha(colors::FRUSTUM, 110), 1.0).on_top();
+                for (at, pen) in
+                    (0..4).flat_map(|at| [(at, faint), (at, Pen::new(colors::FRUSTUM, 1.8))])
+                {
+                    self.polyline([frustum.eye, corners[at], corners[(at + 1) % 4]], pen);
+                }
+            }
+        }
     }
 
-    /// Highlights a piece. A node also gets its split and merge circles and its neighbours.
-    pub fn select(&mut self, subject: Subject<'_>, piece: Piece) {
-        let (terrain, streamer) = (&*subject.world.terrain, &subject.frame.streamer);
-        let square = streamer.layout().square(piece);
-        if let Some(node) = streamer
-            .tree()
-            .and_then(|tree| tree.covering(piece))
-            .filter(|node| node.piece() == piece)
-        {
-            for neighbour in Side::ALL.into_iter().filter_map(|side| node.neighbour(side)) {
-                self.fill(terrain, neighbour.square(), with_alpha(palette::NEIGHBOUR, 36));
-                self.outline(terrain, neighbour.square(), Pen::new(palette::NEIGHBOUR, 1.5));
+    /// The focus is too small to see from afar.
+    pub fn mark_focus(&mut self, focus: DVec3) {
+        self.dot(focus, Pen::new(colors::CLEAR, 11.0).on_top());
+        self.line(focus, focus, Pen::new(colors::FOCUS, 7.5).on_top());
+    }
+
+    /// Highlights a piece, with whatever its scheme shows beside it.
+    pub fn mark_piece(&mut self, frame: SceneFrame<'_>, piece: PieceId, rect: Rect) {
+        let explainer = frame.snapshot.explainer.iter();
+        explainer
+            .flat_map(|it| it.scheme().shapes_of(piece, it.view()))
+            .for_each(|it| self.shape(frame, &it));
+        self.fill(&frame.world.terrain, rect, with_alpha(colors::SELECTED, 60));
+        self.outline(&frame.world.terrain, rect, Pen::new(colors::SELECTED, 3.0).on_top());
+    }
+
+    pub fn mark_cracks(&mut self, frame: SceneFrame<'_>) {
+        let seams = Surface::of_snapshot(frame.snapshot, frame.world).seams(&frame.snapshot.pose);
+        let cracks = seams.iter().filter_map(|seam| Some((seam.edge, seam.crack?)));
+        for (rank, ([from, to], crack)) in cracks.take(MOST_RECTS).enumerate() {
+            self.draped(&frame.world.terrain, from, to, Pen::new(colors::CRACK, 2.5));
+            if rank < NUMBERED {
+                self.line(
+                    crack.top,
+                    crack.top - DVec3::Y * crack.gap_m,
+                    Pen::new(colors::CRACK, 3.0).on_top(),
+                );
+                self.dot(crack.top, Pen::new(colors::CRACK, 7.0).on_top());
             }
-            // The finest nodes never split, so their parent's circles are the ones that matter.
-            if let Some(node) =
-                if streamer.layout().level(piece) > 0 { Some(node) } else { node.parent() }
+        }
+    }
+
+    pub fn mark_holes(&mut self, frame: SceneFrame<'_>) {
+        let (mut holes, focus) = (frame.snapshot.holes.clone(), frame.snapshot.pose.focus.xz());
+        holes.sort_by_key(|hole| hole.nearest(focus).distance_squared(focus).to_bits());
+        for &hole in holes.iter().take(MOST_RECTS) {
+            self.fill(&frame.world.terrain, hole, with_alpha(colors::HOLE, 70));
+            self.outline(&frame.world.terrain, hole, Pen::new(with_alpha(colors::HOLE, 200), 1.0));
+        }
+    }
+
+    /// The part of a line along X or Z that lies on `ground`. A plan can reach past it, into the sky.
+    fn border(
+        &mut self,
+        terrain: &Terrain,
+        ground: Option<Rect>,
+        [from, to]: [DVec2; 2],
+        pen: Pen,
+    ) {
+        let line = Rect::between(from.min(to), from.max(to));
+        let on_ground = ground.map_or(line, |ground| line.common(&ground.inset(-1e-6)));
+        if on_ground.size.min_element() >= 0.0 {
+            self.draped(terrain, on_ground.min, on_ground.max(), pen);
+        }
+    }
+
+    fn queue(&mut self, frame: SceneFrame<'_>) {
+        let (terrain, snapshot) = (&*frame.world.terrain, frame.snapshot);
+        self.mark_holes(frame);
+        for entry in snapshot.waiting.iter().filter(|entry| entry.is_remove).take(MOST_RECTS) {
+            let (rect, pen) = (entry.mesh.rect.inset(0.1), Pen::new(colors::REMOVE, 2.0));
+            self.outline(terrain, rect, pen);
+            self.draped(terrain, rect.min, rect.max(), pen);
+        }
+        let creates: Vec<_> = snapshot.requests().collect();
+        for (rank, entry) in creates.iter().enumerate().take(MOST_RECTS).rev() {
+            let (rect, color) = (entry.mesh.rect.inset(0.04), colors::rank(rank, creates.len()));
+            self.fill(terrain, rect, with_alpha(color, 110));
+            self.outline(terrain, rect, Pen::new(color, 1.5));
+        }
+        let numbered: Vec<_> = snapshot
+            .numbered()
+            .filter_map(|(rank, it)| Some((u8::try_from(rank).ok()?, it)))
+            .collect();
+        for &(rank, entry) in numbered.iter().rev().filter(|(rank, _)| *rank < 100) {
+            let color = if entry.since.is_some() { colors::rank(0, 1) } else { colors::BUILT };
+            self.number(terrain.ground_at(entry.mesh.rect.centre()), Vec2::ZERO, rank, color);
+        }
+    }
+
+    fn occluders(&mut self, frame: SceneFrame<'_>) {
+        let (world, snapshot, sight) = (frame.world, frame.snapshot, &frame.snapshot.occlusion);
+        let ray = if sight.is_hidden() { colors::BLOCKED } else { colors::CLEAR };
+        self.line(snapshot.pose.eye, snapshot.pose.focus, Pen::new(ray, 2.0).on_top());
+        self.dot(snapshot.pose.eye, Pen::new(ray, 6.0).on_top());
+        let mut outline = |obstacle: Obstacle, pen: Pen| {
+            if let Obstacle::Body(index) = obstacle {
+                self.body(world, index as usize, pen);
+            }
+        };
+        sight.faded().for_each(|body| outline(body, Pen::new(colors::FADED, 1.8).on_top()));
+        sight
+            .blockers
+            .iter()
+            .for_each(|blocker| outline(blocker.obstacle, Pen::new(colors::BLOCKED, 2.2)));
+        for blocker in sight.unreadable.iter().chain(&sight.blockers) {
+            self.dot(blocker.place, Pen::new(colors::BLOCKED, 7.0).on_top());
+        }
+        for blocker in &sight.blockers {
+            let text = format!("{}: {}", world.name_of(blocker.obstacle), blocker.reason.label());
+            self.labels.push(Label { at: blocker.place, text, color: colors::BLOCKED });
+        }
+        for (order, &hit) in sight.hits.iter().enumerate().rev() {
+            let blocks = sight.blockers.iter().any(|blocker| blocker.obstacle == hit);
+            if let Some(crossing) =
+                snapshot.sightline.crossings.iter().find(|crossing| crossing.obstacle == hit)
             {
-                let (split, merge) = node.split_distances();
-                self.circle(
-                    terrain,
-                    node.square().centre(),
-                    split,
-                    Pen::new(palette::SPLIT, 2.5).on_top(),
-                );
-                self.circle(
-                    terrain,
-                    node.square().centre(),
-                    merge,
-                    Pen::new(palette::MERGE, 2.5).on_top(),
+                let color = if blocks { colors::BLOCKED } else { colors::FADED };
+                // From the game's camera every hit lies on the player, so the numbers fan out.
+                let aside = Vec2::new(22.0 * order as f32 - 22.0, 34.0);
+                self.number(
+                    snapshot.pose.eye.lerp(snapshot.pose.focus, crossing.along),
+                    aside,
+                    order as u8 + 1,
+                    color,
                 );
             }
         }
-        self.fill(terrain, square, with_alpha(palette::SELECTED, 60));
-        self.outline(terrain, square, Pen::new(palette::SELECTED, 3.0).on_top());
     }
+}
 
+impl Annotations {
     /// Outlines a body, by its place in the scene.
     pub fn body(&mut self, world: &World, index: usize, pen: Pen) {
         let (Some(placed), Some(body)) =
@@ -90,7 +252,7 @@ impl Sketch {
         else {
             return;
         };
-        if body.shape == Shape::Box {
+        if body.shape == BodyShape::Box {
             self.cage(
                 placed.position,
                 DVec3::AXES.map(|axis| placed.rotation * (axis * DVec3::from(body.size) / 2.0)),
@@ -101,217 +263,4 @@ impl Sketch {
             self.cage((min + max) / 2.0, DVec3::AXES.map(|axis| axis * (max - min) / 2.0), pen);
         }
     }
-
-    /// Marks every seam that is wider than the skirt.
-    pub fn cracks(&mut self, subject: Subject<'_>) {
-        let seams = subject.frame.gauge(subject.world).seams();
-        let cracks = seams.iter().take_while(|seam| seam.gap_m > subject.preset.skirt_drop());
-        for (rank, seam) in cracks.take(MOST_SQUARES).enumerate() {
-            self.draped(
-                &subject.world.terrain,
-                seam.edge[0],
-                seam.edge[1],
-                Pen::new(palette::CRACK, 2.5),
-            );
-            if rank < NUMBERED_REQUESTS {
-                self.line(
-                    seam.top,
-                    seam.top - DVec3::Y * seam.gap_m,
-                    Pen::new(palette::CRACK, 3.0).on_top(),
-                );
-                self.dot(seam.top, Pen::new(palette::CRACK, 7.0).on_top());
-            }
-        }
-    }
-
-    /// Marks missing ground.
-    pub fn holes(&mut self, subject: Subject<'_>) {
-        let (terrain, focus, mut holes) =
-            (&*subject.world.terrain, subject.frame.focus.xz(), Vec::new());
-        let layout = subject.frame.streamer.layout();
-        let radius = if subject.frame.streamer.tree().is_some() {
-            layout.quadtree.root_size() * 3.0
-        } else {
-            layout.rings.chunk_size * 128.0
-        };
-        subject.frame.streamer.holes_within(focus, radius, terrain, |hole| holes.push(hole));
-        holes.sort_by(|a, b| {
-            a.nearest(focus)
-                .distance_squared(focus)
-                .total_cmp(&b.nearest(focus).distance_squared(focus))
-        });
-        for &hole in holes.iter().take(MOST_SQUARES) {
-            self.fill(terrain, hole, with_alpha(palette::HOLE, 70));
-            self.outline(terrain, hole, Pen::new(with_alpha(palette::HOLE, 200), 1.0));
-        }
-    }
-
-    /// The part of a line along X or Z that lies on `ground`. A plan can reach past it, into the sky.
-    fn border(&mut self, terrain: &Terrain, ground: Square, ends: [DVec2; 2], pen: Pen) {
-        let ground = inset(ground, -1e-6);
-        let [from, to] = ends.map(|end| end.clamp(ground.min, ground.max()));
-        if ends[0].min(ends[1]).cmple(ground.max()).all()
-            && ends[0].max(ends[1]).cmpge(ground.min).all()
-        {
-            self.draped(terrain, from, to, pen);
-        }
-    }
-
-    fn splits(&mut self, subject: Subject<'_>) {
-        let (terrain, layout) = (&*subject.world.terrain, Layout::of(subject.preset));
-        let mut plan = Quadtree::new(&layout.quadtree);
-        let tree = subject.frame.streamer.tree().unwrap_or_else(|| {
-            plan.select(subject.frame.focus.xz());
-            &plan
-        });
-        let ground = streamed_ground(subject);
-        let mut leaves: Vec<_> = tree.leaves().collect();
-        leaves.sort_by_key(|leaf| leaf.depth());
-        for leaf in &leaves[leaves.len().saturating_sub(MOST_SQUARES)..] {
-            let (square, pen) =
-                (leaf.square(), Pen::new(palette::level(layout.level(leaf.piece())), 1.6));
-            for side in Side::ALL {
-                // A shared edge is drawn once, by the finer leaf, or else by the south or east one.
-                let yields = leaf.neighbour(side).is_some_and(|other| {
-                    !other.is_leaf()
-                        || (other.depth() == leaf.depth()
-                            && matches!(side, Side::South | Side::East))
-                });
-                if !yields {
-                    let outward =
-                        DVec2::new(side.step().0.into(), side.step().1.into()) * square.size / 2.0;
-                    let middle = square.centre() + outward;
-                    let ends = [middle - outward.perp(), middle + outward.perp()];
-                    self.border(terrain, ground, ends, pen);
-                }
-            }
-        }
-        for node in tree.nodes().filter(|node| node.is_held()).take(MOST_SQUARES) {
-            self.outline(
-                terrain,
-                inset(node.square(), 0.025),
-                Pen::new(with_alpha(palette::HELD, 210), 1.2),
-            );
-        }
-    }
-
-    fn rings(&mut self, subject: Subject<'_>) {
-        let (terrain, layout, streamer) =
-            (&*subject.world.terrain, Layout::of(subject.preset), &subject.frame.streamer);
-        let (rings, focus) = (&layout.rings, streamer.seen_focus());
-        let (first_corner, ground) = (loaded_tiles(subject).min, streamed_ground(subject));
-        let (across, pen) =
-            (2 * rings.tile_radius + 1, Pen::new(with_alpha(palette::level(3), 220), 1.4));
-        for (line, step) in (0..=across).flat_map(|line| (0..across).map(move |step| (line, step)))
-        {
-            for (along, aside) in [(DVec2::X, DVec2::Y), (DVec2::Y, DVec2::X)] {
-                let from = aside * f64::from(line) + along * f64::from(step);
-                let ends = [from, from + along].map(|end| first_corner + end * rings.tile_size());
-                self.border(terrain, ground, ends, pen);
-            }
-        }
-        let chunks = plan_rings(rings, focus, |centre| terrain.is_populated(centre));
-        for &chunk in chunks.iter().filter(|_| chunks.len() <= MOST_SQUARES) {
-            self.wash(
-                terrain,
-                inset(layout.square(chunk), 0.05),
-                with_alpha(palette::level(layout.level(chunk)), 64),
-            );
-        }
-        for (lod, radius) in (0..).zip(rings.radii()) {
-            let radius = radius * rings.chunk_size;
-            self.circle(
-                terrain,
-                focus,
-                radius,
-                Pen::new(with_alpha(palette::level(lod), 90), 1.5).on_top(),
-            );
-            self.circle(terrain, focus, radius, Pen::new(palette::INK, 5.0));
-            self.circle(terrain, focus, radius, Pen::new(palette::level(lod), 3.0));
-        }
-    }
-
-    fn queue(&mut self, subject: Subject<'_>) {
-        let (terrain, streamer) = (&*subject.world.terrain, &subject.frame.streamer);
-        self.holes(subject);
-        for &piece in streamer.remove_queue().iter().take(MOST_SQUARES) {
-            let (square, pen) =
-                (inset(streamer.layout().square(piece), 0.1), Pen::new(palette::REMOVE, 2.0));
-            self.outline(terrain, square, pen);
-            self.draped(terrain, square.min, square.max(), pen);
-        }
-        let creates = streamer.create_queue();
-        for (rank, request) in creates.iter().enumerate().take(MOST_SQUARES).rev() {
-            let (square, color) = (
-                inset(streamer.layout().square(request.piece), 0.04),
-                palette::rank(rank, creates.len()),
-            );
-            self.fill(terrain, square, with_alpha(color, 110));
-            self.outline(terrain, square, Pen::new(color, 1.5));
-        }
-        for (rank, request) in creates.iter().enumerate().take(NUMBERED_REQUESTS).rev() {
-            let centre = terrain.ground_at(streamer.layout().square(request.piece).centre());
-            self.number(centre, Vec2::ZERO, rank as u8 + 1, palette::rank(0, 1));
-        }
-    }
-
-    fn occluders(&mut self, subject: Subject<'_>) {
-        let (world, frame, sight) = (subject.world, subject.frame, &subject.frame.sight);
-        let ray = if sight.is_hidden() { palette::BLOCKED } else { palette::CLEAR };
-        self.line(frame.eye, frame.focus, Pen::new(ray, 2.0).on_top());
-        self.dot(frame.eye, Pen::new(ray, 6.0).on_top());
-        let mut outline = |obstacle: Obstacle, pen: Pen| {
-            if let Obstacle::Body(index) = obstacle {
-                self.body(world, index as usize, pen);
-            }
-        };
-        sight.faded().for_each(|body| outline(body, Pen::new(palette::FADED, 1.8).on_top()));
-        sight
-            .blockers
-            .iter()
-            .for_each(|blocker| outline(blocker.obstacle, Pen::new(palette::BLOCKED, 2.2)));
-        for blocker in sight.unreadable.iter().chain(&sight.blockers) {
-            self.dot(blocker.place, Pen::new(palette::BLOCKED, 7.0).on_top());
-        }
-        for blocker in &sight.blockers {
-            let text = format!("{}: {}", world.name_of(blocker.obstacle), blocker.reason.label());
-            self.labels.push(Label { at: blocker.place, text, color: palette::BLOCKED });
-        }
-        for (order, &hit) in sight.hits.iter().enumerate().rev() {
-            let blocks = sight.blockers.iter().any(|blocker| blocker.obstacle == hit);
-            if let Some(crossing) =
-                frame.sightline.crossings.iter().find(|crossing| crossing.obstacle == hit)
-            {
-                let color = if blocks { palette::BLOCKED } else { palette::FADED };
-                // From the game's camera every hit lies on the player, so the numbers fan out.
-                let aside = Vec2::new(22.0 * order as f32 - 22.0, 34.0);
-                self.number(
-                    frame.eye.lerp(frame.focus, crossing.along),
-                    aside,
-                    order as u8 + 1,
-                    color,
-                );
-            }
-        }
-    }
-}
-
-fn loaded_tiles(subject: Subject<'_>) -> Square {
-    let (size, radius) =
-        (subject.preset.rings.tile_size(), f64::from(subject.preset.rings.tile_radius));
-    let middle = (subject.frame.streamer.seen_focus() / size).floor();
-    Square { min: (middle - radius) * size, size: (2.0 * radius + 1.0) * size }
-}
-
-/// The roots, or the loaded tiles.
-fn streamed_ground(subject: Subject<'_>) -> Square {
-    match subject.frame.streamer.tree().and_then(|tree| tree.nodes().next()) {
-        Some(first_root) => Square { size: 3.0 * first_root.square().size, ..first_root.square() },
-        None => loaded_tiles(subject),
-    }
-}
-
-/// A square with a share of its side taken off all round.
-fn inset(square: Square, share: f64) -> Square {
-    Square { min: square.min + square.size * share, size: square.size * (1.0 - 2.0 * share) }
 }

@@ -1,59 +1,65 @@
-//! Keeps the GPU's slots in step with what a streamer holds.
+//! Keeps the GPU's slots in step with what a snapshot holds.
 
-use lodscope_core::Problem;
-use lodscope_core::plan::{Layout, Piece};
-use lodscope_core::preset::{Preset, Scheme};
-use lodscope_core::stream::Streamer;
-use lodscope_core::world::World;
-use rustc_hash::{FxHashMap, FxHashSet};
+use lodscope_core::streaming::{Drawn, Mesh, PieceId};
+use lodscope_core::{Problem, limits};
+use rustc_hash::FxHashMap;
 
-use crate::{Builder, Gpu, Job, Pool, SlotContents, SlotShape};
+use crate::stitch::Stitches;
+use crate::{Builder, Gpu, Job, Pool, SceneFrame, SlotShape};
+
+/// The most vertices along a slot's side. A game's larger meshes are drawn with this many.
+const MOST_RESOLUTION: u32 = 257;
+
+/// A mesh's rectangle, since a chunk keeps its slot when it changes LOD.
+type Ground = [u64; 4];
 
 /// A pool, and the job that last filled each slot that is in use.
 struct Shelf {
     pool: Pool,
-    /// By the piece's ground, since a chunk keeps its slot when it changes LOD.
-    held: FxHashMap<Piece, Job>,
-}
-
-fn ground_of(piece: Piece) -> Piece {
-    match piece {
-        Piece::Chunk { x, z, .. } => Piece::Chunk { x, z, lod: 0 },
-        _ => piece,
-    }
+    held: FxHashMap<Ground, Job>,
+    grounds: FxHashMap<PieceId, Ground>,
 }
 
 impl Shelf {
     fn new(gpu: &Gpu, (shape, capacity): (SlotShape, u32)) -> Self {
-        Self { pool: Pool::new(gpu, shape, capacity), held: FxHashMap::default() }
+        Self {
+            pool: Pool::new(gpu, shape, capacity),
+            held: FxHashMap::default(),
+            grounds: FxHashMap::default(),
+        }
     }
 
-    /// Frees what has gone and builds what is new. Returns how many pieces it built.
+    /// Frees what has gone and builds what is new. Returns how many meshes it built. Of several on
+    /// one rectangle, only the first is held.
     fn follow(
         &mut self,
-        pieces: &[Piece],
-        layout: &Layout,
+        meshes: &[&Mesh],
+        stitches: &FxHashMap<PieceId, Stitches>,
         builder: &Builder,
         refill: bool,
     ) -> Result<usize, Problem> {
-        let staying: FxHashSet<Piece> = pieces.iter().copied().map(ground_of).collect();
-        let has_room = self.pool.reserve(pieces.len() as u32);
+        let staying: FxHashMap<Ground, PieceId> =
+            meshes.iter().rev().map(|it| (it.rect.bits(), it.id)).collect();
+        let has_room = self.pool.reserve(staying.len() as u32);
+        self.grounds.clear();
         // After a refusal nothing is kept, so nothing can be out of date.
         for (_, job) in
-            self.held.extract_if(|ground, _| has_room.is_err() || !staying.contains(ground))
+            self.held.extract_if(|ground, _| has_room.is_err() || !staying.contains_key(ground))
         {
             self.pool.release(job.slot);
         }
         has_room?;
         let mut jobs = Vec::new();
-        for &piece in pieces {
-            let held = self.held.get(&ground_of(piece));
-            let job =
-                Job::of(held.map_or_else(|| self.pool.take(), |job| Ok(job.slot))?, layout, piece);
+        for mesh in meshes.iter().filter(|mesh| staying[&mesh.rect.bits()] == mesh.id) {
+            let held = self.held.get(&mesh.rect.bits());
+            let slot = held.map_or_else(|| self.pool.take(), |job| Ok(job.slot))?;
+            let stitches = stitches.get(&mesh.id).copied().unwrap_or_default();
+            let job = Job::of_mesh(slot, mesh, self.pool.shape().resolution, stitches);
             if refill || held != Some(&job) {
-                self.held.insert(ground_of(piece), job.clone());
+                self.held.insert(mesh.rect.bits(), job.clone());
                 jobs.push(job);
             }
+            self.grounds.insert(mesh.id, mesh.rect.bits());
         }
         Ok(builder.build(&self.pool, &jobs))
     }
@@ -63,37 +69,36 @@ impl Shelf {
 pub struct Store {
     gpu: Gpu,
     pub(crate) builder: Builder,
-    /// Pieces, then tile meshes.
+    /// Pieces, then underlays.
     shelves: [Shelf; 2],
     builds: u64,
 }
 
 impl Store {
-    /// A store that holds nothing yet.
-    pub fn new(gpu: &Gpu, world: &World, preset: &Preset) -> Result<Self, Problem> {
-        let builder = Builder::new(gpu, world, &Layout::of(preset))?;
-        let shelves = pools_for(preset, &builder).map(|plan| Shelf::new(gpu, plan));
+    pub(crate) fn for_frame(gpu: &Gpu, frame: SceneFrame<'_>) -> Result<Self, Problem> {
+        let builder = Builder::for_levels(gpu, frame.world, &frame.snapshot.profile.levels)?;
+        let shelves = pools_for(frame, &builder).map(|plan| Shelf::new(gpu, plan));
         Ok(Self { gpu: gpu.clone(), builder, shelves, builds: 0 })
     }
 
-    /// Catches up with a streamer, however far it has moved. It builds only what is new or out of
-    /// date, and replaces a pool only when its size or the shape of its slots changes.
-    pub fn follow(
-        &mut self,
-        world: &World,
-        preset: &Preset,
-        streamer: &Streamer,
-    ) -> Result<(), Problem> {
-        let layout = streamer.layout();
-        let refill = self.builder.set_world(world, layout)?;
-        let (plans, contents) =
-            (pools_for(preset, &self.builder), [streamer.resident(), streamer.built_tiles()]);
+    /// Builds only what is new or out of date, and replaces a pool only when its plan changes.
+    pub(crate) fn hold(&mut self, frame: SceneFrame<'_>) -> Result<(), Problem> {
+        let snapshot = frame.snapshot;
+        let refill = self.builder.follow(frame.world, &snapshot.profile.levels)?;
+        let (plans, stitches) = (pools_for(frame, &self.builder), Stitches::in_snapshot(snapshot));
+        // What a game keeps hidden is its cache, and can be any size.
+        let held = snapshot
+            .resident
+            .iter()
+            .filter(|it| snapshot.explainer.is_some() || it.drawn != Drawn::No);
+        let (underlays, pieces): (Vec<_>, Vec<_>) =
+            held.map(|it| &it.mesh).partition(|it| it.is_underlay);
         let mut outcome = Ok(());
-        for ((shelf, plan), pieces) in self.shelves.iter_mut().zip(plans).zip(contents) {
+        for ((shelf, plan), meshes) in self.shelves.iter_mut().zip(plans).zip([pieces, underlays]) {
             if plan != (shelf.pool.shape(), shelf.pool.capacity()) {
                 *shelf = Shelf::new(&self.gpu, plan);
             }
-            let built = shelf.follow(&pieces, layout, &self.builder, refill);
+            let built = shelf.follow(&meshes, &stitches, &self.builder, refill);
             outcome = outcome.and(built.map(|built| self.builds += built as u64));
         }
         self.gpu.check().and(outcome)
@@ -109,34 +114,25 @@ impl Store {
         self.builds
     }
 
-    /// The job that filled a piece's slot, if it has one.
-    pub fn job_of(&self, piece: Piece) -> Option<&Job> {
-        self.shelves[usize::from(piece.is_tile())].held.get(&ground_of(piece))
-    }
-
-    /// Waits for the GPU and reads a piece's slot.
-    pub fn read(&self, piece: Piece) -> Result<SlotContents, Problem> {
-        let missing =
-            || Problem::error(format!("{piece} is not resident"), "read a resident piece");
-        self.pools()[usize::from(piece.is_tile())]
-            .read(self.job_of(piece).ok_or_else(missing)?.slot)
+    pub(crate) fn job_for(&self, id: PieceId) -> Option<&Job> {
+        self.shelves.iter().find_map(|shelf| shelf.held.get(shelf.grounds.get(&id)?))
     }
 }
 
 /// The shape and capacity of both pools.
-fn pools_for(preset: &Preset, builder: &Builder) -> [(SlotShape, u32); 2] {
-    let shape = |resolution, level| SlotShape {
-        resolution,
-        texels: preset.pool.detail_texels,
+fn pools_for(frame: SceneFrame<'_>, builder: &Builder) -> [(SlotShape, u32); 2] {
+    let (profile, pool) = (&frame.snapshot.profile, &frame.preset.pool);
+    let shape = |resolution: u32, level| SlotShape {
+        resolution: resolution.clamp(2, MOST_RESOLUTION),
+        texels: pool.detail_texels,
         sites: builder.slot_sites(level),
     };
-    let (rings, tile_level) = (&preset.rings, Layout::of(preset).level(Piece::Tile { x: 0, z: 0 }));
-    let (resolution, tiles) = match preset.scheme {
-        Scheme::Quadtree => (preset.quadtree.resolution, 0),
-        Scheme::Rings => (
-            rings.lod_resolutions.into_iter().fold(2, u32::max),
-            (2 * rings.tile_radius + 1).pow(2),
-        ),
-    };
-    [(shape(resolution, 0), preset.pool.slots), (shape(rings.tile_resolution, tile_level), tiles)]
+    let capacity =
+        |simulated| if frame.snapshot.explainer.is_some() { simulated } else { limits::SLOTS };
+    let underlays =
+        profile.underlays.map(|it| (shape(it.resolution, it.level), capacity(it.count)));
+    [
+        (shape(profile.resolution, 0), capacity(pool.slots)),
+        underlays.unwrap_or((shape(2, u32::MAX), 0)),
+    ]
 }

@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
 use lodscope_core::Problem;
 use lodscope_core::plan::Piece;
+use lodscope_core::streaming::PieceId;
 use lodscope_core::terrain::Terrain;
 use serde::Serialize;
 use wgpu::{BufferUsages, ShaderStages};
@@ -10,7 +11,7 @@ use wgpu::{BufferUsages, ShaderStages};
 use crate::build::grid;
 use crate::build::scatter::{Layer, SITE_SAMPLES};
 use crate::resources::WRITE;
-use crate::{Gpu, Job, Planet, SlotContents, Store, Subject};
+use crate::{Gpu, Job, Planet, SceneFrame, SlotContents, Store};
 
 const HEIGHT_TOLERANCE_M: f64 = 0.01;
 /// Eight bits a component lose up to 0.4 degrees.
@@ -45,14 +46,14 @@ impl Check {
         Self { name, unit, samples: 0, worst: 0.0, tolerance, piece: None, passed: true }
     }
 
-    fn add(&mut self, piece: Piece, difference: f64, tolerance: f64) {
+    fn add(&mut self, piece: PieceId, difference: f64, tolerance: f64) {
         let difference = if difference.is_nan() { f64::MAX } else { difference };
         self.samples += 1;
         self.passed &= difference <= tolerance;
         if difference * self.tolerance > self.worst * tolerance
             || (difference > self.worst && tolerance == self.tolerance)
         {
-            (self.worst, self.tolerance, self.piece) = (difference, tolerance, Some(piece));
+            (self.worst, self.tolerance, self.piece) = (difference, tolerance, Piece::of(piece));
         }
     }
 }
@@ -71,18 +72,17 @@ pub struct Verification {
     pub passed: bool,
 }
 
-/// Builds a subject's resident pieces with no render target, and compares them with `reference`,
-/// which is normally the subject's own terrain.
-pub fn verify(
+/// Builds a frame's resident meshes with no render target, and compares them with `reference`,
+/// which is normally the frame's own terrain.
+pub fn verify_frame(
     gpu: &Gpu,
-    subject: Subject<'_>,
+    frame: SceneFrame<'_>,
     reference: &Terrain,
 ) -> Result<Verification, Problem> {
-    let (world, streamer) = (subject.world, &subject.frame.streamer);
-    let mut store = Store::new(gpu, world, subject.preset)?;
-    store.follow(world, subject.preset, streamer)?;
+    let (world, mut store) = (frame.world, Store::for_frame(gpu, frame)?);
+    store.hold(frame)?;
     let radius =
-        Some(subject.planet().radius).filter(|&radius| radius > 0.0).unwrap_or(TRIAL_RADIUS_M);
+        Some(frame.planet().radius).filter(|&radius| radius > 0.0).unwrap_or(TRIAL_RADIUS_M);
     let mut judge = Judge {
         reference,
         blur_m: if world.shader.is_some() {
@@ -96,19 +96,27 @@ pub fn verify(
         baked_normals: Check::new("baked normals", "°", NORMAL_TOLERANCE_DEGREES),
         positions: Check::new("scatter positions", "m", HEIGHT_TOLERANCE_M),
         choices: Check::new("scatter choices", "wrong", 0.0),
+        stitches: Check::new("stitched edges", "m", HEIGHT_TOLERANCE_M),
     };
-    let pieces = [streamer.resident(), streamer.built_tiles()].concat();
+    let held = frame
+        .snapshot
+        .resident
+        .iter()
+        .filter_map(|it| Some((&it.mesh, store.job_for(it.mesh.id)?)));
+    let pieces: Vec<_> = held.collect();
     let mut corners = Vec::new();
-    for (piece, job) in pieces.iter().filter_map(|&piece| Some((piece, store.job_of(piece)?))) {
-        let slot = store.read(piece)?;
+    for &(mesh, job) in &pieces {
+        let (piece, slot) = (mesh.id, store.pools()[usize::from(mesh.is_underlay)].read(job.slot)?);
         judge.mesh(piece, job, &slot);
-        judge.tile(piece, job, &slot, subject.preset.pool.detail_texels);
+        judge.tile(piece, job, &slot, frame.preset.pool.detail_texels);
         store.builder.layers.iter().for_each(|layer| judge.scatter(piece, job, &slot, layer));
-        corners.extend(grid(job.square, 2, 0).map(|xz| (piece, reference.ground_at(xz))));
+        corners.extend(grid(job.rect(), 2, 0).map(|xz| (piece, reference.ground_at(xz))));
     }
-    let planet = check_planet(gpu, Planet { radius, ..subject.planet() }, &corners)?;
+    let planet = check_planet(gpu, Planet { radius, ..frame.planet() }, &corners)?;
     let Judge { vertices, skirts, vertex_normals, baked_normals, positions, choices, .. } = judge;
-    let checks = vec![vertices, skirts, vertex_normals, baked_normals, positions, choices, planet];
+    let mut checks =
+        vec![vertices, skirts, vertex_normals, baked_normals, positions, choices, planet];
+    checks.extend(frame.snapshot.profile.is_stitched.then_some(judge.stitches));
     Ok(Verification {
         adapter: gpu.adapter_name(),
         pieces: pieces.len(),
@@ -127,6 +135,7 @@ struct Judge<'a> {
     baked_normals: Check,
     positions: Check,
     choices: Check,
+    stitches: Check,
 }
 
 impl Judge<'_> {
@@ -157,13 +166,28 @@ impl Judge<'_> {
         (expected.angle_between(normal.as_dvec3()).to_degrees(), allowed)
     }
 
-    fn mesh(&mut self, piece: Piece, job: &Job, slot: &SlotContents) {
+    fn mesh(&mut self, piece: PieceId, job: &Job, slot: &SlotContents) {
         let (side, corner) =
             (job.resolution as usize, DVec3::new(job.square.min.x, 0.0, job.square.min.y));
-        for (xz, vertex) in grid(job.square, job.resolution, 0).zip(&slot.vertices) {
-            let difference =
-                self.reference.ground_at(xz).distance(corner + vertex.position.as_dvec3());
-            self.vertices.add(piece, difference, self.tolerance_m(xz, job));
+        let (rect, spacing) = (job.rect(), job.rect().size / (side - 1) as f64);
+        let reference = self.reference;
+        // Where a vertex belongs, and whether that is on a coarser neighbour's edge.
+        let place = |xz: DVec2| match job
+            .stitches
+            .way_at(((xz - rect.min) / spacing).round().as_uvec2(), job.resolution)
+        {
+            Some(way) => (
+                reference
+                    .ground_at(xz - way * spacing)
+                    .midpoint(reference.ground_at(xz + way * spacing)),
+                true,
+            ),
+            None => (reference.ground_at(xz), false),
+        };
+        for (xz, vertex) in grid(rect, job.resolution, 0).zip(&slot.vertices) {
+            let ((expected, is_stitched), allowed) = (place(xz), self.tolerance_m(xz, job));
+            let check = if is_stitched { &mut self.stitches } else { &mut self.vertices };
+            check.add(piece, expected.distance(corner + vertex.position.as_dvec3()), allowed);
             let (tilt, allowed) =
                 self.tilt(vertex.normal(), xz, job.square.size / (side - 1) as f64, job);
             self.vertex_normals.add(piece, tilt, allowed);
@@ -178,25 +202,25 @@ impl Judge<'_> {
             (0..side).map(move |at| start + way * at as f64 / (side - 1) as f64)
         });
         for (xz, vertex) in
-            rim.map(|uv| job.square.min + uv * job.square.size).zip(&slot.vertices[side * side..])
+            rim.map(|uv| rect.min + uv * rect.size).zip(&slot.vertices[side * side..])
         {
-            let hem = self.reference.ground_at(xz) - DVec3::Y * job.skirt_drop;
+            let hem = place(xz).0 - DVec3::Y * job.skirt_drop;
             let allowed = self.tolerance_m(xz, job).max(FLOAT_SHARE * job.skirt_drop);
             self.skirts.add(piece, hem.distance(corner + vertex.position.as_dvec3()), allowed);
         }
     }
 
-    fn tile(&mut self, piece: Piece, job: &Job, slot: &SlotContents, texels: u32) {
+    fn tile(&mut self, piece: PieceId, job: &Job, slot: &SlotContents, texels: u32) {
         // About a thousand texels a tile, at a stride that visits every row and column.
         let stride = (slot.normals.len() / 1024) | 1;
-        for (xz, &normal) in grid(job.square, texels, 0).zip(&slot.normals).step_by(stride) {
+        for (xz, &normal) in grid(job.rect(), texels, 0).zip(&slot.normals).step_by(stride) {
             let (tilt, allowed) =
                 self.tilt(normal, xz, job.square.size / f64::from(texels - 1), job);
             self.baked_normals.add(piece, tilt, allowed);
         }
     }
 
-    fn scatter(&mut self, piece: Piece, job: &Job, slot: &SlotContents, layer: &Layer) {
+    fn scatter(&mut self, piece: PieceId, job: &Job, slot: &SlotContents, layer: &Layer) {
         let (mut wrong, rules) = (0.0, &layer.rules);
         let sites = slot.sites.iter().skip(rules.first_site as usize);
         for (planned, site) in
@@ -234,7 +258,7 @@ impl Judge<'_> {
 }
 
 /// Bends points with the draws' own WGSL, and compares each with the CPU's point on the sphere.
-fn check_planet(gpu: &Gpu, planet: Planet, points: &[(Piece, DVec3)]) -> Result<Check, Problem> {
+fn check_planet(gpu: &Gpu, planet: Planet, points: &[(PieceId, DVec3)]) -> Result<Check, Problem> {
     let offsets: Vec<Vec4> = points
         .iter()
         .map(|(_, point)| (point - planet.focus).as_vec3().extend(planet.radius as f32))

@@ -65,17 +65,31 @@ impl<'a> Reference<'a> {
     pub fn new(game: &'a Recording) -> Self {
         let (log, mut shapes) = (&game.history.log, Shapes::default());
         let has_resolutions = log.meshes().iter().all(|mesh| mesh.resolution.is_some());
-        let shape_of = log.meshes().iter().map(|it| shapes.of(it.rect, it.resolution.filter(|_| has_resolutions)));
+        let shape_of = log
+            .meshes()
+            .iter()
+            .map(|it| shapes.of(it.rect, it.resolution.filter(|_| has_resolutions)));
         let dropped = game.history.game.as_ref().map_or(&[][..], |facts| &facts.dropped);
         Self { log, dropped, shape_of: shape_of.collect(), shapes, has_resolutions }
     }
 
     /// The agreement over the other log's frames. `mismatch` gets each stretch in which a mesh of
     /// side 0, the game, or of side 1 has no match.
-    pub fn compare(&self, other: &MeshLog, mut mismatch: impl FnMut(usize, u32, Range<u32>)) -> f64 {
-        let known = |mesh: &Mesh| self.shapes.find(mesh.rect, mesh.resolution.filter(|_| self.has_resolutions));
+    pub fn compare(
+        &self,
+        other: &MeshLog,
+        mut mismatch: impl FnMut(usize, u32, Range<u32>),
+    ) -> f64 {
+        let known = |mesh: &Mesh| {
+            self.shapes.find(mesh.rect, mesh.resolution.filter(|_| self.has_resolutions))
+        };
         let unmatched = self.shapes.count()..;
-        let others: Vec<u32> = other.meshes().iter().zip(unmatched).map(|(it, own)| known(it).unwrap_or(own)).collect();
+        let others: Vec<u32> = other
+            .meshes()
+            .iter()
+            .zip(unmatched)
+            .map(|(it, own)| known(it).unwrap_or(own))
+            .collect();
         let shape_of = [&self.shape_of, &others];
         let mut tallies = vec![Tally::default(); self.shapes.count() as usize + others.len()];
         let mut is_drawn = shape_of.map(|shapes| vec![false; shapes.len()]);
@@ -86,7 +100,9 @@ impl<'a> Reference<'a> {
                 for &Event { mesh, op, .. } in events {
                     let shows = matches!(op, Op::Draw(Drawn::Yes | Drawn::Extra));
                     let was_drawn = &mut is_drawn[side][mesh as usize];
-                    if !(shows || op == Op::HIDE || op.is_departure()) || std::mem::replace(was_drawn, shows) == shows {
+                    if !(shows || op == Op::HIDE || op.is_departure())
+                        || std::mem::replace(was_drawn, shows) == shows
+                    {
                         continue;
                     }
                     let shape = shape_of[side][mesh as usize];
@@ -105,7 +121,8 @@ impl<'a> Reference<'a> {
             }
             for shape in touched.drain(..) {
                 let tally = &mut tallies[shape as usize];
-                let ahead = (tally.drawn[0] != tally.drawn[1]).then_some(usize::from(tally.drawn[1] > tally.drawn[0]));
+                let ahead = (tally.drawn[0] != tally.drawn[1])
+                    .then_some(usize::from(tally.drawn[1] > tally.drawn[0]));
                 if let Some((side, since)) = tally.ahead.take_if(|it| Some(it.0) != ahead) {
                     mismatch(side, tally.meshes[side], since..frame);
                 }
@@ -117,7 +134,10 @@ impl<'a> Reference<'a> {
             }
         }
         for tally in &tallies {
-            tally.ahead.into_iter().for_each(|(side, since)| mismatch(side, tally.meshes[side], since..frames));
+            tally
+                .ahead
+                .into_iter()
+                .for_each(|(side, since)| mismatch(side, tally.meshes[side], since..frames));
         }
         if sums[1] == 0 { 1.0 } else { sums[0] as f64 / sums[1] as f64 }
     }
@@ -133,7 +153,11 @@ impl Diff {
             let start = if start > 0 { start.saturating_add(tolerance_frames) } else { 0 };
             let end = if end < frames { end.saturating_sub(tolerance_frames) } else { end };
             if start < end {
-                mismatches.push(Mismatch { mesh: *logs[side].mesh(mesh), is_games: side == 0, frames: start..end });
+                mismatches.push(Mismatch {
+                    mesh: *logs[side].mesh(mesh),
+                    is_games: side == 0,
+                    frames: start..end,
+                });
             }
         });
         mismatches.sort_by_key(|it| (it.frames.start, it.mesh.id));
@@ -144,30 +168,45 @@ impl Diff {
             }
         }
         differing.pop();
-        (1..differing.len()).for_each(|at| differing[at] = differing[at].wrapping_add(differing[at - 1]));
+        (1..differing.len())
+            .for_each(|at| differing[at] = differing[at].wrapping_add(differing[at - 1]));
         let dropped = reference.dropped.iter().flat_map(|it| it.start..it.end.min(frames));
         dropped.for_each(|frame| differing[frame as usize] = 0);
         let equal_frames = differing.iter().filter(|&&meshes| meshes == 0).count() as u32;
-        let mut diff = Self { frames, equal_frames, agreement, first_difference: None, mismatches, differing };
+        let mut diff =
+            Self { frames, equal_frames, agreement, first_difference: None, mismatches, differing };
         let first = diff.differing.iter().position(|&meshes| meshes > 0);
-        diff.first_difference = first.and_then(|frame| diff.difference_on(frame as u32, game, preset));
+        diff.first_difference =
+            first.and_then(|frame| diff.difference_on(frame as u32, game, preset));
         diff
     }
 
     pub fn mismatches_on(&self, frame: u32) -> impl Iterator<Item = &Mismatch> + Clone {
-        let begun = &self.mismatches[..self.mismatches.partition_point(|it| it.frames.start <= frame)];
+        let begun =
+            &self.mismatches[..self.mismatches.partition_point(|it| it.frames.start <= frame)];
         begun.iter().filter(move |mismatch| mismatch.frames.contains(&frame))
     }
 
     /// What differs on a frame, and why.
-    pub fn difference_on(&self, frame: u32, game: &Recording, preset: &Recording) -> Option<Difference> {
-        let of_side = |is_games| self.mismatches_on(frame).filter(move |it| it.is_games == is_games).map(|it| it.mesh);
+    pub fn difference_on(
+        &self,
+        frame: u32,
+        game: &Recording,
+        preset: &Recording,
+    ) -> Option<Difference> {
+        let of_side = |is_games| {
+            self.mismatches_on(frame).filter(move |it| it.is_games == is_games).map(|it| it.mesh)
+        };
         let log = &game.history.log;
         // Where the two disagree about a split, the larger mesh's own numbers say why.
-        let telling = self.mismatches_on(frame).max_by_key(|it| (it.frames.start, it.mesh.rect.area().to_bits(), it.is_games))?;
+        let telling = self
+            .mismatches_on(frame)
+            .max_by_key(|it| (it.frames.start, it.mesh.rect.area().to_bits(), it.is_games))?;
         Some(Difference {
             frame,
-            only_game: of_side(true).filter_map(|mesh| log.game_id(log.index_of(mesh.id)?).cloned()).collect(),
+            only_game: of_side(true)
+                .filter_map(|mesh| log.game_id(log.index_of(mesh.id)?).cloned())
+                .collect(),
             only_preset: of_side(false).map(|mesh| mesh.id.to_string()).collect(),
             reason: reason(telling, frame, game, preset),
         })
@@ -177,39 +216,71 @@ impl Diff {
     pub fn verdict(&self) -> String {
         // Rounding must not turn a near miss into a match.
         let agreement = (self.agreement * 10_000.0).floor() / 10_000.0;
-        format!("The same meshes are drawn on {} of {} frames; the agreement is {agreement}.", count(self.equal_frames), count(self.frames))
+        format!(
+            "The same meshes are drawn on {} of {} frames; the agreement is {agreement}.",
+            count(self.equal_frames),
+            count(self.frames)
+        )
     }
 }
 
-fn reason(&Mismatch { mesh, is_games, .. }: &Mismatch, frame: u32, game: &Recording, preset: &Recording) -> String {
+fn reason(
+    &Mismatch { mesh, is_games, .. }: &Mismatch,
+    frame: u32,
+    game: &Recording,
+    preset: &Recording,
+) -> String {
     let (log, snapshot) = (&game.history.log, preset.snapshot(frame));
-    let Some(scheme) = snapshot.explainer.as_ref().map(|it| it.scheme()) else { return String::new() };
+    let Some(scheme) = snapshot.explainer.as_ref().map(|it| it.scheme()) else {
+        return String::new();
+    };
     let explained = |id| {
         let reasons = explain::piece(preset, &snapshot, id).into_iter();
-        let telling = reasons.filter(|it| !["Neighbours", "Drawn", "Widest"].iter().any(|start| it.starts_with(start)));
+        let telling = reasons.filter(|it| {
+            !["Neighbours", "Drawn", "Widest"].iter().any(|start| it.starts_with(start))
+        });
         telling.collect::<Vec<_>>().join(" ")
     };
     if !is_games {
         let live = log.before(frame + 1).sorted().into_iter();
         let twin = live.into_iter().find(|it| log.mesh(it.0).is_same_ground(&mesh));
         let in_game = match twin.map(|(index, status)| (log.mesh(index), status)) {
-            Some((twin, status)) if status.is_drawn() => format!("draws it with {} vertices a side, not {}", twin.resolution.unwrap_or(0), mesh.resolution.unwrap_or(0)),
+            Some((twin, status)) if status.is_drawn() => format!(
+                "draws it with {} vertices a side, not {}",
+                twin.resolution.unwrap_or(0),
+                mesh.resolution.unwrap_or(0)
+            ),
             Some((_, status)) if status.is_resident => "has it, but hidden".into(),
-            Some((_, status)) => format!("has been waiting for it since frame {}", status.requested_on.unwrap_or(frame)),
+            Some((_, status)) => format!(
+                "has been waiting for it since frame {}",
+                status.requested_on.unwrap_or(frame)
+            ),
             None => "does not".into(),
         };
-        return format!("The preset draws {}, and the game {in_game}. {}", mesh.id, explained(mesh.id));
+        return format!(
+            "The preset draws {}, and the game {in_game}. {}",
+            mesh.id,
+            explained(mesh.id)
+        );
     }
     let name = log.name(mesh.id);
     match scheme.piece_like(&mesh) {
-        Some(id) => format!("The game draws `{name}`, which is the preset's {id}, and the preset does not. {}", explained(id)),
+        Some(id) => format!(
+            "The game draws `{name}`, which is the preset's {id}, and the preset does not. {}",
+            explained(id)
+        ),
         None => {
-            let ([x, z], [width, depth]) = (mesh.rect.min.to_array().map(number), mesh.rect.size.to_array().map(number));
-            let vertices = mesh.resolution.map(|side| format!(" with {side} vertices a side")).unwrap_or_default();
+            let ([x, z], [width, depth]) =
+                (mesh.rect.min.to_array().map(number), mesh.rect.size.to_array().map(number));
+            let vertices = mesh
+                .resolution
+                .map(|side| format!(" with {side} vertices a side"))
+                .unwrap_or_default();
             let finest = snapshot.profile.levels.first().map_or(0.0, |level| level.size_m);
             format!(
                 "The game draws `{name}`, {width} x {depth} m from x {x}, z {z}{vertices}, and the preset has no such piece: its finest is {} m with up to {} vertices, on a grid of that size.",
-                number(finest), snapshot.profile.resolution
+                number(finest),
+                snapshot.profile.resolution
             )
         }
     }

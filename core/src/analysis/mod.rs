@@ -1,8 +1,8 @@
 //! What a recording adds up to: measures, findings, explanations, and searches for better presets.
 
+pub mod diff;
 pub mod explain;
 pub mod measure;
 pub mod report;
 pub mod trace;
 pub mod tune;
-pub mod diff;

@@ -17,7 +17,9 @@ pub fn is_capture(path: &Path) -> bool {
     let mut start = Vec::new();
     // Pipes and devices are left unread, because reading one takes its text away.
     let read = path.is_file().then(|| text_of(path).ok()?.take(512).read_to_end(&mut start).ok());
-    let is_signed = read.is_some() && start.trim_ascii_start().starts_with(b"{") && start.windows(SIGN.len()).any(|it| it == SIGN);
+    let is_signed = read.is_some()
+        && start.trim_ascii_start().starts_with(b"{")
+        && start.windows(SIGN.len()).any(|it| it == SIGN);
     is_signed || EXTENSIONS.contains(&&*files::extension(path))
 }
 
@@ -28,7 +30,10 @@ fn text_of(path: &Path) -> Result<impl BufRead, Problem> {
         "gz" => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
         _ => Box::new(file),
     };
-    let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(bytes);
     Ok(BufReader::with_capacity(1 << 16, decoder))
 }
 
@@ -41,25 +46,38 @@ impl Capture {
         })
     }
 
-    fn from_text(mut text: impl BufRead, path: &Path, progress: &Progress) -> Result<Self, Stopped> {
+    fn from_text(
+        mut text: impl BufRead,
+        path: &Path,
+        progress: &Progress,
+    ) -> Result<Self, Stopped> {
         let (mut capture, mut bytes, mut cut_at) = (None::<Self>, Vec::new(), None);
         for number in 1.. {
             bytes.clear();
-            let is_cut = match text.by_ref().take(LINE_BYTES as u64 + 2).read_until(b'\n', &mut bytes) {
-                Ok(0) => break,
-                Ok(_) => false,
-                // So a gzip file ends whose game crashed.
-                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof && capture.is_some() => true,
-                Err(error) => return Err(files::unreadable(path, &error).into()),
-            };
+            let is_cut =
+                match text.by_ref().take(LINE_BYTES as u64 + 2).read_until(b'\n', &mut bytes) {
+                    Ok(0) => break,
+                    Ok(_) => false,
+                    // So a gzip file ends whose game crashed.
+                    Err(error)
+                        if error.kind() == io::ErrorKind::UnexpectedEof && capture.is_some() =>
+                    {
+                        true
+                    }
+                    Err(error) => return Err(files::unreadable(path, &error).into()),
+                };
             let (line, has_end) = (bytes.trim_ascii_end(), bytes.ends_with(b"\n"));
-            check_length(if has_end { line } else { &bytes }).map_err(|problem| problem.at_line(number))?;
-            let line = str::from_utf8(line).map_err(|_| Problem::error("the line is not UTF-8 text", "write it as UTF-8"));
+            check_length(if has_end { line } else { &bytes })
+                .map_err(|problem| problem.at_line(number))?;
+            let line = str::from_utf8(line)
+                .map_err(|_| Problem::error("the line is not UTF-8 text", "write it as UTF-8"));
             let outcome = match (&mut capture, line) {
                 (_, Err(problem)) => Err(problem),
                 (Some(capture), Ok(line)) => capture.push_line(line),
                 (None, Ok("")) => Ok(()),
-                (None, Ok(line)) => Self::from_header(line).map(|it| capture = Some(Self { lines: number, ..it })),
+                (None, Ok(line)) => {
+                    Self::from_header(line).map(|it| capture = Some(Self { lines: number, ..it }))
+                }
             };
             let is_unfinished = || serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_err();
             match outcome {
@@ -72,13 +90,23 @@ impl Capture {
                 break;
             }
         }
-        let mut capture = capture.ok_or_else(|| Problem::error("the file is empty", "have the game write a header, then a line a frame"))?;
+        let mut capture = capture.ok_or_else(|| {
+            Problem::error("the file is empty", "have the game write a header, then a line a frame")
+        })?;
         capture.warnings.extend(cut_at.map(|line| {
-            Problem::warning("the last line is cut short, as a crash leaves it; all before it is read", "").at_line(line)
+            Problem::warning(
+                "the last line is cut short, as a crash leaves it; all before it is read",
+                "",
+            )
+            .at_line(line)
         }));
         capture.warnings = capture.warnings.into_iter().map(|it| it.in_file(path)).collect();
         if capture.frames() == 0 {
-            return Err(Problem::error("the capture has a header but no frames", "have the game write a line a frame").into());
+            return Err(Problem::error(
+                "the capture has a header but no frames",
+                "have the game write a line a frame",
+            )
+            .into());
         }
         Ok(capture)
     }

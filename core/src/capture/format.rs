@@ -26,7 +26,10 @@ impl<'de> Deserialize<'de> for Whole {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         match f64::deserialize(from)? {
             number if f64::from(number as u32) == number => Ok(Self(number as u32)),
-            number => Err(de::Error::custom(format!("{number} is not a whole number from 0 to {}", u32::MAX))),
+            number => Err(de::Error::custom(format!(
+                "{number} is not a whole number from 0 to {}",
+                u32::MAX
+            ))),
         }
     }
 }
@@ -49,7 +52,8 @@ impl<'de> Deserialize<'de> for GameId {
         let id = match Value::deserialize(from)? {
             Value::String(text) => Some(Self::Text(text.into())),
             Value::Number(number) => {
-                let as_float = number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() <= 2f64.powi(53));
+                let as_float =
+                    number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() <= 2f64.powi(53));
                 number.as_i128().or(as_float.map(|it| it as i128)).map(Self::Number)
             }
             _ => None,
@@ -81,19 +85,32 @@ impl Header {
     pub fn parse(text: &str) -> Result<Self, Problem> {
         check_length(text)?;
         let text = text.trim_start_matches('\u{feff}');
-        let version = serde_json::from_str::<Value>(text).ok().and_then(|it| it["lodscope_capture"].as_f64());
+        let version =
+            serde_json::from_str::<Value>(text).ok().and_then(|it| it["lodscope_capture"].as_f64());
         match version {
             Some(version) if version > f64::from(FORMAT) => {
-                let message = format!("the capture is format {version}, newer than the format {FORMAT} that this lodscope reads");
+                let message = format!(
+                    "the capture is format {version}, newer than the format {FORMAT} that this lodscope reads"
+                );
                 return Err(Problem::error(message, "update lodscope"));
             }
             Some(1.0) => {}
-            _ => return Err(Problem::error("this is not a capture's header", "start with the line {\"lodscope_capture\":1}")),
+            _ => {
+                return Err(Problem::error(
+                    "this is not a capture's header",
+                    "start with the line {\"lodscope_capture\":1}",
+                ));
+            }
         }
         let header: Self = serde_json::from_str(text).map_err(|error| broken("header", &error))?;
         within("fps", header.fps, 1.0, 1000.0)?;
         within("fov_degrees", header.fov_degrees, 1.0, 179.0)?;
-        within("viewport", header.viewport.into_iter().flatten().map(|it| it.0.into()), 1.0, 65_536.0)?;
+        within(
+            "viewport",
+            header.viewport.into_iter().flatten().map(|it| it.0.into()),
+            1.0,
+            65_536.0,
+        )?;
         Ok(header)
     }
 
@@ -155,7 +172,10 @@ impl<'a> Line<'a> {
         check_length(text)?;
         let line: Self = serde_json::from_str(text).map_err(|error| broken("frame", &error))?;
         if line.unknown.contains_key("lodscope_capture") {
-            return Err(Problem::error("a second capture starts here", "keep one play a file: have the game overwrite it, not append"));
+            return Err(Problem::error(
+                "a second capture starts here",
+                "keep one play a file: have the game overwrite it, not append",
+            ));
         }
         let metre = header.axes().units_per_metre();
         let farthest = COORDINATE_M * metre;
@@ -168,7 +188,10 @@ impl<'a> Line<'a> {
         within("removals", line.removals.map(|it| it.0.into()), 0.0, 1e7)?;
         for event in line.events.iter().flatten().filter(|it| OPS_ON_A_MESH.contains(&&*it.op)) {
             if event.id.is_none() {
-                return Err(Problem::error(format!("a `{}` event has no `id`", event.op), "name its mesh with any string or integer"));
+                return Err(Problem::error(
+                    format!("a `{}` event has no `id`", event.op),
+                    "name its mesh with any string or integer",
+                ));
             }
             if let Some([x, z, width, depth]) = event.rect {
                 within("rect", [x, z], -10.0 * farthest, 10.0 * farthest)?;
@@ -177,7 +200,12 @@ impl<'a> Line<'a> {
                     ..problem
                 })?;
             }
-            within("resolution", event.resolution.map(|it| it.0.into()), 2.0, MOST_RESOLUTION.into())?;
+            within(
+                "resolution",
+                event.resolution.map(|it| it.0.into()),
+                2.0,
+                MOST_RESOLUTION.into(),
+            )?;
             within("skirt", event.skirt, 0.0, f64::MAX)?;
             within("bytes", event.bytes, 0.0, 1e15)?;
             within("worker", event.worker.map(|it| it.0.into()), 0.0, 65_535.0)?;
@@ -197,8 +225,15 @@ pub(super) fn rect_of([a, b, width, depth]: [f64; 4], axes: Axes) -> Rect {
     Rect { min: corner + across.min(DVec2::ZERO), size: across.abs() }
 }
 
-fn within(field: &str, values: impl IntoIterator<Item = f64>, least: f64, most: f64) -> Result<(), Problem> {
-    let Some(value) = values.into_iter().find(|value| !(least..=most).contains(value)) else { return Ok(()) };
+fn within(
+    field: &str,
+    values: impl IntoIterator<Item = f64>,
+    least: f64,
+    most: f64,
+) -> Result<(), Problem> {
+    let Some(value) = values.into_iter().find(|value| !(least..=most).contains(value)) else {
+        return Ok(());
+    };
     let (side, limit) = if value < least { ("below", least) } else { ("past", most) };
     let message = format!("`{field}` has {value}, {side} the limit of {}", units::number(limit));
     Err(Problem::error(message, "check what the game logs there, and the header's `axes`"))
@@ -206,7 +241,8 @@ fn within(field: &str, values: impl IntoIterator<Item = f64>, least: f64, most: 
 
 pub(super) fn check_length(text: impl AsRef<[u8]>) -> Result<(), Problem> {
     if text.as_ref().len() > LINE_BYTES {
-        let message = format!("the line is longer than the limit of {}", units::bytes(LINE_BYTES as u64));
+        let message =
+            format!("the line is longer than the limit of {}", units::bytes(LINE_BYTES as u64));
         return Err(Problem::error(message, "write a frame a line, and end each with a newline"));
     }
     Ok(())
@@ -214,7 +250,8 @@ pub(super) fn check_length(text: impl AsRef<[u8]>) -> Result<(), Problem> {
 
 fn broken(what: &str, error: &serde_json::Error) -> Problem {
     let cause = error.to_string();
-    let cause: String = cause.rsplit_once(" at line ").map_or(&*cause, |it| it.0).chars().take(200).collect();
+    let cause: String =
+        cause.rsplit_once(" at line ").map_or(&*cause, |it| it.0).chars().take(200).collect();
     let fix = match error.is_data() {
         true => "give the field the type that the capture's schema says",
         false => "write one JSON object a line, with double quotes, decimal points, and no NaN",

@@ -57,7 +57,10 @@ impl Meshes {
     pub fn check_room(&self, new: usize) -> Result<(), Problem> {
         if self.log.meshes().len() + new > MOST_MESHES {
             let message = format!("the capture is past the limit of {} ids", count(MOST_MESHES));
-            return Err(Problem::error(message, "use an id again for the same mesh, or split the capture"));
+            return Err(Problem::error(
+                message,
+                "use an id again for the same mesh, or split the capture",
+            ));
         }
         Ok(())
     }
@@ -67,8 +70,13 @@ impl Meshes {
             self.reset();
             return Ok(());
         }
-        let id = event.id.as_ref().filter(|_| OPS_ON_A_MESH.contains(&&*event.op)).ok_or(Skipped::UnknownOp)?;
-        let at = self.describe(id, event, header).ok_or_else(|| Skipped::Undescribed(id.clone()))?;
+        let id = event
+            .id
+            .as_ref()
+            .filter(|_| OPS_ON_A_MESH.contains(&&*event.op))
+            .ok_or(Skipped::UnknownOp)?;
+        let at =
+            self.describe(id, event, header).ok_or_else(|| Skipped::Undescribed(id.clone()))?;
         let mut slot = self.slots[at as usize];
         match &*event.op {
             "request" => self.request(&mut slot),
@@ -94,15 +102,22 @@ impl Meshes {
         let at = self.by_id.get(id).copied();
         let slot = at.map(|at| self.slots[at as usize]);
         let known = slot.map(|slot| *self.log.mesh(slot.latest));
-        let rect = event.rect.map(|rect| rect_of(rect, header.axes())).or(known.map(|it| it.rect))?;
+        let rect =
+            event.rect.map(|rect| rect_of(rect, header.axes())).or(known.map(|it| it.rect))?;
         // What an event leaves out stays as it was, unless the mesh has moved.
         let same = known.filter(|known| known.rect.matches(&rect));
         let resolution = event.resolution.map(|it| it.0).or(same.and_then(|it| it.resolution));
         let skirt = event.skirt.map(|skirt| skirt / header.axes().units_per_metre());
         let skirt_m = skirt.or(same.map(|it| it.skirt_m)).unwrap_or(0.0);
-        let kept = same.filter(|it| it.resolution == resolution && slot.is_some_and(|it| it.has_own_triangles));
-        let own_triangles = event.triangles.map(|it| it.0.into()).or(kept.and_then(|it| it.triangles));
-        let level = event.level.zip(header.finest_level).map(|(it, finest)| it.0.abs_diff(finest.0).min(31));
+        let kept = same.filter(|it| {
+            it.resolution == resolution && slot.is_some_and(|it| it.has_own_triangles)
+        });
+        let own_triangles =
+            event.triangles.map(|it| it.0.into()).or(kept.and_then(|it| it.triangles));
+        let level = event
+            .level
+            .zip(header.finest_level)
+            .map(|(it, finest)| it.0.abs_diff(finest.0).min(31));
         let mesh = Mesh {
             id: known.map_or(Family::LOGGED.id(0, 0, 0), |known| known.id),
             rect: same.map_or(rect, |same| same.rect),
@@ -110,7 +125,11 @@ impl Meshes {
             skirt_m,
             triangles: own_triangles.or(resolution.map(|side| Mesh::triangles_in(side, skirt_m))),
             level: level.or(same.map(|it| it.level)).unwrap_or(UNTOLD_LEVEL),
-            is_underlay: event.underlay.map(|it| it.0).or(same.map(|it| it.is_underlay)).unwrap_or(false),
+            is_underlay: event
+                .underlay
+                .map(|it| it.0)
+                .or(same.map(|it| it.is_underlay))
+                .unwrap_or(false),
         };
         let at = at.unwrap_or_else(|| {
             self.by_id.insert(id.clone(), self.slots.len() as u32);
@@ -149,7 +168,14 @@ impl Meshes {
         let (mesh, worker) = (slot.requested.unwrap_or(slot.latest), event.worker.map(|it| it.0));
         slot.build = Some(self.builds.len() as u32);
         let (started_on, span) = (self.log.frames(), event.span);
-        self.builds.push(ToldBuild { mesh, started_on, ended_on: None, span, worker, is_wasted: false });
+        self.builds.push(ToldBuild {
+            mesh,
+            started_on,
+            ended_on: None,
+            span,
+            worker,
+            is_wasted: false,
+        });
         self.log.push(mesh, Op::Start);
         self.log.push(mesh, Op::Hold(Hold::Build));
     }

@@ -16,10 +16,10 @@ use meshes::Meshes;
 pub use play::Setting;
 pub use write::write;
 
+use crate::Problem;
 use crate::limits::ROUTE_FRAMES;
 use crate::recording::GameFacts;
 use crate::units::{count, counted};
-use crate::Problem;
 
 /// The format that this release writes, and the newest that it reads.
 pub const FORMAT: u32 = 1;
@@ -72,8 +72,21 @@ impl Capture {
             ..GameFacts::default()
         };
         let (shots, loading, meshes, warnings, ignored) = Default::default();
-        let mut capture = Self { header, shots, loading, meshes, facts, latest_time: f64::MIN, lines: 1, warnings, undescribed_events: 0, ignored };
-        std::mem::take(&mut capture.header.unknown).into_keys().for_each(|it| capture.ignore("field", &it));
+        let mut capture = Self {
+            header,
+            shots,
+            loading,
+            meshes,
+            facts,
+            latest_time: f64::MIN,
+            lines: 1,
+            warnings,
+            undescribed_events: 0,
+            ignored,
+        };
+        std::mem::take(&mut capture.header.unknown)
+            .into_keys()
+            .for_each(|it| capture.ignore("field", &it));
         Ok(capture)
     }
 
@@ -84,22 +97,30 @@ impl Capture {
         if text.is_empty() {
             return Ok(());
         }
-        let line = Line::parse(text, &self.header).and_then(|line| self.check(&line).map(|()| line));
+        let line =
+            Line::parse(text, &self.header).and_then(|line| self.check(&line).map(|()| line));
         self.push(line.map_err(|problem| problem.at_line(self.lines))?);
         Ok(())
     }
 
     fn check(&self, line: &Line) -> Result<(), Problem> {
         if self.shots.is_empty() && line.focus.is_none() {
-            return Err(Problem::error("the first frame has no `focus`", "add the player's position, as `\"focus\":[x,y,z]`"));
+            return Err(Problem::error(
+                "the first frame has no `focus`",
+                "add the player's position, as `\"focus\":[x,y,z]`",
+            ));
         }
         if self.shots.len() + line.dropped() as usize >= ROUTE_FRAMES {
-            let message = format!("the capture is past the limit of {} frames", count(ROUTE_FRAMES));
+            let message =
+                format!("the capture is past the limit of {} frames", count(ROUTE_FRAMES));
             return Err(Problem::error(message, "split it into shorter captures"));
         }
         if let Some(time) = line.time.filter(|&time| time < self.latest_time) {
             let message = format!("`time` goes back from {} to {time}", self.latest_time);
-            return Err(Problem::error(message, "log a clock that only runs forward, and keep one play a file"));
+            return Err(Problem::error(
+                message,
+                "log a clock that only runs forward, and keep one play a file",
+            ));
         }
         self.meshes.check_room(line.events.iter().flatten().filter(|it| it.rect.is_some()).count())
     }
@@ -110,7 +131,11 @@ impl Capture {
         let shot = Shot {
             focus: point(line.focus).or(before.map(|it| it.focus)).unwrap_or_default(),
             eye: point(line.eye).or(before.map(|it| it.eye)).unwrap_or(DVec3::NAN),
-            look: line.look.map(|it| axes.direction(it.into())).or(before.map(|it| it.look)).unwrap_or_default(),
+            look: line
+                .look
+                .map(|it| axes.direction(it.into()))
+                .or(before.map(|it| it.look))
+                .unwrap_or_default(),
             time: line.time.unwrap_or(f64::NAN),
             is_jump: line.jump.map(|it| it.0),
         };
@@ -120,7 +145,8 @@ impl Capture {
         self.latest_time = line.time.unwrap_or(self.latest_time);
 
         let events = line.events.unwrap_or_default();
-        let is_loading = line.loading.is_some_and(|it| it.0) || events.iter().any(|it| it.op == "reset");
+        let is_loading =
+            line.loading.is_some_and(|it| it.0) || events.iter().any(|it| it.op == "reset");
         if is_loading {
             self.loading.push(frame);
             facts.warmups.extend((frame > 0).then_some((frame, line.warmup_frames.map(|it| it.0))));
@@ -160,7 +186,10 @@ impl Capture {
 
     fn ignore(&mut self, kind: &str, name: &str) {
         const MOST_NAMES: usize = 20;
-        let name = format!("{kind} `{}`", name.chars().take(40).flat_map(char::escape_debug).collect::<String>());
+        let name = format!(
+            "{kind} `{}`",
+            name.chars().take(40).flat_map(char::escape_debug).collect::<String>()
+        );
         let is_listed = self.ignored.len() < MOST_NAMES || self.ignored.contains_key(&name);
         *self.ignored.entry(if is_listed { name } else { "others".into() }).or_default() += 1;
     }
@@ -169,7 +198,9 @@ impl Capture {
         self.undescribed_events += 1;
         if self.undescribed_events <= MOST_WARNINGS {
             let id: String = id.chars().take(60).collect();
-            let message = format!("`{op}` names the mesh `{id}`, which no event has described, and is left out");
+            let message = format!(
+                "`{op}` names the mesh `{id}`, which no event has described, and is left out"
+            );
             let fix = "give a mesh's first event a `rect`, as [least x, least z, width, depth]";
             self.warnings.push(Problem::warning(message, fix).at_line(self.lines));
         }
@@ -199,12 +230,21 @@ impl Capture {
     pub fn problems(&self) -> Vec<Problem> {
         let mut problems = self.warnings.clone();
         if let Some(more @ 1..) = self.undescribed_events.checked_sub(MOST_WARNINGS) {
-            problems.push(Problem::warning(format!("{} for meshes that were never described", counted(more, "more event")), ""));
+            problems.push(Problem::warning(
+                format!("{} for meshes that were never described", counted(more, "more event")),
+                "",
+            ));
         }
         if !self.ignored.is_empty() {
-            let each = self.ignored.iter().map(|(name, &times)| format!("{name} ({})", counted(times, "time")));
+            let each = self
+                .ignored
+                .iter()
+                .map(|(name, &times)| format!("{name} ({})", counted(times, "time")));
             let message = format!("not known, and ignored: {}", Vec::from_iter(each).join(", "));
-            problems.push(Problem::note(message, "check the spelling, if lodscope should read one of them"));
+            problems.push(Problem::note(
+                message,
+                "check the spelling, if lodscope should read one of them",
+            ));
         }
         problems
     }

@@ -66,10 +66,12 @@ impl Capture {
         track.teleports = (1..track.frames()).filter(is_jump).collect();
         if self.shots.iter().any(|shot| shot.eye.is_nan()) {
             track.follow(&scene.camera);
-track.keep_clear(&scene.camera, &world.terrain);
+            track.keep_clear(&scene.camera, &world.terrain);
         }
         track.eye.resize(self.shots.len(), DVec3::ZERO);
-        for (eye, shot) in track.eye.iter_mut().zip(&self.shots).filter(|(_, shot)| !shot.eye.is_nan()) {
+        for (eye, shot) in
+            track.eye.iter_mut().zip(&self.shots).filter(|(_, shot)| !shot.eye.is_nan())
+        {
             (*eye, track.has_own_eye) = (shot.eye, true);
         }
         if self.shots.iter().any(|shot| shot.look != DVec3::ZERO) {
@@ -86,22 +88,36 @@ track.keep_clear(&scene.camera, &world.terrain);
 
     /// `earlier` is a recording of this capture's first frames, which saves work if it was made in
     /// the same setting.
-    pub fn record(&self, setting: Setting, earlier: Option<&Recording>, progress: &Progress) -> Result<Recording, Stopped> {
+    pub fn record(
+        &self,
+        setting: Setting,
+        earlier: Option<&Recording>,
+        progress: &Progress,
+    ) -> Result<Recording, Stopped> {
         let Setting { name, world, has_terrain, preset } = setting;
-        let earlier = earlier.filter(|it| Arc::ptr_eq(it.world(), world) && it.frames() <= self.frames());
+        let earlier =
+            earlier.filter(|it| Arc::ptr_eq(it.world(), world) && it.frames() <= self.frames());
         let known = earlier.map_or(&[][..], |earlier| &earlier.course.sightlines);
         let course = match (self.track(name, world), has_terrain) {
             (track, true) => Course::continuing(world.clone(), track, known, progress)?,
-            (track, false) => Course { sightlines: vec![Default::default(); track.focus.len()], world: world.clone(), track },
+            (track, false) => Course {
+                sightlines: vec![Default::default(); track.focus.len()],
+                world: world.clone(),
+                track,
+            },
         };
         let mut log = self.meshes.log.clone();
         log.builds = self.builds(&course.track);
-        let mut bytes: Vec<_> = self.meshes.bytes.iter().map(|(&mesh, &bytes)| (mesh, bytes)).collect();
+        let mut bytes: Vec<_> =
+            self.meshes.bytes.iter().map(|(&mesh, &bytes)| (mesh, bytes)).collect();
         bytes.sort_unstable();
         let has_levels = log.meshes().iter().all(|mesh| mesh.level != UNTOLD_LEVEL);
-        let facts = GameFacts { lacks_terrain: !has_terrain, has_levels, bytes, ..self.facts.clone() };
-        let earlier = earlier.filter(|it| it.preset.targets.hole_radius == preset.targets.hole_radius);
-        let history = History::of_log(log, facts, preset, &course, earlier.map(|it| &*it.history), progress)?;
+        let facts =
+            GameFacts { lacks_terrain: !has_terrain, has_levels, bytes, ..self.facts.clone() };
+        let earlier =
+            earlier.filter(|it| it.preset.targets.hole_radius == preset.targets.hole_radius);
+        let history =
+            History::of_log(log, facts, preset, &course, earlier.map(|it| &*it.history), progress)?;
         Recording::of_history(history, preset, Arc::new(course), progress)
     }
 
@@ -110,8 +126,10 @@ track.keep_clear(&scene.camera, &world.terrain);
         let origin = self.time_origin(track.fps).unwrap_or(0.0);
         let (mut busy, mut free) = (BinaryHeap::<Reverse<(u64, u32)>>::new(), BinaryHeap::new());
         let builds = self.meshes.builds.iter().map(|told| {
-            let by_frames = [Some(told.started_on), told.ended_on].map(|it| it.map_or(u64::MAX, |it| track.time(it).now_us));
-            let [start_us, end_us] = told.span.map_or(by_frames, |span| span.map(|time| micros(time - origin)));
+            let by_frames = [Some(told.started_on), told.ended_on]
+                .map(|it| it.map_or(u64::MAX, |it| track.time(it).now_us));
+            let [start_us, end_us] =
+                told.span.map_or(by_frames, |span| span.map(|time| micros(time - origin)));
             while let Some(&Reverse((_, worker))) = busy.peek().filter(|it| it.0.0 <= start_us) {
                 busy.pop();
                 free.push(Reverse(worker));
@@ -122,7 +140,12 @@ track.keep_clear(&scene.camera, &world.terrain);
                 worker
             });
             let build = Build { worker, start_us, end_us: end_us.max(start_us) };
-            LoggedBuild { mesh: told.mesh, frame: told.started_on, build, is_wasted: told.is_wasted }
+            LoggedBuild {
+                mesh: told.mesh,
+                frame: told.started_on,
+                build,
+                is_wasted: told.is_wasted,
+            }
         });
         builds.collect()
     }

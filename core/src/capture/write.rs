@@ -31,13 +31,16 @@ pub fn write(recording: &Recording, out: &mut dyn Write, progress: &Progress) ->
         ("cull", profile.is_culled.then(|| json!(true))),
         ("underlay_cells", profile.underlays.map(|it| json!(it.cells))),
     ];
-    options.into_iter().for_each(|(name, value)| value.into_iter().for_each(|it| header[name] = it));
+    options
+        .into_iter()
+        .for_each(|(name, value)| value.into_iter().for_each(|it| header[name] = it));
     writeln!(out, "{header}")?;
 
     let extent = world.terrain.extent().map(|extent| Rect::between(extent.min, extent.max));
     let mut simulator = history.explainer_at(course, 0);
     let (mut writer, mut standing) = (EventWriter::new(&history.log), Map::new());
-    standing.extend([("look".into(), json!(DVec3::ZERO.to_array())), ("removals".into(), json!(0))]);
+    standing
+        .extend([("look".into(), json!(DVec3::ZERO.to_array())), ("removals".into(), json!(0))]);
     progress.begin("Writing the capture", track.focus.len());
     for (frame, events) in (0..track.frames()).zip(history.log.by_frame(0)) {
         if progress.reach(frame).is_err() {
@@ -56,7 +59,9 @@ pub fn write(recording: &Recording, out: &mut dyn Write, progress: &Progress) ->
             ("ground", ground.map(|rect| rect_json(&rect))),
         ];
         let mut line = Map::new();
-        line.extend(track.logged_time(frame).map(|time| ("time".into(), json!(time.now_us as f64 / 1e6))));
+        line.extend(
+            track.logged_time(frame).map(|time| ("time".into(), json!(time.now_us as f64 / 1e6))),
+        );
         for (name, value) in lasting.into_iter().filter_map(|(name, value)| Some((name, value?))) {
             if standing.insert(name.into(), value.clone()).as_ref() != Some(&value) {
                 line.insert(name.into(), value);
@@ -71,7 +76,8 @@ pub fn write(recording: &Recording, out: &mut dyn Write, progress: &Progress) ->
         if is_jump || step * track.fps > JUMP_M_PER_S / 2.0 {
             line.insert("jump".into(), is_jump.into());
         }
-        let events: Vec<Value> = events.iter().filter_map(|event| writer.json(*event, events)).collect();
+        let events: Vec<Value> =
+            events.iter().filter_map(|event| writer.json(*event, events)).collect();
         line.extend((!events.is_empty()).then(|| ("events".into(), events.into())));
         writeln!(out, "{}", Value::from(line))?;
     }
@@ -93,7 +99,13 @@ struct EventWriter<'a> {
 impl<'a> EventWriter<'a> {
     fn new(log: &'a MeshLog) -> Self {
         let (live, building) = Default::default();
-        Self { log, builds: log.builds().iter(), live, is_described: vec![false; log.meshes().len()], building }
+        Self {
+            log,
+            builds: log.builds().iter(),
+            live,
+            is_described: vec![false; log.meshes().len()],
+            building,
+        }
     }
 
     fn json(&mut self, event: Event, of_frame: &[Event]) -> Option<Value> {
@@ -103,7 +115,11 @@ impl<'a> EventWriter<'a> {
         let op = match event.op {
             Op::Request => "request",
             Op::Start => "start",
-            Op::Hold(Hold::Permit | Hold::Slot) if has_build && before.hold < Some(Hold::Permit) => "finish",
+            Op::Hold(Hold::Permit | Hold::Slot)
+                if has_build && before.hold < Some(Hold::Permit) =>
+            {
+                "finish"
+            }
             Op::Create => "create",
             Op::Restore => "restore",
             Op::Draw(_) if after.is_drawn() && !before.is_drawn() => "show",

@@ -25,8 +25,8 @@ pub(super) struct Coverage<'a> {
     /// Around every drawn or requested mesh. It is too large while `has_shrunk`.
     bounds: Option<Rect>,
     has_shrunk: bool,
-/// What the game says must be covered, in place of the bounds.
-ground: Option<Rect>,
+    /// What the game says must be covered, in place of the bounds.
+    ground: Option<Rect>,
     changed: Vec<Rect>,
     open: Holes,
     pub holes: Vec<Rect>,
@@ -47,7 +47,7 @@ impl<'a> Coverage<'a> {
             by_age: BTreeSet::new(),
             bounds: None,
             has_shrunk: false,
-ground: frame.checked_sub(1).and_then(|last| ground_on(last, grounds)),
+            ground: frame.checked_sub(1).and_then(|last| ground_on(last, grounds)),
             changed: Vec::new(),
             open: Holes::among(log.meshes().iter().map(|mesh| mesh.rect)),
             holes: Vec::new(),
@@ -67,7 +67,9 @@ ground: frame.checked_sub(1).and_then(|last| ground_on(last, grounds)),
             let statuses = self.live.apply(event);
             self.change(event.mesh, statuses);
         }
-        if std::mem::replace(&mut self.ground, ground) != ground || !events.is_empty() { self.settle(); }
+        if std::mem::replace(&mut self.ground, ground) != ground || !events.is_empty() {
+            self.settle();
+        }
     }
 
     fn change(&mut self, index: u32, [before, after]: [Status; 2]) {
@@ -175,7 +177,11 @@ ground: frame.checked_sub(1).and_then(|last| ground_on(last, grounds)),
         self.holes.iter().for_each(|hole| keep_nearer(&mut nearest, hole, focus, radius));
         let is_outside =
             self.bounds.is_none_or(|bounds| !bounds.grown(bounds.slack() / 100.0).contains(focus));
-        if is_outside && self.ground.is_none() && self.terrain.contains(focus) { Some(focus) } else { nearest }
+        if is_outside && self.ground.is_none() && self.terrain.contains(focus) {
+            Some(focus)
+        } else {
+            nearest
+        }
     }
 
     /// A swap's passing jumps are left out, as they are for a simulation.
@@ -203,7 +209,7 @@ fn is_bounded(status: Status) -> bool {
 pub(super) fn extend(
     states: &mut FrameStates,
     (log, grounds): Told,
-course: &Course,
+    course: &Course,
     hole_radius: f64,
     progress: &Progress,
     mut amend: impl FnMut(u32, &mut FrameState),
@@ -235,10 +241,17 @@ pub(super) fn completed(
     progress: &Progress,
 ) -> Result<FrameStates, Stopped> {
     let mut states = FrameStates::default();
-    extend(&mut states, (log, &[]), course, preset.targets.hole_radius, progress, |frame, state| {
-        let Totals { triangles, hole_area, late_area, .. } = state.totals;
-        let known = scheduled.distinct[scheduled.of_frame[frame as usize] as usize].totals;
-        state.totals = Totals { triangles, hole_area, late_area, ..known };
-    })?;
+    extend(
+        &mut states,
+        (log, &[]),
+        course,
+        preset.targets.hole_radius,
+        progress,
+        |frame, state| {
+            let Totals { triangles, hole_area, late_area, .. } = state.totals;
+            let known = scheduled.distinct[scheduled.of_frame[frame as usize] as usize].totals;
+            state.totals = Totals { triangles, hole_area, late_area, ..known };
+        },
+    )?;
     Ok(states)
 }

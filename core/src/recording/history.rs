@@ -77,8 +77,8 @@ pub struct GameFacts {
     /// How many removes wait, from each of these frames on.
     pub removals: Vec<(u32, u32)>,
     /// The ground that must be covered, from each of these frames on, if the game says.
-pub grounds: Vec<(u32, Rect)>,
-/// What frames cost the game.
+    pub grounds: Vec<(u32, Rect)>,
+    /// What frames cost the game.
     pub frame_ms: Vec<(u32, f32)>,
     /// The frame on which the game took each pushed revision.
     pub revisions: Vec<(u32, u64)>,

@@ -32,10 +32,17 @@ impl History {
         }
         let mut states = earlier.map(|earlier| earlier.states.clone()).unwrap_or_default();
         let hole_radius = preset.targets.hole_radius;
-        coverage::extend(&mut states, (&log, &facts.grounds), course, hole_radius, progress, |frame, state| {
-            let told = &facts.removals[..facts.removals.partition_point(|it| it.0 <= frame)];
-            state.totals.queue_length += told.last().map_or(0, |&(_, removals)| removals);
-        })?;
+        coverage::extend(
+            &mut states,
+            (&log, &facts.grounds),
+            course,
+            hole_radius,
+            progress,
+            |frame, state| {
+                let told = &facts.removals[..facts.removals.partition_point(|it| it.0 <= frame)];
+                state.totals.queue_length += told.last().map_or(0, |&(_, removals)| removals);
+            },
+        )?;
         let has = |op: Op| log.events().iter().any(|event| event.op == op);
         let has_bodies = !course.world.scene().body.is_empty();
         let unknown = Unknown {
@@ -84,7 +91,8 @@ fn warmups(log: &MeshLog, facts: &GameFacts, course: &Course, has_requests: bool
         while let Some(frames) = dropped.next_if(|frames| frames.start <= start) {
             warmups.skip(frames.clone());
         }
-        let first = (start..log.frames()).find(|it| !facts.dropped.iter().any(|gap| gap.contains(it)));
+        let first =
+            (start..log.frames()).find(|it| !facts.dropped.iter().any(|gap| gap.contains(it)));
         let end = match length {
             Some(length) => start.saturating_add(length),
             // The game's start was not logged.
@@ -92,7 +100,8 @@ fn warmups(log: &MeshLog, facts: &GameFacts, course: &Course, has_requests: bool
             None => {
                 let by_shows = end_of_first_shows(log, start);
                 let asks = |events: &[Event]| events.iter().any(|it| it.op == Op::Request);
-                let is_asking = has_requests && (start > 0 || log.by_frame(0).take(by_shows as usize).any(asks));
+                let is_asking = has_requests
+                    && (start > 0 || log.by_frame(0).take(by_shows as usize).any(asks));
                 if is_asking { end_of_first_requests(log, start) } else { by_shows }
             }
         };

@@ -57,6 +57,8 @@ pub struct Snapshot {
     pub waiting: Vec<Entry>,
     pub holes: Vec<Rect>,
     pub totals: Totals,
+    /// Whether errors and seams cannot be told, for want of terrain or resolutions.
+    pub lacks_errors: bool,
     /// What lies between eye and focus.
     pub sightline: Sightline,
     /// What the occlusion policy made of it.
@@ -131,11 +133,17 @@ impl Snapshot {
         waiting.sort_by_key(|entry| (turns[&entry.mesh.id], entry.since));
         Self {
             screen: course.track.screen,
+            lacks_errors: history.unknown.errors,
             profile: history.profile.clone(),
             resident,
             served: served(log.events_on(frame).iter().map(|it| (*log.mesh(it.mesh), it.op))),
             waiting: explainer.as_ref().map_or(waiting, queue_of),
-            holes: Coverage::before(frame + 1, (log, history.game.as_ref().map_or(&[], |it| &it.grounds)), &course.world.terrain).holes,
+            holes: Coverage::before(
+                frame + 1,
+                (log, history.game.as_ref().map_or(&[], |it| &it.grounds)),
+                &course.world.terrain,
+            )
+            .holes,
             explainer,
             ..Self::default()
         }
@@ -158,6 +166,11 @@ impl Snapshot {
     /// Every line of the queue with its rank, from 1: what was served, then what waits.
     pub fn ranked(&self) -> impl Iterator<Item = (usize, &Entry)> {
         (1..).zip(self.served.iter().chain(&self.waiting))
+    }
+
+    /// The creates whose ranks are written on the ground.
+    pub fn numbered(&self) -> impl Iterator<Item = (usize, &Entry)> {
+        self.ranked().filter(|(_, entry)| !entry.is_remove).take(12)
     }
 
     /// The creates that wait, in order.

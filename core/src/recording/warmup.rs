@@ -11,8 +11,8 @@ pub struct Warmups {
     /// By their start.
     each: Vec<Range<u32>>,
     /// The same, as they would have been without jumps to end them.
-uncut: Vec<Range<u32>>,
-/// The same frames, with overlaps joined.
+    uncut: Vec<Range<u32>>,
+    /// The same frames, with overlaps joined.
     joined: Vec<Range<u32>>,
     /// The longest, as it would have been without a jump to end it.
     longest: Range<u32>,
@@ -29,7 +29,8 @@ impl Warmups {
             self.longest = window.clone();
         }
         self.uncut.push(window.clone());
-let later = &track.teleports[track.teleports.partition_point(|&jump| jump <= window.start)..];
+        let later =
+            &track.teleports[track.teleports.partition_point(|&jump| jump <= window.start)..];
         let mut within = later.iter().take_while(|&&jump| jump < window.end);
         let jump = within.find(|jump| track.loading.binary_search(jump).is_err());
         self.add(window.start..jump.copied().unwrap_or(window.end));

@@ -96,7 +96,8 @@ pub struct Mesh {
 impl Mesh {
     /// Whether it has another mesh's rectangle, and its resolution if that is known.
     pub fn stands_for(&self, other: &Self) -> bool {
-        self.rect.matches(&other.rect) && other.resolution.is_none_or(|it| self.resolution == Some(it))
+        self.rect.matches(&other.rect)
+            && other.resolution.is_none_or(|it| self.resolution == Some(it))
     }
 
     /// A mesh that lives in the pool.

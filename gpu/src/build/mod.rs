@@ -9,8 +9,10 @@ use batch::Batch;
 use bytemuck::{Pod, Zeroable};
 pub use custom::read_surface;
 use glam::DVec2;
-use lodscope_core::plan::{Layout, Piece, Square};
+use lodscope_core::base::geometry::{Rect, Square};
 use lodscope_core::scene::Surface;
+use lodscope_core::streaming::Mesh;
+use lodscope_core::streaming::scheme::Level;
 use lodscope_core::world::World;
 use lodscope_core::{Problem, limits};
 pub use patch::Patch;
@@ -20,6 +22,7 @@ use scatter::{Layer, LayerRules};
 use wgpu::{BufferUsages, ShaderStages};
 
 use crate::resources::{READ, UNIFORM};
+use crate::stitch::Stitches;
 use crate::timer::{Pass, Timer};
 use crate::{Gpu, Pool, pool};
 
@@ -47,22 +50,40 @@ pub struct Job {
     pub level: u32,
     /// What to build it from, in place of the builder's surface.
     pub patch: Option<Patch>,
+    /// Its depth over its width. The meshes of a game's log need not be square.
+    pub(crate) aspect: f64,
+    pub(crate) stitches: Stitches,
 }
 
 impl Job {
     /// A piece of the finest level, with no skirt.
     pub fn new(slot: u32, square: Square, resolution: u32) -> Self {
-        Self { slot, square, resolution, skirt_drop: 0.0, level: 0, patch: None }
+        Self {
+            slot,
+            square,
+            resolution,
+            skirt_drop: 0.0,
+            level: 0,
+            patch: None,
+            aspect: 1.0,
+            stitches: Stitches::default(),
+        }
     }
 
-    /// A piece as a preset lays it out.
-    pub fn of(slot: u32, layout: &Layout, piece: Piece) -> Self {
-        let job = Self::new(slot, layout.square(piece), layout.resolution(piece));
-        Self {
-            skirt_drop: layout.skirt_drop(piece).min(limits::COORDINATE_M),
-            level: layout.level(piece),
-            ..job
-        }
+    /// A mesh with at most `most` vertices a side, which is also what one without a resolution gets.
+    pub(crate) fn of_mesh(slot: u32, mesh: &Mesh, most: u32, stitches: Stitches) -> Self {
+        let (square, aspect) = (
+            Square { min: mesh.rect.min, size: mesh.rect.size.x },
+            mesh.rect.size.y / mesh.rect.size.x,
+        );
+        // Scatter sites are laid out over squares.
+        let level = if (aspect - 1.0).abs() < 1e-3 { mesh.level } else { u32::MAX };
+        let job = Self::new(slot, square, mesh.resolution.unwrap_or(most).clamp(2, most));
+        Self { skirt_drop: mesh.skirt_m.min(limits::COORDINATE_M), level, aspect, stitches, ..job }
+    }
+
+    pub(crate) fn rect(&self) -> Rect {
+        Rect { min: self.square.min, size: DVec2::new(1.0, self.aspect) * self.square.size }
     }
 }
 
@@ -156,12 +177,11 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// A builder for a world, whose scatter sites are laid out for a preset's pieces.
-    pub fn new(gpu: &Gpu, world: &World, layout: &Layout) -> Result<Self, Problem> {
+    pub(crate) fn for_levels(gpu: &Gpu, world: &World, levels: &[Level]) -> Result<Self, Problem> {
         let mut built_in = None;
         let passes = passes_for(gpu, world, &mut built_in)?;
         let mut builder = Self { built_in, ..Self::with(gpu, passes, &Knobs::default()) };
-        builder.set_world(world, layout)?;
+        builder.follow(world, levels)?;
         Ok(builder)
     }
 
@@ -191,9 +211,9 @@ impl Builder {
     }
 
     /// Follows a change of scene. Returns whether slots that were built before are out of date.
-    pub fn set_world(&mut self, world: &World, layout: &Layout) -> Result<bool, Problem> {
+    pub(crate) fn follow(&mut self, world: &World, levels: &[Level]) -> Result<bool, Problem> {
         let passes = passes_for(&self.gpu, world, &mut self.built_in)?;
-        let layers = Layer::all(&world.scene().scatter, layout, water_height(world));
+        let layers = Layer::all(&world.scene().scatter, levels, water_height(world));
         let knobs = Knobs::of(world, &layers);
         let supplier = Some(world)
             .filter(|world| world.terrain.heightmap().is_some() && world.shader.is_none());

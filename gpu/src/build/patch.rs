@@ -1,12 +1,12 @@
 //! Heights, colours and normals that the CPU supplies for one slot.
 
 use glam::{DVec2, Vec3};
-use lodscope_core::plan::Square;
+use lodscope_core::base::geometry::{Rect, Square};
 use lodscope_core::world::World;
 
 use super::Job;
 use super::scatter::{Layer, SITE_SAMPLES};
-use crate::palette;
+use crate::colors;
 
 /// What a piece is built from in place of the GPU's own surface. Grids run by rows, north first,
 /// from edge to edge of the piece. Height grids have one more sample all round, for normals.
@@ -33,23 +33,27 @@ impl Patch {
         texels: u32,
         height: impl Fn(DVec2) -> f64,
     ) -> Self {
+        Self::over(square.into(), resolution, texels, height)
+    }
+
+    fn over(rect: Rect, resolution: u32, texels: u32, height: impl Fn(DVec2) -> f64) -> Self {
         let [vertex_heights, texel_heights] = [resolution, texels]
-            .map(|side| grid(square, side, 1).map(|xz| height(xz) as f32).collect());
+            .map(|side| grid(rect, side, 1).map(|xz| height(xz) as f32).collect());
         Self { vertex_heights, texel_heights, ..Self::default() }
     }
 
     /// Samples a world's heightmap, colour map and voids.
     pub(super) fn of_world(world: &World, job: &Job, texels: u32, layers: &[Layer]) -> Self {
         let (terrain, square) = (&*world.terrain, job.square);
-        let mut patch = Self::from_heights(square, job.resolution, texels, |xz| terrain.height(xz));
+        let mut patch = Self::over(job.rect(), job.resolution, texels, |xz| terrain.height(xz));
         let has_voids = terrain.heightmap().is_some_and(|map| map.voids > 0);
         if let Some(extent) = terrain.extent().filter(|_| has_voids || world.color_map.is_some()) {
             let color = |xz: DVec2| match &world.color_map {
-                _ if has_voids && terrain.is_void(xz) => palette::with_alpha(palette::VOID, 150),
+                _ if has_voids && terrain.is_void(xz) => colors::with_alpha(colors::VOID, 150),
                 Some(map) => map.sample((xz - extent.min) / (extent.max - extent.min)),
                 None => [0; 4],
             };
-            patch.colors = grid(square, texels, 0).map(color).collect();
+            patch.colors = grid(job.rect(), texels, 0).map(color).collect();
         }
         let samples =
             |site: Option<(DVec2, u32)>| match site.filter(|&(xz, _)| terrain.contains(xz)) {
@@ -81,11 +85,11 @@ impl Patch {
     }
 }
 
-/// The points of a grid that spans a square, with `apron` more all round.
-pub(crate) fn grid(square: Square, side: u32, apron: i32) -> impl Iterator<Item = DVec2> {
-    let (step, indices) = (square.size / f64::from(side - 1), -apron..side as i32 + apron);
-    let along = move |index: i32| f64::from(index) * step;
+/// The points of a grid that spans a rectangle, with `apron` more all round.
+pub(crate) fn grid(rect: impl Into<Rect>, side: u32, apron: i32) -> impl Iterator<Item = DVec2> {
+    let rect: Rect = rect.into();
+    let (step, indices) = (rect.size / f64::from(side - 1), -apron..side as i32 + apron);
     indices.clone().flat_map(move |z| {
-        indices.clone().map(move |x| DVec2::new(square.min.x + along(x), square.min.y + along(z)))
+        indices.clone().map(move |x| rect.min + DVec2::new(x.into(), z.into()) * step)
     })
 }

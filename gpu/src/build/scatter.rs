@@ -3,9 +3,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, I64Vec2, IVec2, UVec2, Vec2};
-use lodscope_core::plan::{Layout, Piece, Square};
-use lodscope_core::preset::Scheme;
+use lodscope_core::base::geometry::Square;
 use lodscope_core::scene::Scatter;
+use lodscope_core::streaming::scheme::Level;
 use lodscope_core::terrain::Procedural;
 use lodscope_core::{Problem, units};
 
@@ -64,22 +64,12 @@ pub(crate) struct Layer {
 
 impl Layer {
     /// Lays out a scene's layers in the slots of a preset.
-    pub fn all(layers: &[Scatter], layout: &Layout, water_height: Option<f64>) -> Vec<Self> {
+    pub fn all(layers: &[Scatter], levels: &[Level], water_height: Option<f64>) -> Vec<Self> {
         const SHORE_M: f64 = 1.5;
         let mut first_site = 0;
         let lay_out = |(index, settings): (i32, &Scatter)| {
-            let largest_piece_m = match layout.scheme {
-                Scheme::Quadtree => {
-                    layout.quadtree.min_size
-                        * f64::from(1u32 << settings.coarsest_level.min(layout.quadtree.max_depth))
-                }
-                Scheme::Rings
-                    if settings.coarsest_level < layout.level(Piece::Tile { x: 0, z: 0 }) =>
-                {
-                    layout.rings.chunk_size
-                }
-                Scheme::Rings => layout.rings.tile_size(),
-            };
+            let showing = levels.iter().take(settings.coarsest_level as usize + 1);
+            let largest_piece_m = showing.map(|level| level.size_m).fold(0.0, f64::max);
             let spacing_m = settings.density.sqrt().recip().min(1e9);
             let above_water = [water_height.map_or(-1e30, |water| water + SHORE_M), 1e30];
             let rules = LayerRules {

@@ -14,9 +14,9 @@ use wgpu::BufferUsages;
 use super::pipelines::{Kind, Pipelines};
 use super::shapes;
 use crate::camera::Frustum;
-use crate::palette::{self, Color};
+use crate::colors::{self, Color};
 use crate::resources::FrameBuffer;
-use crate::{Gpu, Subject};
+use crate::{Gpu, SceneFrame};
 
 const PLASTERS: [Color; 3] = [[236, 224, 200, 255], [226, 204, 172, 255], [240, 232, 218, 255]];
 const UNTAGGED: Color = [150, 148, 146, 255];
@@ -101,10 +101,10 @@ impl BodyPass {
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
-        subject: Subject<'_>,
+        frame: SceneFrame<'_>,
         frustum: &Frustum,
     ) -> Result<(), Problem> {
-        let (world, eye, placed) = (subject.world, frustum.eye(), subject.world.bodies.placed());
+        let (world, eye, placed) = (frame.world, frustum.eye(), frame.world.bodies.placed());
         let is_used = |source: &Arc<Mesh>| {
             placed.iter().filter_map(|body| body.mesh()).any(|mesh| Arc::ptr_eq(mesh, source))
         };
@@ -124,10 +124,10 @@ impl BodyPass {
                 continue;
             }
             let obstacle = Obstacle::Body(index as u32);
-            let is_tagged = world.is_in_group(obstacle, &subject.preset.occlusion.occluder_group);
+            let is_tagged = world.is_in_group(obstacle, &frame.preset.occlusion.occluder_group);
             let alpha =
-                (subject.frame.sight.alpha_of(obstacle).clamp(0.0, 1.0) * 255.0).round() as u8;
-            let plain = palette::with_alpha(
+                (frame.snapshot.occlusion.alpha_of(obstacle).clamp(0.0, 1.0) * 255.0).round() as u8;
+            let plain = colors::with_alpha(
                 if is_tagged { PLASTERS[index % PLASTERS.len()] } else { UNTAGGED },
                 alpha,
             );
@@ -154,20 +154,20 @@ impl BodyPass {
                 instance(axes, body.position, color(0)),
             ));
             if shadows_left > 0 && body.position.distance(eye) < SHADOW_REACH_M {
-                self.cast_shadow(subject, geometry, axes, body.position);
+                self.cast_shadow(frame, geometry, axes, body.position);
                 shadows_left -= 1;
             }
         }
         // The player: a body and a head, unless the camera looks through its eyes.
         for (rise_m, half) in [(-0.35, DVec3::new(0.36, 0.66, 0.36)), (0.52, DVec3::splat(0.24))] {
             let (axes, centre) =
-                (DMat3::from_diagonal(half), subject.frame.focus + DVec3::Y * rise_m);
-            if subject.frame.focus.distance(eye) > 1.5 {
+                (DMat3::from_diagonal(half), frame.snapshot.pose.focus + DVec3::Y * rise_m);
+            if frame.snapshot.pose.focus.distance(eye) > 1.5 {
                 listed.push((
                     (SPHERE, 0, self.geometries[SPHERE].count),
-                    instance(axes, centre, palette::FOCUS),
+                    instance(axes, centre, colors::FOCUS),
                 ));
-                self.cast_shadow(subject, SPHERE, axes, centre);
+                self.cast_shadow(frame, SPHERE, axes, centre);
             }
         }
 
@@ -188,9 +188,9 @@ impl BodyPass {
     }
 
     /// Adds the outline of a cube or sphere, as the sun throws it on the ground.
-    fn cast_shadow(&mut self, subject: Subject<'_>, geometry: usize, axes: DMat3, centre: DVec3) {
+    fn cast_shadow(&mut self, frame: SceneFrame<'_>, geometry: usize, axes: DMat3, centre: DVec3) {
         const DIRECTIONS: u32 = 24;
-        let terrain = &subject.world.terrain;
+        let terrain = &frame.world.terrain;
         let floor = terrain.height(centre.xz());
         let fall = |point: DVec3| point.xz() + SHADOW_PER_M * (point.y - floor).max(0.0);
         // The shape's farthest shadow point in each direction lies on the outline.

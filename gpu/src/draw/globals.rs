@@ -2,14 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
-use lodscope_core::preset::{Preset, Scheme};
 use lodscope_core::terrain::Procedural;
 use lodscope_core::{Problem, limits};
 use wgpu::{BindingResource, BufferUsages, ShaderStages};
 
-use super::{Targets, View, ground};
+use super::{Shading, Targets, ground};
 use crate::resources::{FrameBuffer, READ, SAMPLER, TEXTURE, UNIFORM};
-use crate::{Camera, Gpu, Subject};
+use crate::{Camera, Gpu, SceneFrame};
 
 /// As in `terrain.wgsl`.
 const GRAIN_PERIOD_M: f64 = 16.0;
@@ -80,15 +79,15 @@ impl Globals {
         &mut self,
         gpu: &Gpu,
         targets: &Targets,
-        subject: Subject<'_>,
+        frame: SceneFrame<'_>,
         camera: &Camera,
-        view: View,
+        view: Shading,
         cut_masks: &[u32],
     ) -> Result<wgpu::BindGroup, Problem> {
-        let (size_px, rings) = (targets.size_px(), &subject.preset.rings);
+        let (size_px, profile) = (targets.size_px(), &frame.snapshot.profile);
         let widen = |vector: DVec3| vector.as_vec3().extend(0.0);
         // A little slack keeps rounding from dimming the map's own rim.
-        let extent = subject
+        let extent = frame
             .world
             .terrain
             .extent()
@@ -104,13 +103,13 @@ impl Globals {
             planet_radius: camera.planet.radius as f32,
             size_px: size_px.as_vec2(),
             grain_origin: camera.eye.xz().rem_euclid(DVec2::splat(GRAIN_PERIOD_M)).as_vec2(),
-            haze_per_m: haze_distance(subject, camera, view).recip() as f32,
+            haze_per_m: haze_distance(frame, camera, view).recip() as f32,
             pixels_per_point: targets.pixels_per_point,
-            chunks_per_tile: rings.chunks_per_tile,
-            cut_segments: ground::cut_segments(rings),
-            cut_drop: rings.skirt_drop.min(limits::COORDINATE_M) as f32,
+            chunks_per_tile: profile.underlays.map_or(1, |underlays| underlays.cells),
+            cut_segments: ground::cut_segments(profile),
+            cut_drop: profile.skirt_m.min(limits::COORDINATE_M) as f32,
             pixels_per_radian: (size_px.y / (2.0 * camera.half_height())) as f32,
-            horizon_dip: horizon_dip(subject, camera) as f32,
+            horizon_dip: horizon_dip(frame, camera) as f32,
             padding: 0,
         };
         gpu.write(&self.uniforms, &[uniforms]);
@@ -128,29 +127,21 @@ impl Globals {
     }
 }
 
-/// How far the streamed ground reaches from the focus.
-fn reach_m(preset: &Preset) -> f64 {
-    match preset.scheme {
-        Scheme::Quadtree => preset.quadtree.root_size() * 1.5,
-        Scheme::Rings => preset.rings.tile_size() * (f64::from(preset.rings.tile_radius) + 0.5),
-    }
-}
-
 /// The sine of the angle by which the ground's far rim lies below level. The sky starts there.
-fn horizon_dip(subject: Subject<'_>, camera: &Camera) -> f64 {
-    let above = camera.eye - subject.frame.focus;
+fn horizon_dip(frame: SceneFrame<'_>, camera: &Camera) -> f64 {
+    let above = camera.eye - frame.snapshot.pose.focus;
     let height = above.y.max(0.0);
-    height / height.hypot(reach_m(subject.preset) + above.xz().length())
+    height / height.hypot(frame.snapshot.profile.ground_reach_m + above.xz().length())
 }
 
 /// The distance at which haze takes about half of the colour. It follows the streamed world's size
-/// and the camera's distance, so that it gives depth at any scale and never hides the subject.
-fn haze_distance(subject: Subject<'_>, camera: &Camera, view: View) -> f64 {
+/// and the camera's distance, so that it gives depth at any scale and never hides the frame.
+fn haze_distance(frame: SceneFrame<'_>, camera: &Camera, view: Shading) -> f64 {
     let height_above = (camera.eye.y - camera.target.y).abs();
-    let distance = reach_m(subject.preset) * 1.15
+    let distance = frame.snapshot.profile.ground_reach_m * 1.15
         + camera.eye.distance(camera.target) * 0.9
         + height_above * 2.0;
-    if view == View::Shaded { distance } else { distance * 4.0 }
+    if view == Shading::Shaded { distance } else { distance * 4.0 }
 }
 
 /// Tiling speckle, which gives the ground texture nearer than baked texels can.

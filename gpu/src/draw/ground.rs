@@ -5,23 +5,26 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec2, Vec2, Vec3, Vec3Swizzles};
 use lodscope_core::Problem;
-use lodscope_core::plan::{Piece, Side};
-use lodscope_core::preset::RingPolicy;
-use lodscope_core::stream::Streamer;
+use lodscope_core::analysis::measure::cells_under;
+use lodscope_core::base::geometry::{Rect, Side};
+use lodscope_core::base::rect_index::RectIndex;
+use lodscope_core::streaming::PieceId;
+use lodscope_core::streaming::scheme::Profile;
 use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 use wgpu::util::DrawIndexedIndirectArgs;
 
-use super::View;
+use super::Shading;
 use super::pipelines::{Kind, Part, Pipelines, Style};
 use super::tint::Tints;
 use crate::camera::Frustum;
-use crate::palette::Color;
+use crate::colors::Color;
 use crate::resources::FrameBuffer;
-use crate::{Gpu, Job, Store, Subject, piece_indices};
+use crate::{Gpu, Job, SceneFrame, Store, piece_indices};
 
 /// The mask of a piece that is not a tile mesh.
 const NO_MASK: u32 = u32::MAX;
+const MOST_INDEX_BUFFERS: usize = 4;
 
 /// `Piece` in `terrain.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -35,11 +38,12 @@ struct Instance {
     tint: Color,
     edge: [Vec2; 2],
     tile_uv: [Vec2; 2],
+    depth: f32,
 }
 
 /// A piece or tile mesh that may be in the picture.
 pub(super) struct Visible<'a> {
-    pub piece: Piece,
+    pub id: PieceId,
     pub job: &'a Job,
     /// From the eye to its lowest corner, at height 0.
     pub corner: Vec3,
@@ -82,22 +86,28 @@ impl GroundPass {
         &mut self,
         gpu: &Gpu,
         store: &'a Store,
-        subject: Subject<'_>,
+        frame: SceneFrame<'_>,
         frustum: &Frustum,
-        view: View,
+        view: Shading,
         headroom_m: f64,
     ) -> Result<Vec<Visible<'a>>, Problem> {
-        let (streamer, tints) = (&subject.frame.streamer, Tints::new(subject, view));
-        let (layout, [lowest, highest]) =
-            (streamer.layout(), subject.world.terrain.height_bounds());
+        let (snapshot, tints) = (frame.snapshot, Tints::new(frame, view));
+        let [lowest, highest] = frame.world.terrain.height_bounds();
+        let mut covers = RectIndex::default();
+        if snapshot.profile.underlays.is_some() {
+            snapshot
+                .drawn()
+                .filter(|mesh| !mesh.is_underlay)
+                .for_each(|mesh| covers.insert(mesh.rect, ()));
+        }
         let (mut visible, mut listed) = (Vec::new(), Vec::new());
         self.cut_masks.clear();
         self.triangles = 0;
-        for piece in streamer.drawn().into_iter().chain(streamer.drawn_tiles()) {
-            let Some(job) = store.job_of(piece) else { continue };
-            let pool = store.pools()[usize::from(piece.is_tile())];
+        for mesh in snapshot.drawn() {
+            let Some(job) = store.job_for(mesh.id) else { continue };
+            let pool = store.pools()[usize::from(mesh.is_underlay)];
             let Some((page, index)) = pool.locate(job.slot) else { continue };
-            let (min, max) = (job.square.min - headroom_m, job.square.max() + headroom_m);
+            let (min, max) = (mesh.rect.min - headroom_m, mesh.rect.max() + headroom_m);
             if !frustum.sees(
                 DVec3::new(min.x, lowest - job.skirt_drop, min.y),
                 DVec3::new(max.x, highest + headroom_m, max.y),
@@ -107,7 +117,7 @@ impl GroundPass {
             let corner =
                 (DVec3::new(job.square.min.x, 0.0, job.square.min.y) - frustum.eye()).as_vec3();
             let (size, resolution, tint) =
-                (job.square.size as f32, job.resolution, tints.of(piece, subject));
+                (job.square.size as f32, job.resolution, tints.of(mesh, frame));
             let mut instance = Instance {
                 corner,
                 size,
@@ -117,26 +127,28 @@ impl GroundPass {
                 mask: NO_MASK,
                 tint,
                 edge: [Vec2::ZERO; 2],
+                depth: mesh.rect.size.y as f32,
             };
             let mut part =
-                if is_near(job, subject, frustum.eye()) { Part::NearPiece } else { Part::Piece };
-            if let Piece::Tile { x, z } = piece {
+                if is_near(job, frame, frustum.eye()) { Part::NearPiece } else { Part::Piece };
+            let has_skirt = job.skirt_drop > 0.0;
+            if let Some(underlays) = snapshot.profile.underlays.filter(|_| mesh.is_underlay) {
                 instance.mask = self.cut_masks.len() as u32;
-                let edges = cut(streamer, IVec2::new(x, z), &mut self.cut_masks);
+                let edges = cut(&mesh.rect, underlays.cells, &covers, &mut self.cut_masks);
                 part = if self.cut_masks[instance.mask as usize..].iter().any(|&bits| bits != 0) {
                     Part::CutTile
                 } else {
                     Part::Tile
                 };
-                let skirts = edges.into_iter().filter(|_| job.skirt_drop > 0.0);
+                let skirts = edges.into_iter().filter(|_| has_skirt);
                 listed.extend(skirts.map(|edge| {
-                    ((Part::CutSkirt, page, resolution), 0.0, Instance { edge, ..instance })
+                    ((Part::CutSkirt, page, resolution, true), 0.0, Instance { edge, ..instance })
                 }));
             }
             let distance = (corner.with_y(0.0) + Vec3::new(size, 0.0, size) / 2.0).length();
-            listed.push(((part, page, resolution), distance, instance));
-            visible.push(Visible { piece, job, corner, mask: instance.mask });
-            self.triangles += layout.triangles(piece);
+            listed.push(((part, page, resolution, has_skirt), distance, instance));
+            visible.push(Visible { id: mesh.id, job, corner, mask: instance.mask });
+            self.triangles += mesh.triangles.unwrap_or(0);
         }
         // Near to far, so that hidden ground fails the depth test before it is shaded.
         listed.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
@@ -144,8 +156,9 @@ impl GroundPass {
         self.batches.clear();
         let (mut draws, mut first) = (Vec::new(), 0);
         for group in listed.chunk_by(|a, b| a.0 == b.0) {
-            let ((part, page, resolution), instance_count) = (group[0].0, group.len() as u32);
-            let (cells, has_skirt) = (resolution - 1, subject.preset.skirt_drop() > 0.0);
+            let ((part, page, resolution, has_skirt), instance_count) =
+                (group[0].0, group.len() as u32);
+            let cells = resolution - 1;
             let index_count = 6 * cells * (cells + if has_skirt { 4 } else { 0 });
             draws.push(DrawIndexedIndirectArgs {
                 index_count,
@@ -163,11 +176,11 @@ impl GroundPass {
             });
             first += instance_count;
         }
-        let rings = &layout.rings;
-        let in_use =
-            [&rings.lod_resolutions[..], &[rings.tile_resolution, layout.quadtree.resolution]]
-                .concat();
-        self.indices.retain(|resolution, _| in_use.contains(resolution));
+        // A few spare ones save making them again as the camera turns.
+        if self.indices.len() > MOST_INDEX_BUFFERS {
+            self.indices
+                .retain(|resolution, _| self.batches.iter().any(|it| it.resolution == *resolution));
+        }
         self.instances.fill(gpu, &listed.iter().map(|entry| entry.2).collect::<Vec<_>>())?;
         self.indirect.fill(gpu, &draws)?;
         Ok(visible)
@@ -178,7 +191,7 @@ impl GroundPass {
         pass: &mut wgpu::RenderPass<'_>,
         pipelines: &mut Pipelines,
         store: &Store,
-        subject: Subject<'_>,
+        frame: SceneFrame<'_>,
         style: Style,
     ) {
         for (index, &Batch { part, page, resolution, ref instances }) in
@@ -199,7 +212,7 @@ impl GroundPass {
                     .slice(u64::from(instances.start) * size_of::<Instance>() as u64..),
             );
             if part == Part::CutSkirt {
-                pass.draw(0..6 * cut_segments(&subject.preset.rings), 0..instances.len() as u32);
+                pass.draw(0..6 * cut_segments(&frame.snapshot.profile), 0..instances.len() as u32);
             } else {
                 pass.set_index_buffer(
                     self.indices[&resolution].slice(..),
@@ -227,28 +240,29 @@ impl GroundPass {
 }
 
 /// Whether some of a piece may be within the grain's reach, taking its slopes as under 45°.
-fn is_near(job: &Job, subject: Subject<'_>, eye: DVec3) -> bool {
+fn is_near(job: &Job, frame: SceneFrame<'_>, eye: DVec3) -> bool {
     /// As in `terrain.wgsl`.
     const GRAIN_REACH_M: f64 = 110.0;
-    let nearest = job.square.nearest(eye.xz());
+    let nearest = job.rect().nearest(eye.xz());
     nearest.distance(eye.xz()) < GRAIN_REACH_M
-        && eye.y - subject.world.terrain.height(nearest) < 1.5 * GRAIN_REACH_M
+        && eye.y - frame.world.terrain.height(nearest) < 1.5 * GRAIN_REACH_M
 }
 
 /// Quads in the skirt along one chunk's edge of a cut: exact where chunks line up with the tile's
 /// cells, and close elsewhere.
-pub(super) fn cut_segments(rings: &RingPolicy) -> u32 {
-    let (cells, chunks) = (rings.tile_resolution - 1, rings.chunks_per_tile);
+pub(super) fn cut_segments(profile: &Profile) -> u32 {
+    let (cells, chunks) =
+        profile.underlays.map_or((1, 1), |it| (it.resolution.max(2) - 1, it.cells));
     if cells.is_multiple_of(chunks) { cells / chunks } else { 8 * cells.div_ceil(chunks) }
 }
 
 /// Appends a tile's cut mask, and returns the edges between its mesh and the chunks cut from it.
-fn cut(streamer: &Streamer, tile: IVec2, masks: &mut Vec<u32>) -> Vec<[Vec2; 2]> {
-    let side = streamer.layout().rings.chunks_per_tile as i32;
-    let is_cut = |chunk: IVec2| {
-        let chunk = tile * side + chunk;
-        matches!(streamer.shown_at_chunk(chunk.x, chunk.y), Some(Piece::Chunk { .. }))
-    };
+fn cut(tile: &Rect, cells: u32, covers: &RectIndex<()>, masks: &mut Vec<u32>) -> Vec<[Vec2; 2]> {
+    let (side, mut covered) = (cells as i32, vec![false; (cells * cells) as usize]);
+    covers.overlapping(tile, |rect, ()| {
+        cells_under(tile, cells, rect).for_each(|cell| covered[cell] = true)
+    });
+    let is_cut = |cell: IVec2| covered[(cell.y * side + cell.x) as usize];
     let (start, mut edges) = (masks.len(), Vec::new());
     masks.resize(start + (side as usize).pow(2).div_ceil(32), 0);
     for bit in (0..side * side).filter(|bit| is_cut(IVec2::new(bit % side, bit / side))) {

@@ -5,12 +5,12 @@ use glam::{DVec3, Vec2, Vec3};
 use lodscope_core::Problem;
 use wgpu::BufferUsages;
 
-use super::View;
+use super::Shading;
 use super::pipelines::{Kind, Pipelines};
-use crate::palette::Color;
+use crate::annotations::Line;
+use crate::colors::Color;
 use crate::resources::FrameBuffer;
-use crate::sketch::Line;
-use crate::{Gpu, Sketch};
+use crate::{Annotations, Gpu};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -43,8 +43,8 @@ impl MarkPass {
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
-        sketch: &Sketch,
-        view: View,
+        annotations: &Annotations,
+        view: Shading,
         shadows: &[(DVec3, Color)],
         eye: DVec3,
     ) -> Result<(), Problem> {
@@ -58,11 +58,16 @@ impl MarkPass {
             is_on_top: pen.is_on_top.into(),
             color: pen.color,
         };
-        let strokes: Vec<_> = sketch.lines.iter().filter(is_placed).map(stroke).collect();
+        let strokes: Vec<_> = annotations.lines.iter().filter(is_placed).map(stroke).collect();
         let corners: Vec<_> = shadows
             .iter()
-            .chain(sketch.washes.iter().filter(|_| matches!(view, View::Shaded | View::Wireframe)))
-            .chain(&sketch.fills)
+            .chain(
+                annotations
+                    .washes
+                    .iter()
+                    .filter(|_| matches!(view, Shading::Shaded | Shading::Wireframe)),
+            )
+            .chain(&annotations.fills)
             .map(|&(point, color)| Corner((point - eye).as_vec3(), color))
             .collect();
         self.strokes.fill(gpu, &strokes)?;

@@ -21,12 +21,12 @@ use pipelines::{Kind, Pipelines, Style};
 use scatter::ScatterPass;
 pub use stats::{LayerStats, Stats};
 pub use targets::Targets;
-pub use tint::View;
+pub use tint::Shading;
 
-use crate::{Camera, Gpu, Sketch, Store, Subject};
+use crate::{Annotations, Camera, Gpu, SceneFrame, Store};
 
-/// Draws frames. It keeps one subject's pieces on the GPU, so use one for each replay that is on
-/// screen; more cameras on the same subject build nothing again.
+/// Draws frames. It keeps one frame's pieces on the GPU, so use one for each replay that is on
+/// screen; more cameras on the same frame build nothing again.
 pub struct Renderer {
     gpu: Gpu,
     store: Option<Store>,
@@ -38,6 +38,7 @@ pub struct Renderer {
     bodies: BodyPass,
     marks: MarkPass,
     visible: Vec<Piece>,
+    visible_count: usize,
 }
 
 impl Renderer {
@@ -54,26 +55,27 @@ impl Renderer {
             bodies: BodyPass::new(gpu),
             marks: MarkPass::new(gpu),
             visible: Vec::new(),
+            visible_count: 0,
         }
     }
 
-    /// Builds what is new in the subject and submits one picture of it. After an error the picture
-    /// is as it was, and unless [`Gpu::fault`] is set a later call can succeed.
-    pub fn draw(
+    /// Builds what is new in a frame, and submits one picture of it.
+    #[doc(hidden)]
+    pub fn render(
         &mut self,
         targets: &Targets,
-        subject: Subject<'_>,
+        frame: SceneFrame<'_>,
         camera: &Camera,
-        view: View,
-        sketch: &Sketch,
+        view: Shading,
+        annotations: &Annotations,
     ) -> Result<(), Problem> {
-        let (gpu, world) = (&self.gpu, subject.world);
+        let (gpu, world) = (&self.gpu, frame.world);
         gpu.check()?;
         let store = match &mut self.store {
             Some(store) => store,
-            empty => empty.insert(Store::new(gpu, world, subject.preset)?),
+            empty => empty.insert(Store::for_frame(gpu, frame)?),
         };
-        store.follow(world, subject.preset, &subject.frame.streamer)?;
+        store.hold(frame)?;
         let layers = &world.scene().scatter;
         if !self.scatter.is_made_for(layers) {
             self.scatter = ScatterPass::new(gpu, layers);
@@ -81,15 +83,16 @@ impl Renderer {
 
         let frustum = camera.frustum(targets.size_px());
         let visible =
-            self.ground.prepare(gpu, store, subject, &frustum, view, self.scatter.headroom_m())?;
-        self.visible = visible.iter().map(|visible| visible.piece).collect();
-        self.bodies.prepare(gpu, subject, &frustum)?;
-        self.marks.prepare(gpu, sketch, view, &self.bodies.shadows, camera.eye)?;
+            self.ground.prepare(gpu, store, frame, &frustum, view, self.scatter.headroom_m())?;
+        self.visible = visible.iter().filter_map(|visible| Piece::of(visible.id)).collect();
+        self.visible_count = visible.len();
+        self.bodies.prepare(gpu, frame, &frustum)?;
+        self.marks.prepare(gpu, annotations, view, &self.bodies.shadows, camera.eye)?;
         let globals =
-            self.globals.prepare(gpu, targets, subject, camera, view, &self.ground.cut_masks)?;
+            self.globals.prepare(gpu, targets, frame, camera, view, &self.ground.cut_masks)?;
         if !layers.is_empty() {
             // Scatter would only hide the colours of the other views.
-            let shown = if view == View::Shaded { &visible[..] } else { &[] };
+            let shown = if view == Shading::Shaded { &visible[..] } else { &[] };
             self.scatter.compact(
                 gpu,
                 self.compact.get_or_insert_with(|| scatter::compile(gpu)),
@@ -109,7 +112,7 @@ impl Renderer {
             is_bent: camera.planet.radius > 0.0,
             has_extent: world.terrain.extent().is_some(),
         };
-        self.ground.draw(&mut pass, pipelines, store, subject, style);
+        self.ground.draw(&mut pass, pipelines, store, frame, style);
         self.scatter.draw(&mut pass, pipelines, Kind::ScatterShadow);
         pipelines.set(&mut pass, Kind::Sky);
         pass.draw(0..3, 0..1);

@@ -5,7 +5,7 @@ use wgpu::VertexStepMode::{Instance, Vertex};
 use wgpu::{VertexAttribute, VertexStepMode, vertex_attr_array};
 
 use super::targets::DEPTH;
-use super::{View, globals};
+use super::{Shading, globals};
 use crate::resources::RGBA;
 use crate::{Gpu, pool};
 
@@ -16,7 +16,7 @@ pub(super) const COMMON: [&str; 3] = [
     include_str!("../shaders/common.wgsl"),
 ];
 
-const PIECE: &[VertexAttribute] = &vertex_attr_array![0 => Float32x4, 1 => Uint32x3, 2 => Unorm8x4, 3 => Float32x4, 4 => Float32x4];
+const PIECE: &[VertexAttribute] = &vertex_attr_array![0 => Float32x4, 1 => Uint32x3, 2 => Unorm8x4, 3 => Float32x4, 4 => Float32x4, 5 => Float32];
 const PROP: &[VertexAttribute] =
     &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3];
 const SITE: &[VertexAttribute] = &vertex_attr_array![3 => Float32x3, 4 => Uint32];
@@ -41,7 +41,7 @@ pub(super) enum Part {
 /// What the ground's shaders are compiled for. Software adapters pay even for branches not taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Style {
-    pub view: View,
+    pub view: Shading,
     pub bump: bool,
     pub is_bent: bool,
     pub has_extent: bool,
@@ -73,7 +73,7 @@ impl Pipelines {
             include_str!("../shaders/terrain.wgsl"),
             include_str!("../shaders/props.wgsl"),
             include_str!("../shaders/sky.wgsl"),
-            include_str!("../shaders/sketch.wgsl"),
+            include_str!("../shaders/marks.wgsl"),
         ];
         let module = gpu.shader("draw", &[&COMMON[..], &sources].concat());
         Self { gpu: gpu.clone(), module, compiled: FxHashMap::default(), samples: 1 }
@@ -82,10 +82,10 @@ impl Pipelines {
     pub fn set(&mut self, pass: &mut wgpu::RenderPass<'_>, mut kind: Kind) {
         // Draws that differ only in their data share a pipeline.
         if let Kind::Ground { part, style } = &mut kind {
-            if matches!(style.view, View::Queue | View::Error) {
-                style.view = View::Lod;
+            if matches!(style.view, Shading::Queue | Shading::Error) {
+                style.view = Shading::Lod;
             }
-            let has_grain = style.view == View::Shaded && style.bump;
+            let has_grain = style.view == Shading::Shaded && style.bump;
             if *part == Part::Tile || (*part == Part::NearPiece && !has_grain) {
                 *part = Part::Piece;
             }
@@ -129,8 +129,8 @@ fn compile(
     if let Kind::Ground { part, style: Style { view, bump, is_bent, has_extent } } = kind {
         groups.push(pool::drawing_layout(gpu));
         let switches = [
-            ("TINTED", view == View::Lod),
-            ("WIREFRAME", view == View::Wireframe),
+            ("TINTED", view == Shading::Lod),
+            ("WIREFRAME", view == Shading::Wireframe),
             ("BUMP", bump),
             ("GRAIN", part == Part::NearPiece),
             ("BENT", is_bent),

@@ -105,7 +105,7 @@ impl Renderer {
             tiles_used: tiles.used(),
             pages: pieces.pages.len() + tiles.pages.len(),
             builds: store.builds(),
-            visible_pieces: self.visible.len(),
+            visible_pieces: self.visible_count,
             triangles: self.ground.triangles,
             ground_draws: self.ground.draws(),
             bytes: vec![

@@ -1,17 +1,19 @@
-//! The colour that each view gives a piece.
+//! The colour that each shading gives a mesh.
 
-use lodscope_core::measure::Gauge;
-use lodscope_core::plan::Piece;
-use lodscope_core::stream::Change;
+use lodscope_core::analysis::measure::Surface;
+use lodscope_core::base::rect_index::RectIndex;
+use lodscope_core::recording::Snapshot;
+use lodscope_core::streaming::{Mesh, PieceId};
 use lodscope_core::words;
 use rustc_hash::FxHashMap;
 
-use crate::Subject;
-use crate::palette::{self, Color};
+use crate::SceneFrame;
+use crate::colors::{self, Color};
 
 words! {
     /// How the ground is coloured.
-    View {
+    #[non_exhaustive]
+    Shading {
         /// As a game would: baked colour, water and scatter.
         Shaded = "shaded",
         /// By level of detail.
@@ -27,53 +29,53 @@ words! {
 
 pub(super) enum Tints<'a> {
     Level,
-    Queue(FxHashMap<Piece, Color>),
-    Error(Box<Gauge<'a>>),
+    Queue(FxHashMap<PieceId, Color>),
+    Error(Box<Surface<'a>>),
 }
 
 impl<'a> Tints<'a> {
-    pub fn new(subject: Subject<'a>, view: View) -> Self {
-        match view {
-            View::Shaded | View::Lod | View::Wireframe => Self::Level,
-            View::Queue => Self::Queue(queue_colors(subject)),
-            View::Error => Self::Error(Box::new(subject.frame.gauge(subject.world))),
+    pub fn new(frame: SceneFrame<'a>, shading: Shading) -> Self {
+        match shading {
+            Shading::Shaded | Shading::Lod | Shading::Wireframe => Self::Level,
+            Shading::Queue => Self::Queue(queue_colors(frame.snapshot)),
+            Shading::Error => {
+                Self::Error(Box::new(Surface::of_snapshot(frame.snapshot, frame.world)))
+            }
         }
     }
 
-    pub fn of(&self, piece: Piece, subject: Subject<'_>) -> Color {
-        let level = subject.frame.streamer.layout().level(piece);
+    pub fn of(&self, mesh: &Mesh, frame: SceneFrame<'_>) -> Color {
+        let (pose, lacks_errors) = (&frame.snapshot.pose, frame.snapshot.lacks_errors);
         let color = match self {
-            Self::Level => Some(palette::level(level)),
-            Self::Queue(colors) => colors.get(&piece).copied(),
-            Self::Error(gauge) => {
-                let error = gauge.error_of(piece, subject.frame.eye).filter(|_| level > 0);
-                error.map(|(_, error_px)| palette::error(error_px, subject.preset))
+            Self::Level => Some(colors::level(mesh.level)),
+            Self::Queue(colors) => colors.get(&mesh.id).copied(),
+            Self::Error(surface) => {
+                let counts = !lacks_errors && mesh.level > 0 && surface.is_judged(mesh.id, pose);
+                let error = surface.error_of(mesh.id, pose.eye).filter(|_| counts);
+                error.map(|(_, error_px)| colors::error(error_px, frame.preset))
             }
         };
-        color.unwrap_or(palette::SETTLED)
+        color.unwrap_or(colors::SETTLED)
     }
 }
 
 /// Colours for drawn pieces that were just built, or whose ground waits for something.
-fn queue_colors(subject: Subject<'_>) -> FxHashMap<Piece, Color> {
-    let streamer = &subject.frame.streamer;
-    let built = streamer.events().iter().filter(|(_, change)| *change == Change::Created);
-    let mut colors: FxHashMap<_, _> = built.map(|&(piece, _)| (piece, palette::BUILT)).collect();
-    colors.extend(streamer.remove_queue().into_iter().map(|piece| (piece, palette::REMOVE)));
-    let creates = streamer.create_queue();
-    let mut merges = FxHashMap::default();
-    // Last first, so that the soonest request on a piece's ground gives the colour.
-    for (rank, request) in creates.iter().enumerate().rev() {
-        let color = palette::rank(rank, creates.len());
-        if let (Piece::Chunk { x, z, .. }, Some(lod)) = (request.piece, request.from_lod) {
-            colors.insert(Piece::Chunk { x, z, lod }, color);
-        }
-        colors.extend(request.piece.ancestors().map(|ancestor| (ancestor, color)));
-        merges.insert(request.piece, color);
+fn queue_colors(snapshot: &Snapshot) -> FxHashMap<PieceId, Color> {
+    let built =
+        snapshot.served.iter().filter(|it| !it.is_remove).map(|it| (it.mesh.id, colors::BUILT));
+    let leaving =
+        snapshot.waiting.iter().filter(|it| it.is_remove).map(|it| (it.mesh.id, colors::REMOVE));
+    let mut tints: FxHashMap<_, _> = built.chain(leaving).collect();
+    let (mut requested, length) = (RectIndex::default(), snapshot.requests().count());
+    snapshot
+        .requests()
+        .enumerate()
+        .for_each(|(rank, entry)| requested.insert(entry.mesh.rect, rank));
+    for mesh in snapshot.drawn().filter(|mesh| !mesh.is_underlay) {
+        let mut soonest = None::<usize>;
+        requested
+            .overlapping(&mesh.rect, |_, rank| soonest = Some(rank.min(soonest.unwrap_or(rank))));
+        tints.extend(soonest.map(|rank| (mesh.id, colors::rank(rank, length))));
     }
-    let merging = |piece: Piece| {
-        Some((piece, *piece.ancestors().find_map(|ancestor| merges.get(&ancestor))?))
-    };
-    colors.extend(streamer.drawn().into_iter().filter_map(merging));
-    colors
+    tints
 }

@@ -17,10 +17,12 @@ struct LsJob {
     cell: vec2i,
     fraction: vec2f,
     origin: vec2f,
-    size: f32,
+    size: vec2f,
     skirt_drop: f32,
     slot: u32,
     resolution: u32,
+    // Two bits a side, as in stitch.rs.
+    stitches: u32,
     vertex_heights: u32,
     texel_heights: u32,
     colors: u32,
@@ -63,7 +65,7 @@ fn ls_point(job: u32, local: vec2f) -> LsPoint {
 
 // The normal in xyz and the height in w, from five samples `step` metres apart. Supplied samples
 // lie at `centre` of the patches, and `stride` before and after it.
-fn ls_sample(job: u32, local: vec2f, step: f32, centre: u32, stride: vec2i) -> vec4f {
+fn ls_sample(job: u32, local: vec2f, step: vec2f, centre: u32, stride: vec2i) -> vec4f {
     var offsets = array(vec2i(0, 0), vec2i(-1, 0), vec2i(1, 0), vec2i(0, -1), vec2i(0, 1));
     var heights: array<f32, 5>;
     for (var i = 0; i < 5; i++) {
@@ -73,7 +75,7 @@ fn ls_sample(job: u32, local: vec2f, step: f32, centre: u32, stride: vec2i) -> v
             heights[i] = bitcast<f32>(ls_patches[i32(centre) + dot(offsets[i], stride)]);
         }
     }
-    return vec4f(normalize(vec3f(heights[1] - heights[2], 2.0 * step, heights[3] - heights[4])), heights[0]);
+    return vec4f(normalize(vec3f((heights[1] - heights[2]) / step.x, 2.0, (heights[3] - heights[4]) / step.y)), heights[0]);
 }
 
 // A point of a grid that spans the piece. A supplied grid has one more sample all round.
@@ -81,6 +83,28 @@ fn ls_sample_grid(job: u32, at: vec2u, side: u32, supplied: u32) -> vec4f {
     let step = ls_jobs[job].size / f32(side - 1u);
     let centre = select(supplied + (at.y + 1u) * (side + 2u) + at.x + 1u, LS_NONE, supplied == LS_NONE);
     return ls_sample(job, vec2f(at) * step, step, centre, vec2i(1, i32(side) + 2));
+}
+
+// The height of a vertex, which may lie one step outside the piece.
+fn ls_vertex_height(job: u32, at: vec2i) -> f32 {
+    let side = i32(ls_jobs[job].resolution);
+    let supplied = ls_jobs[job].vertex_heights;
+    if supplied == LS_NONE {
+        return ls_surface_height(job, vec2f(at) * (ls_jobs[job].size / f32(side - 1)));
+    }
+    return bitcast<f32>(ls_patches[i32(supplied) + (at.y + 1) * (side + 2) + at.x + 1]);
+}
+
+// The way along a stitched edge, for a vertex that its coarser neighbour lacks; else zero.
+fn ls_stitched_way(job: u32, at: vec2u) -> vec2i {
+    let last = ls_jobs[job].resolution - 1u;
+    let modes = (vec4u(ls_jobs[job].stitches) >> vec4u(0u, 2u, 4u, 6u)) & vec4u(3u);
+    let is_on = vec4(at.y == 0u, at.x == last, at.y == last, at.x == 0u);
+    let follows = is_on & (modes != vec4u(0u)) & (((at.xyxy + modes) & vec4u(1u)) == vec4u(0u));
+    if any(follows.xz) {
+        return vec2i(1, 0);
+    }
+    return vec2i(0, i32(any(follows.yw)));
 }
 
 @compute @workgroup_size(64)
@@ -98,7 +122,11 @@ fn ls_realize(@builtin(global_invocation_id) id: vec3u) {
         at = rim[at.y - side];
         hang = ls_jobs[job].skirt_drop;
     }
-    let ground = ls_sample_grid(job, at, side, ls_jobs[job].vertex_heights);
+    var ground = ls_sample_grid(job, at, side, ls_jobs[job].vertex_heights);
+    let way = ls_stitched_way(job, at);
+    if any(way != vec2i(0)) {
+        ground.w = 0.5 * (ls_vertex_height(job, vec2i(at) - way) + ls_vertex_height(job, vec2i(at) + way));
+    }
     let local = vec2f(at) / f32(last) * ls_jobs[job].size;
     let vertex = LsVertex(vec3f(local.x, ground.w - hang, local.y), pack4x8snorm(vec4f(ground.xyz, 0.0)));
     ls_vertices[ls_jobs[job].slot * ls_page.slot_vertices + id.x] = vertex;
@@ -121,7 +149,7 @@ fn ls_bake(@builtin(global_invocation_id) id: vec3u) {
     var color = ls_surface_color(job, vec2f(at) / f32(side - 1u) * ls_jobs[job].size, ground.w, normal);
     var water = 0.0;
     if ls_knobs.has_water != 0u {
-        water = 0.5 + (ls_knobs.water_height - ground.w) / ls_depth_span(ls_jobs[job].size);
+        water = 0.5 + (ls_knobs.water_height - ground.w) / ls_depth_span(ls_jobs[job].size.x);
     }
     if ls_jobs[job].colors != LS_NONE {
         let supplied = unpack4x8unorm(ls_patches[ls_jobs[job].colors + id.x]);
@@ -161,7 +189,7 @@ fn ls_place(@builtin(global_invocation_id) id: vec3u) {
     if is_kept && all(fixed >= window.low) && all(fixed < window.high) {
         let local = vec2f(fixed - window.low) * (layer.spacing / 65536.0) + window.shift;
         let centre = select(window.heights + id.x * 5u + 2u, LS_NONE, window.heights == LS_NONE);
-        let ground = ls_sample(job, local, 2.0, centre, vec2i(1, 2));
+        let ground = ls_sample(job, local, vec2f(2.0), centre, vec2i(1, 2));
         let value = vec2f(length(ground.xz) / ground.y, ground.w);
         let least = vec2f(layer.slope_range.x, layer.height_range.x);
         let most = vec2f(layer.slope_range.y, layer.height_range.y);

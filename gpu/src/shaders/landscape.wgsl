@@ -1,6 +1,6 @@
 // The built-in colours: shore, meadow, heath, rock and snow, by height and slope. They are sRGB.
 fn ls_landscape(job: u32, local: vec2f, height: f32, normal: vec3f) -> vec3f {
-    let texel = ls_jobs[job].size / f32(ls_page.texels);
+    let texel = ls_jobs[job].size.x / f32(ls_page.texels);
     var point = ls_finer(ls_point(job, local));
     var wavelength = LS_WAVELENGTH / 2.236;
     var broad = 0.0;

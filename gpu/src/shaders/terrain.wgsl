@@ -30,6 +30,8 @@ struct Piece {
     @location(3) edge: vec4f,
     // The first texel centre of its tiles, and the way to the last.
     @location(4) tile_uv: vec4f,
+    // Its size along Z.
+    @location(5) depth: f32,
 }
 
 struct Ground {
@@ -48,7 +50,7 @@ struct Ground {
 fn ground(piece: Piece, position: vec3f, normal: u32) -> Ground {
     let size = piece.corner_and_size.w;
     let point = piece.corner_and_size.xyz + position;
-    let uv = position.xz / size;
+    let uv = position.xz / vec2f(size, piece.depth);
     let nearness = inverseSqrt(dot(point, point));
     let grazing = 1.0 - abs(point.y) * nearness;
     let grain_strength = 0.4 * saturate(nearness * GRAIN_REACH_M * 0.3 - 0.3);
@@ -82,7 +84,7 @@ fn cut_vertex(@builtin(vertex_index) index: u32, piece: Piece) -> Ground {
     let between = vertices[first + select(side, 1u, f.x > f.y)].position.y;
     let height = vertices[first].position.y * (1.0 - max(f.x, f.y)) + between * abs(f.x - f.y)
         + vertices[first + side + 1u].position.y * min(f.x, f.y);
-    let local = uv * piece.corner_and_size.w;
+    let local = uv * vec2f(piece.corner_and_size.w, piece.depth);
     return ground(piece, vec3f(local.x, height - f32(corner.y) * globals.cut_drop, local.y), vertices[first].normal);
 }
 

@@ -140,10 +140,14 @@ impl LodScheme for QuadtreeScheme {
 
     fn piece_like(&self, mesh: &Mesh) -> Option<PieceId> {
         let nodes = (0..=self.tree.max_depth()).map(|depth| {
-            let cell = (mesh.rect.centre() + self.policy().root_size() / 2.0) / self.tree.size_at(depth);
+            let cell =
+                (mesh.rect.centre() + self.policy().root_size() / 2.0) / self.tree.size_at(depth);
             NODES.id(depth as u8, cell.x.floor() as i32, cell.y.floor() as i32)
         });
-        nodes.filter_map(|node| self.describe(node)).find(|own| own.stands_for(mesh)).map(|own| own.id)
+        nodes
+            .filter_map(|node| self.describe(node))
+            .find(|own| own.stands_for(mesh))
+            .map(|own| own.id)
     }
 
     fn walk_order(&self, piece: PieceId) -> u64 {

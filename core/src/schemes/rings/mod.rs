@@ -158,14 +158,19 @@ impl LodScheme for RingScheme {
         // A chunk exists where its centre does.
         let size = self.preset.rings.chunk_size;
         let snap = |corner: DVec2| (corner / size - 0.5).ceil() * size;
-        let (ground, land) = (self.ground()?, extent.map(|it| Rect::between(snap(it.min), snap(it.max()))));
+        let (ground, land) =
+            (self.ground()?, extent.map(|it| Rect::between(snap(it.min), snap(it.max()))));
         Some(land.map_or(ground, |land| land.common(&ground)))
     }
 
     fn piece_like(&self, mesh: &Mesh) -> Option<PieceId> {
         let (x, z) = chunk_at(&self.preset.rings, mesh.rect.centre());
-        let pieces = (0..3).map(|lod| CHUNKS.id(lod, x, z)).chain([tile_of(&self.preset.rings, x, z).0]);
-        pieces.filter_map(|piece| self.describe(piece)).find(|own| own.stands_for(mesh)).map(|own| own.id)
+        let pieces =
+            (0..3).map(|lod| CHUNKS.id(lod, x, z)).chain([tile_of(&self.preset.rings, x, z).0]);
+        pieces
+            .filter_map(|piece| self.describe(piece))
+            .find(|own| own.stands_for(mesh))
+            .map(|own| own.id)
     }
 
     fn anchor(&self, mesh: &Mesh) -> DVec2 {

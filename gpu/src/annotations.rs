@@ -3,11 +3,11 @@
 use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3, Vec2};
-use lodscope_core::plan::Square;
+use lodscope_core::base::geometry::Rect;
 use lodscope_core::terrain::Terrain;
 
 use crate::build::grid;
-use crate::palette::{self, Color};
+use crate::colors::{self, Color};
 
 /// Draped lines have a point about this often.
 const DRAPE_STEP_M: f64 = 8.0;
@@ -59,7 +59,7 @@ pub(crate) struct Line {
 /// Marks in the flat world; the camera bends them with the ground. Later lines cover earlier ones,
 /// and one sketch serves any number of cameras.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sketch {
+pub struct Annotations {
     pub(crate) lines: Vec<Line>,
     /// Three corners a triangle.
     pub(crate) fills: Vec<(DVec3, Color)>,
@@ -69,7 +69,7 @@ pub struct Sketch {
     omits_numbers: bool,
 }
 
-impl Sketch {
+impl Annotations {
     /// An empty sketch that leaves numbers out, for a caller that has fonts to write its own.
     pub fn without_numbers() -> Self {
         Self { omits_numbers: true, ..Self::default() }
@@ -87,7 +87,7 @@ impl Sketch {
 
     /// A dot as wide as the pen, with a dark rim.
     pub fn dot(&mut self, at: DVec3, pen: Pen) {
-        self.line(at, at, Pen { color: palette::INK, width: pen.width + 3.0, ..pen });
+        self.line(at, at, Pen { color: colors::INK, width: pen.width + 3.0, ..pen });
         self.line(at, at, pen);
     }
 
@@ -108,9 +108,10 @@ impl Sketch {
     }
 
     /// The border of a square, on the ground.
-    pub fn outline(&mut self, terrain: &Terrain, square: Square, pen: Pen) {
+    pub fn outline(&mut self, terrain: &Terrain, square: impl Into<Rect>, pen: Pen) {
+        let rect: Rect = square.into();
         let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y]
-            .map(|corner| square.min + corner * square.size);
+            .map(|corner| rect.min + corner * rect.size);
         (0..4).for_each(|side| self.draped(terrain, corners[side], corners[(side + 1) % 4], pen));
     }
 
@@ -126,12 +127,12 @@ impl Sketch {
     }
 
     /// A square of translucent colour on the ground.
-    pub fn fill(&mut self, terrain: &Terrain, square: Square, color: Color) {
-        self.fills.extend(draped_triangles(terrain, square).map(|corner| (corner, color)));
+    pub fn fill(&mut self, terrain: &Terrain, square: impl Into<Rect>, color: Color) {
+        self.fills.extend(draped_triangles(terrain, square.into()).map(|corner| (corner, color)));
     }
 
-    pub(crate) fn wash(&mut self, terrain: &Terrain, square: Square, color: Color) {
-        self.washes.extend(draped_triangles(terrain, square).map(|corner| (corner, color)));
+    pub(crate) fn wash(&mut self, terrain: &Terrain, rect: Rect, color: Color) {
+        self.washes.extend(draped_triangles(terrain, rect).map(|corner| (corner, color)));
     }
 
     /// The twelve edges of a box around `centre`, given three of its half edges.
@@ -159,7 +160,7 @@ impl Sketch {
             self.lines.push(Line { ends: [at; 2], nudges, pen: Pen::new(color, width).on_top() });
         };
         stroke([Vec2::ZERO, aside], color, 1.2);
-        stroke([aside; 2], palette::INK, 20.0);
+        stroke([aside; 2], colors::INK, 20.0);
         stroke([aside; 2], color, 17.0);
         let digits = number.min(99).to_string();
         for (place, digit) in digits.bytes().enumerate() {
@@ -169,16 +170,16 @@ impl Sketch {
                 centre + Vec2::new(2.0 * (column - 1.0), 4.2 * (1.0 - row))
             };
             for keys in STROKES[usize::from(digit - b'0')].as_bytes().windows(2) {
-                stroke([point(keys[0]), point(keys[1])], palette::INK, 1.6);
+                stroke([point(keys[0]), point(keys[1])], colors::INK, 1.6);
             }
         }
     }
 }
 
-/// The corners of triangles that cover a square of ground.
-fn draped_triangles(terrain: &Terrain, square: Square) -> impl Iterator<Item = DVec3> {
-    let side = (square.size / DRAPE_STEP_M).clamp(1.0, 20.0) as usize + 1;
-    let points: Vec<_> = grid(square, side as u32, 0).map(|xz| terrain.ground_at(xz)).collect();
+/// The corners of triangles that cover some ground.
+fn draped_triangles(terrain: &Terrain, rect: Rect) -> impl Iterator<Item = DVec3> {
+    let side = (rect.size.max_element() / DRAPE_STEP_M).clamp(1.0, 20.0) as usize + 1;
+    let points: Vec<_> = grid(rect, side as u32, 0).map(|xz| terrain.ground_at(xz)).collect();
     let cells = (0..side * (side - 1)).filter(move |first| first % side != side - 1);
     cells.flat_map(move |first| [0, side, side + 1, 0, side + 1, 1].map(|at| points[first + at]))
 }

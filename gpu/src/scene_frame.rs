@@ -1,8 +1,8 @@
 //! What a picture is of.
 
 use glam::{DVec3, Vec3Swizzles};
-use lodscope_core::preset::{Preset, Scheme};
-use lodscope_core::replay::{Frame, Replay};
+use lodscope_core::preset::Preset;
+use lodscope_core::recording::{Recording, Snapshot};
 use lodscope_core::words;
 use lodscope_core::world::World;
 
@@ -20,37 +20,39 @@ words! {
     }
 }
 
-/// One frame of a replay, with the world and preset that it ran in.
+/// One frame of a recording, with the world and preset that go with it.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Subject<'a> {
-    /// The terrain, bodies and surface.
+#[allow(missing_docs)]
+pub struct SceneFrame<'a> {
     pub world: &'a World,
-    /// The policy.
     pub preset: &'a Preset,
-    /// What is resident, queued and faded.
-    pub frame: &'a Frame,
+    pub snapshot: &'a Snapshot,
 }
 
-impl<'a> Subject<'a> {
-    /// A frame that `preset` streamed in `world`.
-    pub fn new(world: &'a World, preset: &'a Preset, frame: &'a Frame) -> Self {
-        Self { world, preset, frame }
-    }
-
-    /// A frame of a replay.
-    pub fn of(replay: &'a Replay, frame: &'a Frame) -> Self {
-        Self::new(replay.world(), &replay.preset, frame)
+impl<'a> SceneFrame<'a> {
+    /// A frame of a recording.
+    pub fn of(recording: &'a Recording, snapshot: &'a Snapshot) -> Self {
+        Self { world: recording.world(), preset: &recording.preset, snapshot }
     }
 
     /// How the scene bends the ground in this frame.
     pub fn planet(&self) -> Planet {
-        Planet { focus: self.frame.focus, radius: self.world.scene().surface.planet_radius }
+        Planet { focus: self.snapshot.pose.focus, radius: self.world.scene().surface.planet_radius }
+    }
+
+    /// The game's camera, in the flat world.
+    pub fn game_camera(&self) -> Camera {
+        let pose = &self.snapshot.pose;
+        let target = match pose.look.try_normalize() {
+            Some(look) => pose.eye + look * pose.eye.distance(pose.focus).max(1.0),
+            None => pose.focus,
+        };
+        Camera::new(pose.eye, target, self.snapshot.screen.fov_degrees)
     }
 
     /// A ready-made camera, on the scene's planet.
     pub fn camera(&self, viewpoint: Viewpoint) -> Camera {
-        let Frame { focus, eye, .. } = *self.frame;
+        let (focus, game) = (self.snapshot.pose.focus, self.game_camera());
         let camera = match viewpoint {
             Viewpoint::Overview => {
                 let mut camera = Camera::orbit(focus, 20.0, 24.0, 1.7 * self.reach_m());
@@ -59,9 +61,7 @@ impl<'a> Subject<'a> {
                 camera.eye.y = camera.eye.y.max(ground + 0.2 * camera.eye.distance(focus));
                 camera
             }
-            Viewpoint::Game => {
-                Camera::new(self.planet().bend(eye), focus, self.world.scene().camera.fov_degrees)
-            }
+            Viewpoint::Game => Camera { eye: self.planet().bend(game.eye), ..game },
             Viewpoint::Top => Camera::new(focus + DVec3::Y * 5.0 * self.reach_m(), focus, 30.0),
         };
         camera.on(self.planet())
@@ -70,16 +70,7 @@ impl<'a> Subject<'a> {
     /// How far from the focus there is something to see: most changes of level, or all of a map
     /// that ends before them.
     fn reach_m(&self) -> f64 {
-        let Preset { quadtree: tree, rings, .. } = self.preset;
-        let levels = match self.preset.scheme {
-            Scheme::Quadtree => {
-                (tree.min_size * 6.0 * tree.split_ratio.max(1.0)).min(tree.root_size() * 1.5)
-            }
-            Scheme::Rings => {
-                rings.radii().map(f64::abs).into_iter().fold(4.0, f64::max) * rings.chunk_size * 1.1
-            }
-        };
-        let focus = self.frame.focus.xz();
+        let (levels, focus) = (self.snapshot.profile.detail_reach_m, self.snapshot.pose.focus.xz());
         self.world.terrain.extent().map_or(levels, |extent| {
             levels.min((focus - extent.min).max(extent.max - focus).length())
         })

@@ -1,0 +1,106 @@
+//! Every colour that has a meaning. Level colours are the
+//! Okabe-Ito set, which stays distinct under the common kinds of colour blindness.
+
+use glam::Vec4;
+use lodscope_core::preset::Preset;
+
+/// sRGB red, green and blue, and straight alpha.
+pub type Color = [u8; 4];
+
+const fn rgb(hex: u32) -> Color {
+    (hex << 8 | 0xff).to_be_bytes()
+}
+
+/// Ground that needs nothing, or that a view says nothing about.
+pub const SETTLED: Color = rgb(0x8a9099);
+/// A piece built in this frame.
+pub const BUILT: Color = rgb(0x2fbf8f);
+/// A chunk that waits to be removed.
+pub const REMOVE: Color = rgb(0x3b7fd0);
+/// Missing ground.
+pub const HOLE: Color = rgb(0xff2fa0);
+/// A seam wider than the skirt.
+pub const CRACK: Color = rgb(0xff4d1f);
+/// A node that only hysteresis keeps split.
+pub const HELD: Color = rgb(0xffffff);
+/// A node that only balance keeps split.
+pub const BALANCED: Color = rgb(0x9dfc7c);
+/// A leaf that is out of the game camera's sight.
+pub const CULLED: Color = rgb(0x2a2f45);
+/// The game camera's frustum.
+pub const FRUSTUM: Color = rgb(0xfff4dc);
+/// Where look-ahead wants detail.
+pub const AHEAD: Color = rgb(0x7ff0ff);
+/// A mesh that only a game draws, and one that only its preset does.
+pub const DIFFERENCES: [Color; 2] = [rgb(0xff8a1f), rgb(0x2ad4ff)];
+/// What the user has selected.
+pub const SELECTED: Color = rgb(0xffffff);
+/// The neighbours of a selected node.
+pub const NEIGHBOUR: Color = rgb(0x7ff0ff);
+/// The distance within which a selected node splits.
+pub const SPLIT: Color = rgb(0x2fbf8f);
+/// The distance past which a selected node merges.
+pub const MERGE: Color = rgb(0xff8a5c);
+/// The player.
+pub const FOCUS: Color = rgb(0xff5a3c);
+/// The route.
+pub const ROUTE: Color = rgb(0xfff4dc);
+/// The line of sight while the focus can be seen.
+pub const CLEAR: Color = rgb(0xffffff);
+/// A body that fades.
+pub const FADED: Color = rgb(0x56b4e9);
+/// What hides the focus.
+pub const BLOCKED: Color = rgb(0xff4d1f);
+/// Samples that a heightmap lacks.
+pub const VOID: Color = rgb(0xb04fd0);
+/// Behind numbers and marks, to set them off from any ground.
+pub const INK: Color = rgb(0x14171c);
+
+const LEVELS: [Color; 7] = [
+    rgb(0xf0e442),
+    rgb(0xe69f00),
+    rgb(0xcc79a7),
+    rgb(0x56b4e9),
+    rgb(0x009e73),
+    rgb(0x0072b2),
+    rgb(0xd55e00),
+];
+pub(crate) const RANKS: [Color; 3] = [rgb(0xfff27a), rgb(0xf08a24), rgb(0x8c3a8f)];
+/// Each band's upper end, as a share of the limit.
+pub(crate) const ERROR_BANDS: [(f64, Color); 5] = [
+    (0.25, rgb(0x2f6fb8)),
+    (0.5, rgb(0x6db8dd)),
+    (0.75, rgb(0xe8ecc8)),
+    (1.0, rgb(0xf5b04c)),
+    (f64::INFINITY, rgb(0xd9381e)),
+];
+
+/// The same colour with another alpha.
+pub const fn with_alpha([red, green, blue, _]: Color, alpha: u8) -> Color {
+    [red, green, blue, alpha]
+}
+
+/// The colour of a level, counted from the finest as 0, in either scheme.
+pub fn level(level: u32) -> Color {
+    LEVELS[level as usize % LEVELS.len()]
+}
+
+/// The colour of a place in a queue of `length`, from 0.
+pub fn rank(rank: usize, length: usize) -> Color {
+    let along = (2.0 * rank as f32 / (length.max(2) - 1) as f32).min(2.0);
+    let [first, middle, last] = RANKS.map(|color| Vec4::from(color.map(f32::from)));
+    let mixed =
+        if along < 1.0 { first.lerp(middle, along) } else { middle.lerp(last, along - 1.0) };
+    mixed.to_array().map(|channel| channel.round() as u8)
+}
+
+/// The pixel error that counts as too much: the preset's target, else 16 px.
+pub fn error_limit(preset: &Preset) -> f64 {
+    preset.targets.max_pixel_error.unwrap_or(16.0)
+}
+
+/// The colour of a pixel error.
+pub fn error(error_px: f64, preset: &Preset) -> Color {
+    let band = ERROR_BANDS.iter().find(|(share, _)| error_px <= share * error_limit(preset));
+    band.unwrap_or(&ERROR_BANDS[ERROR_BANDS.len() - 1]).1
+}

@@ -1,0 +1,90 @@
+//! What the colours of each shading and overlay mean.
+
+use lodscope_core::preset::Preset;
+use lodscope_core::streaming::scheme::{Ink, Profile};
+use lodscope_core::{schemes, units};
+
+use crate::colors::{
+    self, BLOCKED, BUILT, CLEAR, Color, ERROR_BANDS, FADED, HOLE, RANKS, REMOVE, SETTLED,
+    error_limit,
+};
+use crate::{OverlayKind, Shading};
+
+/// One line of a legend.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Swatch {
+    /// The colour.
+    pub color: Color,
+    /// What it means.
+    pub label: String,
+}
+
+fn swatches<const N: usize>(entries: [(Color, &str); N]) -> Vec<Swatch> {
+    entries.map(|(color, label)| Swatch { color, label: label.to_owned() }).into()
+}
+
+pub fn of_levels(profile: &Profile) -> Vec<Swatch> {
+    let levels = (0..).zip(&profile.levels).filter(|(_, level)| !level.label.is_empty());
+    levels
+        .map(|(at, level)| Swatch { color: colors::level(at), label: level.label.clone() })
+        .collect()
+}
+
+pub fn of_ink(ink: Ink) -> Swatch {
+    let (color, label) = match ink {
+        Ink::Held => (colors::HELD, "Held by hysteresis"),
+        Ink::Balanced => (colors::BALANCED, "Split for balance"),
+        Ink::Culled => (colors::CULLED, "Culled"),
+        Ink::Frustum => (colors::FRUSTUM, "Game camera's view"),
+        Ink::Ahead => (colors::AHEAD, "Looked ahead to"),
+        Ink::Neighbour => (colors::NEIGHBOUR, "Neighbours"),
+        Ink::SplitsWithin => (colors::SPLIT, "Splits within"),
+        Ink::MergesPast => (colors::MERGE, "Merges past"),
+    };
+    Swatch { color, label: label.into() }
+}
+
+/// What the colours of a view mean.
+pub fn of_shading(view: Shading, preset: &Preset, profile: &Profile) -> Vec<Swatch> {
+    match view {
+        Shading::Shaded => Vec::new(),
+        Shading::Lod | Shading::Wireframe => of_levels(profile),
+        Shading::Queue => swatches([
+            (RANKS[0], "Replaced next"),
+            (RANKS[2], "Replaced last"),
+            (REMOVE, "Waits to be removed"),
+            (BUILT, "Built this frame"),
+            (SETTLED, "Settled"),
+        ]),
+        Shading::Error => {
+            let limit = error_limit(preset);
+            let band = |(share, color): (f64, Color)| match share.is_finite() {
+                true => {
+                    Swatch { color, label: format!("Up to {} px", units::number(share * limit)) }
+                }
+                false => Swatch { color, label: format!("Over {} px", units::number(limit)) },
+            };
+            [ERROR_BANDS.map(band).into(), swatches([(SETTLED, "Not counted")])].concat()
+        }
+    }
+}
+
+/// What the colours of an overlay mean.
+pub fn of_overlay(overlay: OverlayKind, preset: &Preset) -> Vec<Swatch> {
+    if let Some(scheme) = overlay.scheme().map(|scheme| schemes::named(scheme, preset)) {
+        return of_levels(&scheme.profile())
+            .into_iter()
+            .chain(scheme.inks().into_iter().map(of_ink))
+            .collect();
+    }
+    match overlay {
+        OverlayKind::Queue => swatches([
+            (RANKS[0], "Built next"),
+            (RANKS[2], "Built last"),
+            (REMOVE, "Waits to be removed"),
+            (HOLE, "Hole"),
+        ]),
+        _ => swatches([(CLEAR, "Line of sight"), (FADED, "Faded"), (BLOCKED, "Hides the focus")]),
+    }
+}
