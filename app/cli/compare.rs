@@ -2,24 +2,27 @@
 
 use std::path::PathBuf;
 
-use lodscope_core::measure::Quality;
+use lodscope_core::Problems;
+use lodscope_core::analysis::measure::Quality;
+use lodscope_core::analysis::report::Comparison;
+use lodscope_core::base::Stopped;
+use lodscope_core::capture::is_capture;
 use lodscope_core::preset::Preset;
-use lodscope_core::replay::{Replay, Stopped};
-use lodscope_core::report::Comparison;
+use lodscope_core::recording::Recording;
 
 use super::inputs::{self, Place};
 use super::{Outcome, output, progress};
 
-/// Run two presets on one route, and print what differs as Markdown
+/// Run two presets on one route, or a preset along a game's capture, and print what differs as Markdown
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   lodscope compare lod/balanced.toml lod/high.toml
   lodscope compare lod/balanced.toml lod/rings-balanced.toml --scene alps.png --json")]
 pub struct Args {
-    /// The baseline
+    /// The baseline: a preset or a capture
     a: PathBuf,
-    /// The preset to set against it
+    /// The preset or capture to set against it
     b: PathBuf,
     #[command(flatten)]
     place: Place,
@@ -28,28 +31,43 @@ pub struct Args {
     json: bool,
 }
 
+/// Both sides, on one course. A capture brings its own, and is held to the preset's targets.
+fn sides(Args { a, b, place, .. }: &Args) -> Result<[Recording; 2], Problems> {
+    let beside = |capture, preset| {
+        let game = place.game(capture, &inputs::preset(preset)?, None)?;
+        Ok::<_, Problems>([inputs::simulated(&game.preset, game.course.clone())?, game])
+    };
+    match [a, b].map(|file| is_capture(file)) {
+        [false, false] => {
+            let (a, b) = (inputs::preset(a)?, inputs::preset(b)?);
+            let course = place.course(&a, None)?;
+            Ok([inputs::simulated(&a, course.clone())?, inputs::simulated(&b, course)?])
+        }
+        [false, true] => beside(b, a),
+        [true, false] => beside(a, b).map(|[preset, game]| [game, preset]),
+        [true, true] => {
+            Ok([place.game(a, &Preset::default(), None)?, place.game(b, &Preset::default(), None)?])
+        }
+    }
+}
+
 pub fn run(args: Args) -> Outcome {
-    let (a, b) = (inputs::preset(&args.a)?, inputs::preset(&args.b)?);
-    let course = args.place.course(&a, None)?;
+    let [a, b] = sides(&args)?;
     let compared = progress::shown(|progress| {
-        let measured = |preset: &Preset| {
-            let replay = Replay::run(preset, course.clone(), progress)?;
-            Ok::<_, Stopped>((Quality::measure(&replay, progress)?, replay))
-        };
-        let ((quality_a, a), (quality_b, b)) = (measured(&a)?, measured(&b)?);
-        let mut comparison = Comparison::new((&a, &quality_a), (&b, &quality_b));
+        let qualities = (Quality::of(&a, progress)?, Quality::of(&b, progress)?);
+        let mut comparison = Comparison::of((&a, &qualities.0), (&b, &qualities.1));
         if args.json {
-            comparison.a.find_cures(&a, progress)?;
-            comparison.b.find_cures(&b, progress)?;
+            comparison.a.add_cures(&a, progress)?;
+            comparison.b.add_cures(&b, progress)?;
         }
         Ok::<_, Stopped>(comparison)
     });
-    let mut comparison = compared.map_err(lodscope_core::Problems::from)?;
+    let mut comparison = compared.map_err(Problems::from)?;
     if args.json {
         return Ok(output::json(&comparison)?);
     }
     // Two versions of one preset have the same name, so their files tell them apart.
-    if a.name == b.name {
+    if comparison.a.preset == comparison.b.preset {
         comparison.a.preset = args.a.display().to_string();
         comparison.b.preset = args.b.display().to_string();
     }

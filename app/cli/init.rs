@@ -27,6 +27,7 @@ pub fn run(args: Args) -> Outcome {
     let mut files = with_schema::<Preset>(builtin::PRESETS);
     files.extend(with_schema::<Scene>(&[builtin::DEMO_SCENE, builtin::EXAMPLE_SHADER_SCENE]));
     files.push((builtin::EXAMPLE_SHADER.name.into(), builtin::EXAMPLE_SHADER.text.into()));
+    files.push(("capture.schema.json".into(), lodscope_core::capture::SCHEMA.into()));
     let (kept, new): (Vec<_>, Vec<_>) = (files.into_iter())
         .map(|(name, text)| (args.folder.join(name), text))
         .partition(|(path, _)| path.symlink_metadata().is_ok());

@@ -5,12 +5,14 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lodscope_core::base::Progress;
+use lodscope_core::capture::{Capture, is_capture};
 use lodscope_core::preset::Preset;
-use lodscope_core::replay::{Course, Progress};
+use lodscope_core::recording::{Course, Recording};
 use lodscope_core::route::{Axes, LengthUnit, LogOptions, RouteChoice, TimeUnit};
 use lodscope_core::scene::SceneFile;
 use lodscope_core::world::{Loader, World};
-use lodscope_core::{Document, Problem, Problems};
+use lodscope_core::{Document, Problem, Problems, files};
 
 use super::{output, progress};
 use crate::builtin::DEMO_SCENE;
@@ -19,11 +21,11 @@ use crate::{headless, save};
 /// `--scene`, `--route`, and how a route's log is read.
 #[derive(clap::Args)]
 pub struct Place {
-    /// A scene file or a bare heightmap [default: the demo scene]
+    /// A scene file or a bare heightmap [default: the demo scene; none for a capture]
     #[arg(long)]
     scene: Option<PathBuf>,
-    /// A route's name, a CSV file, or a built-in route: across, sprint, teleport, jitter
-    /// [default: the scene's first route, else across]
+    /// A route's name, a CSV file, a game's capture, or a built-in route: across, sprint,
+    /// teleport, jitter, descend, look-around [default: the scene's first route, else across]
     #[arg(long)]
     route: Option<String>,
     #[command(flatten)]
@@ -65,10 +67,15 @@ where
 }
 
 impl Place {
-    /// Loads the scene and picks the chosen route, or each of the scene's. Refuses an `output` that
-    /// is one of their files.
-    pub fn open(&self, all_routes: bool, output: Option<&Path>) -> Result<Routes, Problems> {
-        let world = progress::shown(|progress| world(self.scene.as_deref(), progress))?;
+    /// Loads the scene and picks the chosen route, or each of the scene's. Refuses
+    /// `outputs` that are among their files.
+    pub fn open(&self, all_routes: bool, outputs: &[&Path]) -> Result<Routes, Problems> {
+        let is_game = self.route.as_deref().is_some_and(|route| is_capture(route.as_ref()));
+        let world = if is_game {
+            game_world(self.scene.as_deref())
+        } else {
+            progress::shown(|progress| world(self.scene.as_deref(), progress))
+        }?;
         let choices = match &self.route {
             Some(route) => vec![RouteChoice::parse(route, world.scene())],
             None if all_routes => RouteChoice::all(world.scene()),
@@ -77,10 +84,12 @@ impl Place {
         let recording =
             if let [RouteChoice::File(path)] = &choices[..] { Some(path) } else { None };
         for input in self.scene.iter().chain(recording).chain(&world.files) {
-            output.map_or(Ok(()), |output| save::refuse_to_replace_input(input, output))?;
+            outputs.iter().try_for_each(|output| save::refuse_to_replace_input(input, output))?;
         }
         let log = self.log.options();
-        if log != LogOptions::default() && !choices.iter().any(|it| it.is_log(world.scene())) {
+        if log != LogOptions::default()
+            && (is_game || !choices.iter().any(|it| it.is_log(world.scene())))
+        {
             let message = "`--columns`, `--axes`, `--units` and `--time-unit` are for a CSV route, and none is chosen";
             return Err(
                 Problem::error(message, "give one with `--route`, or leave them out").into()
@@ -89,10 +98,60 @@ impl Place {
         Ok(Routes { world, choices, log })
     }
 
+    /// A preset's run along the chosen route, or what a game's capture holds.
+    pub fn record(&self, file: &Path, output: Option<&Path>) -> Result<Recording, Problems> {
+        if is_capture(file) {
+            return self.game(file, &Preset::default(), output);
+        }
+        output.map_or(Ok(()), |output| save::refuse_to_replace_input(file, output))?;
+        let preset = preset(file)?;
+        simulated(&preset, self.course(&preset, output)?)
+    }
+
+    /// A capture in the chosen scene, under a preset's targets.
+    pub fn game(
+        &self,
+        capture: &Path,
+        preset: &Preset,
+        output: Option<&Path>,
+    ) -> Result<Recording, Problems> {
+        if self.route.is_some() {
+            return Err(Problem::error("a capture has its own route", "leave `--route` out").into());
+        }
+        Game { capture: capture.into(), scene: self.scene.clone(), warmup_frames: None }
+            .record(preset, output)
+    }
+
     /// The course of the chosen route.
     pub fn course(&self, preset: &Preset, output: Option<&Path>) -> Result<Arc<Course>, Problems> {
-        let routes = self.open(false, output)?;
+        let routes = self.open(false, output.as_slice())?;
         routes.course(&routes.choices[0], preset)
+    }
+}
+
+/// A capture, and the scene that it was played in.
+#[derive(clap::Args)]
+pub struct Game {
+    /// The game's log, as JSON Lines; it may be gzipped
+    capture: PathBuf,
+    /// The game's terrain, as a scene file or a bare heightmap [default: endless, of unknown heights]
+    #[arg(long)]
+    scene: Option<PathBuf>,
+    /// How many frames the first load takes [default: the header's, else what the events show]
+    #[arg(long, value_name = "N")]
+    warmup_frames: Option<u32>,
+}
+
+impl Game {
+    /// Refuses an `output` that is one of its files.
+    pub fn record(&self, preset: &Preset, output: Option<&Path>) -> Result<Recording, Problems> {
+        let world = game_world(self.scene.as_deref())?;
+        for input in self.scene.iter().chain([&self.capture]).chain(&world.files) {
+            output.map_or(Ok(()), |output| save::refuse_to_replace_input(input, output))?;
+        }
+        let (mut capture, name) = (capture(&self.capture)?, files::stem(&self.capture));
+        self.warmup_frames.into_iter().for_each(|frames| capture.set_warmup_frames(frames));
+        Ok(progress::shown(|progress| capture.record(&name, &world, preset, None, progress))?)
     }
 }
 
@@ -109,12 +168,55 @@ impl Routes {
         self.choices.iter().map(move |choice| self.course(choice, preset))
     }
 
+    /// The frames of all its routes, found without casting along them.
+    pub fn frames(&self, preset: &Preset) -> usize {
+        let laid = self.choices.iter().filter_map(|it| it.lay(&self.world, preset, &self.log).ok());
+        laid.map(|laid| laid.value.focus.len()).sum()
+    }
+
     fn course(&self, choice: &RouteChoice, preset: &Preset) -> Result<Arc<Course>, Problems> {
-        let laid = choice.lay(&self.world, preset, &self.log)?;
-        output::problems(&laid.warnings);
-        let track = laid.value;
+        let track = match choice {
+            RouteChoice::File(path) if is_capture(path) => {
+                capture(path)?.track(&files::stem(path), &self.world)
+            }
+            _ => {
+                let laid = choice.lay(&self.world, preset, &self.log)?;
+                output::problems(&laid.warnings);
+                laid.value
+            }
+        };
         Ok(Arc::new(progress::shown(|progress| Course::new(self.world.clone(), track, progress))?))
     }
+}
+
+pub fn simulated(preset: &Preset, course: Arc<Course>) -> Result<Recording, Problems> {
+    Ok(progress::shown(|progress| Recording::simulate(preset, course, progress))?)
+}
+
+/// The frame that `--frame` asks for, or the last.
+pub fn frame(asked: Option<u32>, recording: &Recording) -> Result<u32, Problem> {
+    match (asked, recording.frames() - 1) {
+        (Some(frame), last) if frame > last => Err(Problem::error(
+            format!("the route has no frame {frame}"),
+            format!("choose from 0 to {last}"),
+        )),
+        (frame, last) => Ok(frame.unwrap_or(last)),
+    }
+}
+
+/// Reads a capture and shows its warnings.
+fn capture(file: &Path) -> Result<Capture, Problems> {
+    let capture = progress::shown(|progress| Capture::read(file, progress))?;
+    output::problems(&capture.problems());
+    Ok(capture)
+}
+
+/// A game never ran in the demo's scene.
+fn game_world(scene: Option<&Path>) -> Result<Arc<World>, Problems> {
+    progress::shown(|progress| match scene {
+        Some(_) => world(scene, progress),
+        None => Ok(headless::load(&mut Loader::default(), &SceneFile::unknown(), progress)?.into()),
+    })
 }
 
 /// Reads a preset and shows its warnings.

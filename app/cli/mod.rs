@@ -1,9 +1,12 @@
 //! The command line. Each command is a file with its `Args` and a `run`.
 
+mod analyze;
 mod check;
 mod compare;
 mod completions;
+mod diff;
 mod export;
+mod fit;
 mod import;
 mod init;
 mod inputs;
@@ -17,6 +20,7 @@ mod terrain;
 mod tune;
 mod verdict;
 mod verify;
+mod why;
 
 use std::process::ExitCode;
 
@@ -29,6 +33,7 @@ Examples:
   lodscope init lod                                Write presets and a scene to edit
   lodscope lod/balanced.toml --scene alps.png      Tune a preset over your own terrain
   lodscope simulate lod/balanced.toml              Replay a route and list what goes wrong
+  lodscope analyze play.jsonl                      List what went wrong in your game's own log
   lodscope export lod/balanced.toml --format godot4 -o game/lod
 
 Exit status: 0 fine; 1 an input is invalid, a target is missed or a check failed; 2 wrong usage.";
@@ -52,10 +57,14 @@ enum Command {
     Init(init::Args),
     Check(check::Args),
     Simulate(simulate::Args),
+    Why(why::Args),
     Render(render::Args),
     Compare(compare::Args),
     Tune(tune::Args),
     Terrain(terrain::Args),
+    Analyze(analyze::Args),
+    Diff(diff::Args),
+    Fit(fit::Args),
     Listen(listen::Args),
     Export(export::Args),
     Import(import::Args),
@@ -95,6 +104,10 @@ pub fn main() -> ExitCode {
         Some(Command::Init(args)) => init::run(args),
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Simulate(args)) => simulate::run(args),
+        Some(Command::Why(args)) => why::run(args),
+        Some(Command::Analyze(args)) => analyze::run(args),
+        Some(Command::Diff(args)) => diff::run(args),
+        Some(Command::Fit(args)) => fit::run(args),
         Some(Command::Render(args)) => render::run(args),
         Some(Command::Compare(args)) => compare::run(args),
         Some(Command::Tune(args)) => tune::run(args),

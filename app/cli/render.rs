@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use image::ImageEncoder;
-use lodscope_core::preset::Scheme;
-use lodscope_core::replay::Replay;
-use lodscope_core::{Problem, Problems, limits, units};
-use lodscope_gpu::{Gpu, Overlay, Renderer, Sketch, Subject, Targets, View, Viewpoint};
+
+use lodscope_core::{Problem, limits, units};
+use lodscope_gpu::{
+    Annotations, Gpu, OverlayKind, Renderer, SceneFrame, Shading, Targets, Viewpoint,
+};
 
 use super::inputs::{self, Place};
-use super::{Failure, Outcome, output, progress};
+use super::{Outcome, output};
 use crate::{headless, save};
 
 const NO_OVERLAY: &str = "none";
@@ -25,7 +26,7 @@ Examples:
   lodscope render lod/balanced.toml --scene alps.png --view error --camera top -o error.png
   lodscope render lod/balanced.toml --frame 240 --camera game --overlay occluders -o wall.png")]
 pub struct Args {
-    /// The preset to run
+    /// The preset to run, or a game's capture
     preset: PathBuf,
     #[command(flatten)]
     place: Place,
@@ -34,15 +35,15 @@ pub struct Args {
     frame: Option<u32>,
     /// How the ground is coloured
     #[arg(long, default_value = "shaded")]
-    #[arg(value_parser = PossibleValuesParser::new(View::WORDS).try_map(|word| word.parse::<View>()))]
-    view: View,
+    #[arg(value_parser = PossibleValuesParser::new(Shading::WORDS).try_map(|word| word.parse::<Shading>()))]
+    view: Shading,
     /// Where the picture is taken from
     #[arg(long, default_value = "overview")]
     #[arg(value_parser = PossibleValuesParser::new(Viewpoint::WORDS).try_map(|word| word.parse::<Viewpoint>()))]
     camera: Viewpoint,
     /// What is marked on the ground [default: the scheme's own, the queue and occluders]
     #[arg(long, value_name = "OVERLAYS", value_delimiter = ',')]
-    #[arg(value_parser = PossibleValuesParser::new([Overlay::WORDS, &[NO_OVERLAY]].concat()))]
+    #[arg(value_parser = PossibleValuesParser::new([OverlayKind::WORDS, &[NO_OVERLAY]].concat()))]
     overlay: Vec<String>,
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
@@ -68,25 +69,13 @@ pub fn run(args: Args) -> Outcome {
         );
         return Err(Problem::error(message, "choose a size within it").into());
     }
-    let preset = inputs::preset(&args.preset)?;
-    save::refuse_to_replace_input(&args.preset, &args.output)?;
-    let course = args.place.course(&preset, Some(&args.output))?;
-    let last = course.track.frames() - 1;
-    if let Some(frame) = args.frame.filter(|&frame| frame > last) {
-        return Err(Failure::from(Problem::error(
-            format!("the route has no frame {frame}"),
-            format!("choose from 0 to {last}"),
-        )));
-    }
-    let gpu = headless::gpu()?;
-    let replay = progress::shown(|progress| Replay::run(&preset, course, progress))
-        .map_err(Problems::from)?;
-    let frame = replay.frame(args.frame.unwrap_or(last));
-    let subject = Subject::of(&replay, &frame);
+    let recording = args.place.record(&args.preset, Some(&args.output))?;
+    let frame = recording.snapshot(inputs::frame(args.frame, &recording)?);
+    let (gpu, scene) = (headless::gpu()?, SceneFrame::of(&recording, &frame));
 
     let mut targets = Targets::new(gpu, args.size, width * height <= MOST_MULTISAMPLED_PIXELS)?;
     targets.pixels_per_point = (height as f32 / 900.0).max(1.0);
-    let pixels = draw(gpu, &targets, subject, &args)?;
+    let pixels = draw(gpu, &targets, scene, &args)?;
     let mut png = Vec::new();
     let encoder = image::codecs::png::PngEncoder::new(&mut png);
     (encoder.write_image(pixels.as_flattened(), width, height, image::ExtendedColorType::Rgba8))
@@ -101,29 +90,29 @@ pub fn run(args: Args) -> Outcome {
 fn draw(
     gpu: &Gpu,
     targets: &Targets,
-    subject: Subject<'_>,
+    scene: SceneFrame<'_>,
     args: &Args,
 ) -> Result<Vec<[u8; 4]>, Problem> {
-    let own = if subject.preset.scheme == Scheme::Rings { Overlay::Rings } else { Overlay::Splits };
-    let mut overlays: Vec<Overlay> =
+    let own = OverlayKind::own(scene);
+    let mut overlays: Vec<OverlayKind> =
         args.overlay.iter().filter_map(|word| word.parse().ok()).collect();
     if args.overlay.is_empty() {
-        overlays = vec![own, Overlay::Queue, Overlay::Occluders];
+        overlays = vec![own, OverlayKind::Queue, OverlayKind::Occluders];
     }
-    let mut sketch = Sketch::default();
-    overlays.iter().for_each(|&overlay| sketch.overlay(subject, overlay));
+    let mut annotations = Annotations::default();
+    overlays.iter().for_each(|&overlay| annotations.add_overlay(scene, overlay));
     if !overlays.is_empty() {
-        sketch.cracks(subject);
+        annotations.mark_cracks(scene);
         if args.camera != Viewpoint::Game {
-            sketch.focus(subject);
+            annotations.mark_focus(scene.snapshot.pose.focus);
         }
     }
-    sketch
+    annotations
         .labels()
         .iter()
         .for_each(|label| output::say(format_args!("The focus is hidden by {}", label.text)));
     let mut renderer = Renderer::new(gpu);
-    renderer.draw(targets, subject, &subject.camera(args.camera), args.view, &sketch)?;
-    output::problems(&subject.world.file.locate(renderer.stats()?.notes));
+    renderer.render(targets, scene, &scene.camera(args.camera), args.view, &annotations)?;
+    output::problems(&scene.world.file.locate(renderer.stats()?.notes));
     targets.read()
 }

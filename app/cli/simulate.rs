@@ -1,16 +1,16 @@
 //! `lodscope simulate`
 
-use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lodscope_core::Problems;
-use lodscope_core::replay::Replay;
-use lodscope_core::report::{FindingKind, Report};
-use lodscope_core::tune::Headroom;
+use lodscope_core::analysis::report::{FindingKind, Report};
+use lodscope_core::analysis::trace::{self, Excerpt, Field};
+use lodscope_core::analysis::tune::Headroom;
+use lodscope_core::recording::Recording;
+use lodscope_core::{Problem, Problems, capture};
 use serde::Serialize;
 
-use super::inputs::{self, Place};
+use super::inputs::{self, Place, one_of};
 use super::{Failure, Outcome, output, progress, verdict};
 use crate::save;
 
@@ -27,17 +27,26 @@ pub struct Args {
     #[command(flatten)]
     place: Place,
     /// Run every route of the scene
-    #[arg(long, conflicts_with_all = ["route", "trace"])]
+    #[arg(long, conflicts_with_all = ["route", "trace", "capture"])]
     all_routes: bool,
     /// Write every frame as a line of JSON; `-` is standard output, in place of the summary
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Trace only these frames: 300, 300..360 with both ends, 300.. or ..360
+    #[arg(long, value_name = "RANGE", requires = "trace", value_parser = parse_frames)]
+    trace_frames: Option<RangeInclusive<u32>>,
+    /// Trace only these fields, and `frame`
+    #[arg(long, value_name = "FIELDS", requires = "trace", value_delimiter = ',', value_parser = one_of::<Field>(Field::WORDS))]
+    trace_fields: Vec<Field>,
+    /// Write the run as a game would log it; a name that ends in .gz is gzipped
+    #[arg(long, value_name = "FILE")]
+    capture: Option<PathBuf>,
     /// Print the summary and findings as JSON
     #[arg(long)]
     json: bool,
     /// Also fail on findings of these kinds
     #[arg(long, value_name = "KINDS", value_delimiter = ',')]
-    #[arg(value_parser = PossibleValuesParser::new(FindingKind::WORDS).try_map(|word| word.parse::<FindingKind>()))]
+    #[arg(value_parser = one_of::<FindingKind>(FindingKind::WORDS))]
     fail_on: Vec<FindingKind>,
     /// Also find the highest speed, and the fewest slots and operations, at which the targets hold
     #[arg(long)]
@@ -52,59 +61,72 @@ struct Run {
     headroom: Option<Headroom>,
 }
 
+fn parse_frames(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (first, last) =
+        text.split_once("..").or(text.split_once(['-', ':'])).unwrap_or((text, text));
+    let end = |text: &str, open| {
+        if text.trim().is_empty() { Some(open) } else { text.trim().parse().ok() }
+    };
+    let frames = end(first, 0).zip(end(last, u32::MAX)).map(|(first, last)| first..=last);
+    frames
+        .filter(|frames| !frames.is_empty())
+        .ok_or("write the first frame and the last, such as 300..360")
+}
+
 pub fn run(args: Args) -> Outcome {
     let preset = inputs::preset(&args.preset)?;
-    let has_summary = args.trace.as_deref().is_none_or(|trace| trace != output::STDOUT);
+    let outputs: Vec<_> = args.trace.iter().chain(&args.capture).map(PathBuf::as_path).collect();
+    if args.trace.is_some() && args.trace == args.capture {
+        return Err(Failure::Usage(Problem::error(
+            "`--trace` and `--capture` name one file",
+            "give each its own",
+        )));
+    }
+    let has_summary = outputs.iter().all(|&file| file != output::STDOUT);
+    outputs.iter().try_for_each(|file| save::refuse_to_replace_input(&args.preset, file))?;
     let mut runs = Vec::new();
-    args.trace.iter().try_for_each(|trace| save::refuse_to_replace_input(&args.preset, trace))?;
-    for course in args.place.open(args.all_routes, args.trace.as_deref())?.courses(&preset) {
-        let course = course?;
+    for course in args.place.open(args.all_routes, &outputs)?.courses(&preset) {
+        let recording = inputs::simulated(&preset, course?)?;
+        write_files(&recording, &args)?;
         let run = progress::shown(|progress| {
-            let replay = Replay::run(&preset, course.clone(), progress)?;
-            let report = Report::complete(&replay, progress)?;
-            let headroom =
-                args.headroom.then(|| Headroom::find(&preset, &course, progress)).transpose()?;
-            if let Some(trace) = &args.trace {
-                output::stream(trace, |out| replay.write_trace(out, progress))?;
-            }
+            let report = Report::with_cures(&recording, progress)?;
+            let headroom = args
+                .headroom
+                .then(|| Headroom::find(&preset, &recording.course, progress))
+                .transpose()?;
             Ok::<_, Problems>(Run { report, headroom })
         })?;
-        output::problems(&run.report.warnings);
+        output::problems(run.report.warnings.iter().chain(&run.report.notes));
         if has_summary && !args.json {
-            output::print(verdict::text(
-                &run.report,
-                &preset,
-                course.track.fps,
-                run.headroom.as_ref(),
-            ))?;
+            output::print(verdict::text(&run.report, &recording, run.headroom.as_ref()))?;
         }
         runs.push(run);
     }
-
-    let reports = || runs.iter().map(|run| &run.report);
-    let missed: BTreeSet<&str> =
-        reports().flat_map(|report| report.missed_targets.clone()).collect();
-    let kinds = reports().flat_map(|report| &report.findings).map(|finding| finding.kind);
-    let refused: BTreeSet<&str> =
-        kinds.filter(|kind| args.fail_on.contains(kind)).map(FindingKind::word).collect();
+    let reports: Vec<&Report> = runs.iter().map(|run| &run.report).collect();
     if has_summary && args.json && args.all_routes {
-        output::json(&serde_json::json!({ "missed_targets": missed, "routes": runs }))?;
+        output::json(
+            &serde_json::json!({ "missed_targets": verdict::missed(&reports), "routes": runs }),
+        )?;
     } else if has_summary && args.json {
         output::json(&runs[0])?;
     }
-    if reports().all(|report| report.targets.is_empty()) && args.fail_on.is_empty() {
-        output::say(
-            "No target is set, so only a full pool can fail this run. Add some under [targets].",
-        );
+    verdict::outcome(&reports, &args.fail_on)
+}
+
+fn write_files(recording: &Recording, args: &Args) -> Result<(), Problem> {
+    let mut part = Excerpt::default();
+    if let Some(frames) = &args.trace_frames {
+        part.frames = inputs::frame(Some(*frames.start()), recording)?..=*frames.end();
     }
-    let failures =
-        [("missed", missed), ("found", refused)].into_iter().filter(|(_, names)| !names.is_empty());
-    let failures: Vec<String> = failures
-        .map(|(verb, names)| format!("{verb} {}", Vec::from_iter(names).join(", ")))
-        .collect();
-    if failures.is_empty() {
-        return Ok(());
+    if !args.trace_fields.is_empty() {
+        part.fields = args.trace_fields.clone();
     }
-    output::say(format!("Failed: {}.", failures.join("; ")));
-    Err(Failure::Reported)
+    progress::shown(|progress| {
+        if let Some(file) = &args.trace {
+            output::stream(file, |out| trace::write(recording, &part, out, progress))?;
+        }
+        args.capture.iter().try_for_each(|file| {
+            output::stream(file, |out| capture::write_as(file, recording, out, progress))
+        })
+    })
 }

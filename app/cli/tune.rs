@@ -43,15 +43,13 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let text = files::read_text(&args.preset, Preset::BYTE_LIMIT)?;
     let preset = Preset::parse(&text, &args.preset)?.value;
-    let (mut courses, mut frames) = (Vec::new(), 0);
-    for course in args.place.open(args.all_routes, Some(&args.output))?.courses(&preset) {
-        frames += courses.push_mut(course?).track.focus.len();
-        if frames > ROUTE_FRAMES {
-            let message =
-                format!("the routes together pass the limit of {} frames", count(ROUTE_FRAMES));
-            return Err(Problem::error(message, "tune on one of them, with --route").into());
-        }
+    let routes = args.place.open(args.all_routes, &[&args.output])?;
+    if args.all_routes && routes.frames(&preset) > ROUTE_FRAMES {
+        let message =
+            format!("the routes together pass the limit of {} frames", count(ROUTE_FRAMES));
+        return Err(Problem::error(message, "tune on one of them, with --route").into());
     }
+    let courses = routes.courses(&preset).collect::<Result<Vec<_>, _>>()?;
     let mut options = Options::default();
     (options.free, options.most_evaluations) = (args.free, args.max_evaluations);
     let tuning = progress::shown(|progress| Tuning::run(&preset, &courses, &options, progress));

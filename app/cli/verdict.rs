@@ -1,10 +1,15 @@
 //! A report laid out to be read at a glance.
 
+use std::collections::BTreeSet;
+
 use clap::builder::styling::{AnsiColor, Style};
-use lodscope_core::preset::Preset;
-use lodscope_core::report::{Finding, Report, TargetResult};
-use lodscope_core::tune::Headroom;
+use lodscope_core::analysis::diff::Diff;
+use lodscope_core::analysis::report::{Finding, FindingKind, Report, TargetResult};
+use lodscope_core::analysis::tune::Headroom;
+use lodscope_core::recording::Recording;
 use lodscope_core::units::{amount, count, counted, number};
+
+use super::{Failure, Outcome, output};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -13,12 +18,14 @@ const BAD: Style = AnsiColor::Red.on_default().bold();
 const FAULT: Style = AnsiColor::Yellow.on_default().bold();
 const MOST_FINDINGS: usize = 20;
 
-pub fn text(report: &Report, preset: &Preset, fps: f64, headroom: Option<&Headroom>) -> String {
+pub fn text(report: &Report, recording: &Recording, headroom: Option<&Headroom>) -> String {
+    let (preset, fps, is_game) =
+        (&recording.preset, recording.course.track.fps, report.game.is_some());
     let (summary, mut lines) = (&report.summary, Vec::new());
     lines.push(format!(
         "{BOLD}{}{BOLD:#} ({}) on {BOLD}{}{BOLD:#}: {}, {} s\n",
         report.preset,
-        preset.scheme,
+        if is_game { "capture" } else { preset.scheme.word() },
         report.route,
         counted(summary.frames, "frame"),
         number(f64::from(summary.frames) / fps)
@@ -30,6 +37,9 @@ pub fn text(report: &Report, preset: &Preset, fps: f64, headroom: Option<&Headro
                 "{GOOD}ok{GOOD:#}      {DIM}within {}{DIM:#}",
                 amount(target.limit, target.unit)
             ),
+            Some(target) if target.actual.is_nan() => {
+                format!("{BAD}MISSED{BAD:#}  {} cannot be checked", target.key)
+            }
             Some(target) if target.key == "slots" => {
                 format!("{BAD}MISSED{BAD:#}  the pool is full, see frame {}", target.worst_frame)
             }
@@ -39,7 +49,7 @@ pub fn text(report: &Report, preset: &Preset, fps: f64, headroom: Option<&Headro
                 number(target.limit),
                 target.worst_frame
             ),
-            None if measure.target == "slots" => {
+            None if measure.target == "slots" && !is_game => {
                 format!("        {DIM}of {}{DIM:#}", count(preset.pool.slots))
             }
             None => String::new(),
@@ -47,17 +57,28 @@ pub fn text(report: &Report, preset: &Preset, fps: f64, headroom: Option<&Headro
         // The target bounds the longest warm-up, which may be a loading screen's.
         let is_warm_up = |target: &&TargetResult| target.key == "max_warmup_frames";
         let measure_value = target.filter(is_warm_up).map_or(measure.value, |target| target.actual);
-        let line = format!(
-            "  {:18}{:>10} {:8}{verdict}",
-            measure.label,
-            number(measure_value),
-            measure.unit
-        );
+        let (value, unit) = match measure_value.is_nan() {
+            true => ("unknown".into(), ""),
+            false => (number(measure_value), measure.unit),
+        };
+        let line = format!("  {:18}{value:>10} {unit:8}{verdict}", measure.label);
         lines.push(line.trim_end().to_owned());
     }
+    if report.missed_targets.contains(&"warmup") {
+        lines.push(format!(
+            "  {BAD}MISSED{BAD:#}  a warm-up lasts to the end, so almost nothing was judged"
+        ));
+    }
+    let of_game = report.game.iter().flat_map(|game| game.lines());
+    lines.extend(of_game.map(|(label, value)| format!("  {label:18}{value}")));
     if let Some(headroom) = headroom {
         lines.push(format!("\n{BOLD}Headroom{BOLD:#}"));
-        lines.extend(headroom.lines(preset).map(|(label, value)| format!("  {label:27}{value}")));
+        lines.extend(
+            headroom
+                .all_lines(preset)
+                .into_iter()
+                .map(|(label, value)| format!("  {label:27}{value}")),
+        );
     }
     lines.push(match report.findings.len() {
         0 => format!("\n{GOOD}No findings.{GOOD:#}"),
@@ -71,6 +92,64 @@ pub fn text(report: &Report, preset: &Preset, fps: f64, headroom: Option<&Headro
         ));
     }
     lines.join("\n") + "\n"
+}
+
+/// Fails if a target was missed, or a finding is of a refused kind.
+pub fn outcome(reports: &[&Report], fail_on: &[FindingKind]) -> Outcome {
+    let kinds = reports.iter().flat_map(|report| &report.findings).map(|finding| finding.kind);
+    let refused = kinds.filter(|kind| fail_on.contains(kind)).map(FindingKind::word).collect();
+    if reports.iter().all(|report| report.targets.is_empty()) && fail_on.is_empty() {
+        output::say(match reports[0].game {
+            Some(_) => {
+                "No target is set, so no finding fails this run. Give --preset or --fail-on."
+            }
+            None => {
+                "No target is set, so only a full pool can fail this run. Add some under [targets]."
+            }
+        });
+    }
+    let failures = [("missed", missed(reports)), ("found", refused)]
+        .into_iter()
+        .filter(|(_, names)| !names.is_empty());
+    let failures: Vec<String> = failures
+        .map(|(verb, names)| format!("{verb} {}", Vec::from_iter(names).join(", ")))
+        .collect();
+    if failures.is_empty() {
+        return Ok(());
+    }
+    output::say(format!("Failed: {}.", failures.join("; ")));
+    Err(Failure::Reported)
+}
+
+pub fn missed(reports: &[&Report]) -> BTreeSet<&'static str> {
+    reports.iter().flat_map(|report| report.missed_targets.clone()).collect()
+}
+
+/// Lines to follow a diff's figures; none if the two never part.
+pub fn first_difference(diff: &Diff) -> String {
+    const MOST_IDS: usize = 8;
+    let Some(first) = &diff.first_difference else { return String::new() };
+    let mut text = format!(
+        "\n\n{FAULT}They first differ on frame {}.{FAULT:#}\n  {}",
+        first.frame, first.reason
+    );
+    let only_game: Vec<String> = first.only_game.iter().map(ToString::to_string).collect();
+    for (side, ids) in [("game", &only_game), ("preset", &first.only_preset)]
+        .into_iter()
+        .filter(|it| !it.1.is_empty())
+    {
+        let more = ids
+            .len()
+            .checked_sub(MOST_IDS)
+            .filter(|&more| more > 0)
+            .map(|more| format!(" and {} more", count(more)));
+        text += &format!(
+            "\n  Only the {side} draws {}{}",
+            ids[..ids.len().min(MOST_IDS)].join(", "),
+            more.unwrap_or_default()
+        );
+    }
+    text
 }
 
 fn finding_text(finding: &Finding) -> String {

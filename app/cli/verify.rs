@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use lodscope_core::preset::Preset;
-use lodscope_core::replay::Replay;
-use lodscope_core::{Document, Problems, units};
-use lodscope_gpu::{Subject, Verification};
+
+use lodscope_core::{Document, units};
+use lodscope_gpu::{SceneFrame, Verification, verify_frame};
 
 use super::inputs::{self, Place};
 use super::{Failure, Outcome, output, progress};
@@ -37,15 +37,11 @@ pub fn run(args: Args) -> Outcome {
         None => Preset::parse(DEFAULT_PRESET.text, Path::new(DEFAULT_PRESET.name))?.value,
     };
     let (course, gpu) = (args.place.course(&preset, None)?, headless::gpu()?);
+    let recording = inputs::simulated(&preset, course)?;
     let verification = progress::shown(|progress| {
-        let replay = Replay::run(&preset, course, progress)?;
-        let frame = replay.frame(u32::MAX);
         progress.begin("Reading the GPU back", 0);
-        Ok::<_, Problems>(lodscope_gpu::verify(
-            gpu,
-            Subject::of(&replay, &frame),
-            &replay.world().terrain,
-        )?)
+        let snapshot = recording.snapshot(u32::MAX);
+        verify_frame(gpu, SceneFrame::of(&recording, &snapshot), &recording.world().terrain)
     })?;
     if args.json {
         output::json(&verification)?

@@ -13,8 +13,8 @@ pub use file::{EXTENSIONS, is_capture};
 use format::{Header, Line};
 use glam::DVec3;
 use meshes::Meshes;
-pub use play::Setting;
-pub use write::write;
+
+pub use write::{write, write_as};
 
 use crate::Problem;
 use crate::limits::ROUTE_FRAMES;

@@ -14,28 +14,6 @@ use crate::recording::{Course, GameFacts, History, LoggedBuild, Recording};
 use crate::streaming::{Build, FrameTime, JUMP_M_PER_S, Screen};
 use crate::world::World;
 use crate::world::route::Track;
-use crate::world::scene::SceneFile;
-
-/// What a capture is judged in.
-#[derive(Clone, Copy)]
-pub struct Setting<'a> {
-    /// What its route is called.
-    pub name: &'a str,
-    pub world: &'a Arc<World>,
-    /// Whether that is the game's own terrain, and not [`Setting::no_scene`].
-    pub has_terrain: bool,
-    /// The targets, and the occlusion policy.
-    pub preset: &'a Preset,
-}
-
-impl Setting<'_> {
-    /// Endless flat ground, which stands in for terrain that is not known.
-    pub fn no_scene() -> SceneFile {
-        let mut scene = crate::world::scene::Scene::default();
-        scene.terrain.height_range = Some([0.0; 2]);
-        SceneFile::new(scene, "no scene".as_ref(), "")
-    }
-}
 
 impl Capture {
     /// Its camera and its clock, as a route.
@@ -86,34 +64,32 @@ impl Capture {
         Some(self.shots[frame].time - frame as f64 / fps)
     }
 
-    /// `earlier` is a recording of this capture's first frames, which saves work if it was made in
-    /// the same setting.
+    /// What the game did, on a world. The preset gives the targets and the occlusion policy.
+    /// `earlier` is a recording of this capture's first frames, which saves work.
     pub fn record(
         &self,
-        setting: Setting,
+        name: &str,
+        world: &Arc<World>,
+        preset: &Preset,
         earlier: Option<&Recording>,
         progress: &Progress,
     ) -> Result<Recording, Stopped> {
-        let Setting { name, world, has_terrain, preset } = setting;
         let earlier =
             earlier.filter(|it| Arc::ptr_eq(it.world(), world) && it.frames() <= self.frames());
         let known = earlier.map_or(&[][..], |earlier| &earlier.course.sightlines);
-        let course = match (self.track(name, world), has_terrain) {
-            (track, true) => Course::continuing(world.clone(), track, known, progress)?,
-            (track, false) => Course {
-                sightlines: vec![Default::default(); track.focus.len()],
-                world: world.clone(),
-                track,
-            },
-        };
+        let course = Course::continuing(world.clone(), self.track(name, world), known, progress)?;
         let mut log = self.meshes.log.clone();
         log.builds = self.builds(&course.track);
         let mut bytes: Vec<_> =
             self.meshes.bytes.iter().map(|(&mesh, &bytes)| (mesh, bytes)).collect();
         bytes.sort_unstable();
         let has_levels = log.meshes().iter().all(|mesh| mesh.level != UNTOLD_LEVEL);
-        let facts =
-            GameFacts { lacks_terrain: !has_terrain, has_levels, bytes, ..self.facts.clone() };
+        let facts = GameFacts {
+            lacks_terrain: world.file.is_unknown(),
+            has_levels,
+            bytes,
+            ..self.facts.clone()
+        };
         let earlier =
             earlier.filter(|it| it.preset.targets.hole_radius == preset.targets.hole_radius);
         let history =

@@ -12,6 +12,21 @@ use crate::base::geometry::Rect;
 use crate::recording::{Event, Live, LoggedBuild, MeshLog, Recording};
 use crate::streaming::{Hold, JUMP_M_PER_S, Op};
 
+/// As [`write`], but gzipped if the file's name says so.
+pub fn write_as(
+    file: &std::path::Path,
+    recording: &Recording,
+    out: &mut dyn Write,
+    progress: &Progress,
+) -> io::Result<()> {
+    if crate::files::extension(file) != "gz" {
+        return write(recording, out, progress);
+    }
+    let mut packed = io::BufWriter::new(flate2::write::GzEncoder::new(out, Default::default()));
+    write(recording, &mut packed, progress)?;
+    packed.into_inner()?.try_finish()
+}
+
 /// If cancelled, it stops after a whole line.
 pub fn write(recording: &Recording, out: &mut dyn Write, progress: &Progress) -> io::Result<()> {
     let (course, history, world) = (&recording.course, &recording.history, recording.world());

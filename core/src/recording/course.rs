@@ -53,6 +53,13 @@ impl Course {
         progress: &Progress,
     ) -> Result<Self, Stopped> {
         check_track(&track, track.focus.len())?;
+        if world.file.is_unknown() {
+            return Ok(Self {
+                sightlines: vec![Sightline::default(); track.focus.len()],
+                world,
+                track,
+            });
+        }
         progress.begin("Casting sight lines", track.focus.len());
         let crossings_at = |frame: usize| world.crossings(track.eye[frame], track.focus[frame]);
         let stride = track.focus.len().div_ceil(SAMPLED_FRAMES);
@@ -86,6 +93,15 @@ impl Course {
             Some(track) => Ok(Arc::new(Self::new(self.world.clone(), track, progress)?)),
             None => Ok(self.clone()),
         }
+    }
+
+    /// Its start, for streaming alone.
+    pub(crate) fn first_frames(&self, frames: u32) -> Self {
+        let (mut track, frames) = (self.track.clone(), frames as usize);
+        [&mut track.focus, &mut track.eye, &mut track.look]
+            .into_iter()
+            .for_each(|it| it.truncate(frames));
+        Self { world: self.world.clone(), track, sightlines: self.sightlines[..frames].to_vec() }
     }
 
     /// Fields are public, so they may have been changed since the course was made.

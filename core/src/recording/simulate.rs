@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::checkpoints::Checkpoints;
 use super::history::FrameStates;
-use super::{Course, Event, FrameState, History, LoggedBuild, MeshLog, Warmups, check_memory};
+use super::{
+    Course, Event, FrameState, History, LoggedBuild, MeshLog, Unknown, Warmups, check_memory,
+};
 use super::{coverage, holes};
 use crate::base::{Progress, Stopped};
 use crate::preset::Preset;
@@ -66,6 +68,7 @@ impl History {
             }
             progress.reach(frame)?;
         }
+        let lacks_terrain = course.world.file.is_unknown();
         if !simulator.has_coverage() {
             states = coverage::completed(&states, &recorder.log, preset, course, progress)?;
         }
@@ -73,7 +76,7 @@ impl History {
             log: recorder.log,
             warmups,
             profile: profile.into(),
-            unknown: Default::default(),
+            unknown: Unknown { errors: lacks_terrain, hiding: lacks_terrain, ..Unknown::default() },
             workers: preset.build.workers,
             peak_slots: simulator.peak_slots(),
             game: None,

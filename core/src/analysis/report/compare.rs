@@ -63,13 +63,19 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Compares two recordings of one route. They share the longer of their warm-ups.
+    /// Compares two recordings. Those of one route share the longer of their warm-ups.
     #[doc(hidden)]
     pub fn of(a: (&Recording, &Quality), b: (&Recording, &Quality)) -> Self {
         let warmups = a.0.history.warmups.shared_with(&b.0.history.warmups);
+        let is_one_play = a.0.course.track.focus == b.0.course.track.focus;
         let presets = [&a.0.preset, &b.0.preset];
-        let reports = [a, b]
-            .map(|(recording, quality)| Report::of_after(recording, quality, warmups.clone()));
+        let reports = [a, b].map(|(recording, quality)| {
+            if is_one_play {
+                Report::of_after(recording, quality, warmups.clone())
+            } else {
+                Report::of(recording, quality)
+            }
+        });
         let [measures_a, measures_b] = [(a.0, 0), (b.0, 1)].map(|(recording, side)| {
             // The table shows each preset's own warm-up, since that is a cost of the preset.
             let warmup_frames = recording.history.warmups.first();
@@ -107,7 +113,9 @@ impl Comparison {
                 "The finest spacing differs: {a} m against {b} m. Pixel error leaves the finest level out, so read it with the finest error."
             ));
         }
-        if a.0.history.warmups != b.0.history.warmups {
+        if !is_one_play {
+            notes.push("The two took different paths, so a difference may be the path's.".into());
+        } else if a.0.history.warmups != b.0.history.warmups {
             notes.push(format!(
                 "Both are measured after the longer warm-up, {}.",
                 units::counted(warmups.first(), "frame")

@@ -79,7 +79,11 @@ impl Report {
         let mut findings: Vec<Finding> = faults.into_episodes().map(finding).collect();
         findings.sort_by_key(|finding| (finding.kind.rank(), std::cmp::Reverse(finding.frames)));
         Self {
-            preset: preset.name.clone(),
+            preset: match &history.game {
+                Some(game) if game.name.is_empty() => "The game".into(),
+                Some(game) => game.name.escape_debug().to_string(),
+                None => preset.name.clone(),
+            },
             route: course.track.name.clone(),
             summary,
             missed_targets: targets.iter().filter(|it| !it.is_met).map(|it| it.key).collect(),
@@ -113,6 +117,12 @@ fn notes(recording: &Recording, warmups: &Warmups) -> Vec<Problem> {
     let of_scheme = recording.history.scheme().map(|scheme| scheme.notes()).unwrap_or_default();
     let mut notes: Vec<_> =
         of_scheme.into_iter().filter(|it| it.severity == Severity::Note).collect();
+    notes.extend(recording.world().file.is_unknown().then(|| {
+        Problem::note(
+            "the terrain is not known, so errors, cracks and hiding are not judged",
+            "give the game's terrain as the scene",
+        )
+    }));
     notes.extend(warmups.unfinished().map(|window| {
         let message = format!(
             "the warm-up from frame {} lasts to the route's end, so only the last frame is judged",

@@ -2,6 +2,7 @@
 
 mod advice;
 mod explain;
+mod fit;
 mod overlay;
 mod residency;
 mod selection;
@@ -16,6 +17,7 @@ pub use tree::{Node, Quadrant, Quadtree};
 use crate::base::Stopped;
 use crate::base::geometry::{Rect, Square};
 use crate::preset::{Order, Preset, QuadtreePolicy, Seams, SplitRule};
+use crate::streaming::scheme::fitting::{Evidence, Knob};
 use crate::streaming::scheme::{
     Coverage, Fault, Handle, Ink, Level, Lever, Profile, Shape, Trials,
 };
@@ -247,6 +249,14 @@ impl LodScheme for QuadtreeScheme {
 
     fn tune(&self, trials: &mut dyn Trials) -> Result<(), Stopped> {
         tune::search(&self.preset, trials)
+    }
+
+    fn guesses(&self, evidence: &Evidence) -> Vec<Vec<Preset>> {
+        fit::guesses(&self.preset, evidence)
+    }
+
+    fn knobs(&self) -> Vec<Knob> {
+        fit::knobs(self.policy())
     }
 
     fn resolution_keys(&self) -> Vec<String> {

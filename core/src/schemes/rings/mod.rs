@@ -3,6 +3,7 @@
 mod advice;
 mod chunks;
 mod explain;
+mod fit;
 mod overlay;
 mod spans;
 mod tiles;
@@ -15,6 +16,7 @@ pub use spans::{lod_at, plan};
 use crate::base::Stopped;
 use crate::base::geometry::{Rect, Square, floor_i32};
 use crate::preset::{Preset, RingPolicy};
+use crate::streaming::scheme::fitting::{Evidence, Knob};
 use crate::streaming::scheme::{
     Coverage, Fault, Handle, Ink, Level, Lever, Profile, Shape, Trials, Underlays,
 };
@@ -257,6 +259,14 @@ impl LodScheme for RingScheme {
 
     fn tune(&self, trials: &mut dyn Trials) -> Result<(), Stopped> {
         tune::search(&self.preset, trials)
+    }
+
+    fn guesses(&self, evidence: &Evidence) -> Vec<Vec<Preset>> {
+        vec![Vec::from_iter(fit::guess(&self.preset, evidence))]
+    }
+
+    fn knobs(&self) -> Vec<Knob> {
+        fit::knobs()
     }
 
     fn resolution_keys(&self) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! The one trait behind which a scheme lives.
 
 mod advice;
+pub mod fitting;
 mod overlay;
 mod profile;
 mod tuning;
@@ -200,6 +201,16 @@ pub trait LodScheme: Any + CloneScheme + std::fmt::Debug + Send + Sync {
     /// Tries presets that differ from its own in the settings that trade triangles for error.
     fn tune(&self, _: &mut dyn Trials) -> Result<(), Stopped> {
         Ok(())
+    }
+
+    /// Presets of its own that could have made a game's meshes. Each list runs from coarse to fine.
+    fn guesses(&self, _: &fitting::Evidence) -> Vec<Vec<Preset>> {
+        Vec::new()
+    }
+
+    /// The ways to move its preset towards a game.
+    fn knobs(&self) -> Vec<fitting::Knob> {
+        Vec::new()
     }
 
     /// The dotted keys of the resolutions that set its finest spacing.

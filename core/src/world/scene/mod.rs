@@ -148,6 +148,8 @@ impl CameraRig {
     }
 }
 
+const UNKNOWN: &str = "no scene";
+
 /// A scene with the file that it came from, which its relative paths and line numbers need.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -161,6 +163,19 @@ pub struct SceneFile {
 }
 
 impl SceneFile {
+    /// Endless level ground, which stands in for a game's terrain that is not known.
+    #[doc(hidden)]
+    pub fn unknown() -> Self {
+        let mut scene = Scene::default();
+        scene.terrain.height_range = Some([0.0; 2]);
+        Self::new(scene, UNKNOWN.as_ref(), "")
+    }
+
+    #[doc(hidden)]
+    pub fn is_unknown(&self) -> bool {
+        self.path.as_os_str() == UNKNOWN && self.scene.terrain == Self::unknown().scene.terrain
+    }
+
     /// Settings that stand for the file at `path`, whose `text` gives problems their lines.
     pub fn new(scene: Scene, path: &Path, text: &str) -> Self {
         Self { scene, path: path.to_owned(), text: text.to_owned() }

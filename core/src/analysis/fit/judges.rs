@@ -1,0 +1,157 @@
+//! Two measures of how like a game a preset is: a quick one on a few frames, and the play itself.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::search::{STEPS, Search, is_valid};
+use crate::analysis::diff::Reference;
+use crate::base::{Progress, Stopped};
+use crate::preset::Preset;
+use crate::recording::{Course, History, Recording, Shapes};
+use crate::schemes;
+use crate::streaming::scheme::fitting::Still;
+use crate::streaming::{Drawn, Mesh, Simulator};
+
+const STILLS: u32 = 8;
+/// A search runs no more of a play than this.
+const MOST_FRAMES: u32 = 3600;
+const MOST_EVENTS: usize = 60_000;
+
+/// Sets what a preset draws at rest against the frames on which the game had caught up.
+pub(super) struct AtRest<'a> {
+    game: &'a Recording,
+    pub stills: Vec<Still>,
+    shapes: Vec<Shapes>,
+    has_resolutions: bool,
+}
+
+impl<'a> AtRest<'a> {
+    pub fn new(game: &'a Recording) -> Self {
+        let (history, log) = (&game.history, &game.history.log);
+        let counted: Vec<u32> = history.warmups.counted().collect();
+        let unrest = |&frame: &u32| {
+            let soon = log.by_frame(frame + 1).take(3).map(<[_]>::len).sum::<usize>();
+            history.at(frame).totals.queue_length as usize + soon
+        };
+        let parts = counted.chunks(counted.len().div_ceil(STILLS as usize));
+        let still = |frame: u32| {
+            let drawn = log.before(frame + 1).sorted().into_iter().filter(|it| it.1.is_drawn());
+            Still {
+                pose: game.course.track.pose(frame),
+                drawn: drawn.map(|it| *log.mesh(it.0)).collect(),
+            }
+        };
+        let stills: Vec<Still> =
+            parts.filter_map(|part| part.iter().copied().min_by_key(unrest)).map(still).collect();
+        let shapes = stills.iter().map(|still| {
+            let mut shapes = Shapes::default();
+            still.drawn.iter().for_each(|mesh| _ = shapes.of(mesh.rect, mesh.resolution));
+            shapes
+        });
+        let has_resolutions = log.meshes().iter().all(|mesh| mesh.resolution.is_some());
+        Self { game, shapes: shapes.collect(), stills, has_resolutions }
+    }
+
+    /// The agreement, and how many times the game's meshes the preset draws.
+    fn judge(&self, preset: &Preset) -> (f64, f64) {
+        let (course, mut instant) = (&self.game.course, preset.clone());
+        (instant.queue.ops_per_frame, instant.queue.tile_ops_per_frame) = (u32::MAX, u32::MAX);
+        let (mut both, mut own, mut games) = (0, 0, 0);
+        for (still, shapes) in self.stills.iter().zip(&self.shapes) {
+            let mut simulator = Simulator::new(
+                schemes::of(&instant),
+                &instant,
+                course.track.screen,
+                course.track.fps,
+            );
+            (0..2).for_each(|_| simulator.step(&still.pose, None, course.world.ground()));
+            let scheme = simulator.scheme();
+            let drawn = scheme.resident().into_iter().filter(|it| it.1 != Drawn::No);
+            for Mesh { rect, resolution, .. } in drawn.filter_map(|it| scheme.describe(it.0)) {
+                both += u32::from(
+                    shapes.find(rect, resolution.filter(|_| self.has_resolutions)).is_some(),
+                );
+                own += 1;
+            }
+            games += shapes.count();
+        }
+        (
+            f64::from(both) / f64::from((own + games - both).max(1)),
+            f64::from(own) / f64::from(games.max(1)),
+        )
+    }
+
+    /// At least one and up to `count` presets that draw most nearly what the game does, best first.
+    /// Each ladder is climbed until it draws far too much.
+    pub fn likeliest(
+        &self,
+        ladders: Vec<Vec<Preset>>,
+        count: usize,
+        progress: &Progress,
+    ) -> Result<Vec<Preset>, Stopped> {
+        progress.begin("Bounding the thresholds", ladders.len());
+        let climb = |ladder: Vec<Preset>| {
+            let mut best: Option<(f64, Preset)> = None;
+            for preset in ladder.into_iter().filter(is_valid) {
+                let (agreement, excess) = self.judge(&preset);
+                best = best.filter(|best| best.0 >= agreement).or(Some((agreement, preset)));
+                if excess > 1.6 {
+                    break;
+                }
+            }
+            progress.advance(1).map(|()| best)
+        };
+        let rungs: Vec<_> = ladders.into_par_iter().map(climb).collect::<Result<_, Stopped>>()?;
+        let mut ranked: Vec<(f64, Preset)> = rungs.into_iter().flatten().collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.truncate(3 * count);
+
+        let quiet = progress.quiet();
+        let mut search = Search::new(|preset| Some(self.judge(preset).0), usize::MAX, &quiet);
+        let knobs = |preset: &Preset| {
+            super::knobs(preset).into_iter().filter(|it| it.shows_at_rest).collect()
+        };
+        for (score, preset) in &mut ranked {
+            *preset = search.descend(preset.clone(), &knobs, &STEPS[1..4])?;
+            *score = self.judge(preset).0;
+        }
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let best = ranked.first().filter(|best| best.0 > 0.0).ok_or_else(super::nothing_to_fit)?.0;
+        Ok(ranked
+            .into_iter()
+            .take_while(|it| it.0 > best - 0.1)
+            .take(count)
+            .map(|it| it.1)
+            .collect())
+    }
+}
+
+/// Runs a preset along the start of the play.
+pub(super) struct InMotion<'a> {
+    reference: Reference<'a>,
+    course: Arc<Course>,
+    /// Roughly the meshes that one run looks at.
+    cost: usize,
+}
+
+impl<'a> InMotion<'a> {
+    pub fn new(game: &'a Recording) -> Self {
+        let (history, course) = (&game.history, &game.course);
+        let busy = history.log.events().get(MOST_EVENTS).map_or(u32::MAX, |event| event.frame + 1);
+        let frames = busy.max(300).min(MOST_FRAMES).min(game.frames());
+        let cost = (0..frames).map(|frame| history.at(frame).totals.slots_used as usize).sum();
+        Self { reference: Reference::new(game), course: course.first_frames(frames).into(), cost }
+    }
+
+    /// How many runs a search may make. It is counted in work, so the answer is the same on any machine.
+    pub fn allowance(&self) -> usize {
+        (400_000_000 / self.cost.max(1)).clamp(250, 1500)
+    }
+
+    pub fn agreement(&self, preset: &Preset, progress: &Progress) -> Option<f64> {
+        let history =
+            History::simulate(schemes::of(preset), preset, &self.course, &progress.quiet()).ok()?;
+        Some(self.reference.compare(&history.log, |_, _, _| {}))
+    }
+}
