@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lodscope_core::base::Progress;
-use lodscope_core::capture::{Capture, is_capture};
+use lodscope_core::capture::{Capture, is_capture, name_of};
 use lodscope_core::preset::Preset;
 use lodscope_core::recording::{Course, Recording};
 use lodscope_core::route::{Axes, LengthUnit, LogOptions, RouteChoice, TimeUnit};
 use lodscope_core::scene::SceneFile;
 use lodscope_core::world::{Loader, World};
-use lodscope_core::{Document, Problem, Problems, files};
+use lodscope_core::{Document, Problem, Problems};
 
 use super::{output, progress};
 use crate::builtin::DEMO_SCENE;
@@ -149,7 +149,7 @@ impl Game {
         for input in self.scene.iter().chain([&self.capture]).chain(&world.files) {
             output.map_or(Ok(()), |output| save::refuse_to_replace_input(input, output))?;
         }
-        let (mut capture, name) = (capture(&self.capture)?, files::stem(&self.capture));
+        let (mut capture, name) = (capture(&self.capture)?, name_of(&self.capture));
         self.warmup_frames.into_iter().for_each(|frames| capture.set_warmup_frames(frames));
         Ok(progress::shown(|progress| capture.record(&name, &world, preset, None, progress))?)
     }
@@ -177,7 +177,7 @@ impl Routes {
     fn course(&self, choice: &RouteChoice, preset: &Preset) -> Result<Arc<Course>, Problems> {
         let track = match choice {
             RouteChoice::File(path) if is_capture(path) => {
-                capture(path)?.track(&files::stem(path), &self.world)
+                capture(path)?.track(&name_of(path), &self.world)
             }
             _ => {
                 let laid = choice.lay(&self.world, preset, &self.log)?;

@@ -23,6 +23,12 @@ pub fn is_capture(path: &Path) -> bool {
     is_signed || EXTENSIONS.contains(&&*files::extension(path))
 }
 
+/// What a capture's route is called.
+pub fn name_of(path: &Path) -> String {
+    let stem = files::stem(path);
+    if files::extension(path) == "gz" { files::stem(stem.as_ref()) } else { stem }
+}
+
 /// UTF-8, or UTF-16 with a byte order mark.
 fn text_of(path: &Path) -> Result<impl BufRead, Problem> {
     let file = BufReader::new(files::open(path)?.0);

@@ -9,7 +9,7 @@ mod write;
 
 use std::collections::BTreeMap;
 
-pub use file::{EXTENSIONS, is_capture};
+pub use file::{EXTENSIONS, is_capture, name_of};
 use format::{Header, Line};
 use glam::DVec3;
 use meshes::Meshes;

@@ -34,7 +34,8 @@ impl<'a> AtRest<'a> {
             let soon = log.by_frame(frame + 1).take(3).map(<[_]>::len).sum::<usize>();
             history.at(frame).totals.queue_length as usize + soon
         };
-        let parts = counted.chunks(counted.len().div_ceil(STILLS as usize));
+        // The first frame that counts is the surest: nothing has gone wrong yet, or lingers.
+let parts = counted.chunks(1).take(1).chain(counted.chunks(counted.len().div_ceil(STILLS as usize)));
         let still = |frame: u32| {
             let drawn = log.before(frame + 1).sorted().into_iter().filter(|it| it.1.is_drawn());
             Still {
@@ -42,9 +43,10 @@ impl<'a> AtRest<'a> {
                 drawn: drawn.map(|it| *log.mesh(it.0)).collect(),
             }
         };
-        let stills: Vec<Still> =
+        let mut stills: Vec<Still> =
             parts.filter_map(|part| part.iter().copied().min_by_key(unrest)).map(still).collect();
-        let shapes = stills.iter().map(|still| {
+        stills.retain(|still| !still.drawn.is_empty());
+let shapes = stills.iter().map(|still| {
             let mut shapes = Shapes::default();
             still.drawn.iter().for_each(|mesh| _ = shapes.of(mesh.rect, mesh.resolution));
             shapes
@@ -53,11 +55,11 @@ impl<'a> AtRest<'a> {
         Self { game, shapes: shapes.collect(), stills, has_resolutions }
     }
 
-    /// The agreement, and how many times the game's meshes the preset draws.
+    /// The mean agreement, and the most times the game's meshes that the preset draws.
     fn judge(&self, preset: &Preset) -> (f64, f64) {
         let (course, mut instant) = (&self.game.course, preset.clone());
         (instant.queue.ops_per_frame, instant.queue.tile_ops_per_frame) = (u32::MAX, u32::MAX);
-        let (mut both, mut own, mut games) = (0, 0, 0);
+        let (mut agreement, mut excess) = (0.0, 0.0);
         for (still, shapes) in self.stills.iter().zip(&self.shapes) {
             let mut simulator = Simulator::new(
                 schemes::of(&instant),
@@ -66,7 +68,7 @@ impl<'a> AtRest<'a> {
                 course.track.fps,
             );
             (0..2).for_each(|_| simulator.step(&still.pose, None, course.world.ground()));
-            let scheme = simulator.scheme();
+            let (scheme, mut both, mut own) = (simulator.scheme(), 0, 0);
             let drawn = scheme.resident().into_iter().filter(|it| it.1 != Drawn::No);
             for Mesh { rect, resolution, .. } in drawn.filter_map(|it| scheme.describe(it.0)) {
                 both += u32::from(
@@ -74,12 +76,10 @@ impl<'a> AtRest<'a> {
                 );
                 own += 1;
             }
-            games += shapes.count();
+            agreement += f64::from(both) / f64::from((own + shapes.count() - both).max(1));
+            excess = f64::max(excess, f64::from(own) / f64::from(shapes.count().max(1)));
         }
-        (
-            f64::from(both) / f64::from((own + games - both).max(1)),
-            f64::from(own) / f64::from(games.max(1)),
-        )
+        (agreement / self.stills.len() as f64, excess)
     }
 
     /// At least one and up to `count` presets that draw most nearly what the game does, best first.
@@ -96,7 +96,7 @@ impl<'a> AtRest<'a> {
             for preset in ladder.into_iter().filter(is_valid) {
                 let (agreement, excess) = self.judge(&preset);
                 best = best.filter(|best| best.0 >= agreement).or(Some((agreement, preset)));
-                if excess > 1.6 {
+                if excess > 2.5 {
                     break;
                 }
             }
@@ -146,7 +146,7 @@ impl<'a> InMotion<'a> {
 
     /// How many runs a search may make. It is counted in work, so the answer is the same on any machine.
     pub fn allowance(&self) -> usize {
-        (400_000_000 / self.cost.max(1)).clamp(250, 1500)
+        (400_000_000 / self.cost.max(1)).clamp(200, 1500)
     }
 
     pub fn agreement(&self, preset: &Preset, progress: &Progress) -> Option<f64> {

@@ -56,34 +56,32 @@ fn builds(game: &Recording, most_creates: u32) -> Vec<BuildPolicy> {
     let kinds = told.chunk_by(|a, b| a.0 == b.0).map(|kind| kind[kind.len() / 2]);
     let medians: Vec<(f64, f64)> =
         kinds.map(|(vertices, us)| (vertices.into(), us as f64 / 1000.0)).collect();
-    let mut builds = Vec::new();
+    let first_load = log.events().iter().take_while(|it| it.frame <= history.warmups.first().max(30));
+    let arrivals: Vec<u32> = first_load.filter(|it| it.op == Op::Create).map(|it| it.frame).collect();
+    // The first load shows how long one build takes, and how many are done in a time.
+    let [first_ms, last_ms] = [arrivals.first(), arrivals.last()].map(|it| f64::from(it.copied().unwrap_or(0)) * frame_ms);
+    let ms_each = last_ms / arrivals.len().max(1) as f64;
+    let mut builds = vec![BuildPolicy::default()];
     if let (Some(small), Some(large)) = (medians.first(), medians.last()) {
         let ms_a_vertex = ((large.1 - small.1) / (large.0 - small.0).max(1.0)).max(0.0);
-        // A build is seen to end on the next frame, or later if it waits for its turn.
-        for late_ms in [0.0, 0.1, 0.5, 0.9, 1.5].map(|frames| frames * frame_ms) {
-            let latency_ms = small.1 - small.0 * ms_a_vertex - late_ms;
-            builds.push(BuildPolicy {
-                vertex_us: ms_a_vertex * 1000.0,
-                ..timed(history.workers, latency_ms)
-            });
-            builds.push(timed(history.workers, small.1 - late_ms));
+        let first_starts = log.builds().iter().take_while(|it| it.frame == log.builds()[0].frame).count();
+        for workers in [first_starts as u32, history.workers] {
+            // A build is logged from the start of one frame to that of a later one, or until its turn comes.
+            for late_ms in [0.0, 0.1, 0.5, 0.9, 1.2, 1.5, 2.0].map(|frames| frames * frame_ms) {
+                let latency_ms = small.1 - small.0 * ms_a_vertex - late_ms;
+                builds.push(BuildPolicy { vertex_us: ms_a_vertex * 1000.0, ..timed(workers, latency_ms) });
+                builds.push(timed(workers, small.1 - late_ms));
+            }
+            builds.push(timed(workers, f64::from(workers) * ms_each - 0.1));
         }
-        return builds;
-    }
-    // Without starts, the first load shows how long one build takes, and how many are done in a time.
-    builds.push(BuildPolicy::default());
-    let first_load =
-        log.events().iter().take_while(|it| it.frame <= history.warmups.first().max(30));
-    let arrivals: Vec<u32> =
-        first_load.filter(|it| it.op == Op::Create).map(|it| it.frame).collect();
-    if let (Some(&first @ 1..), Some(&last)) = (arrivals.first(), arrivals.last()) {
-        let ms_each = f64::from(last) * frame_ms / arrivals.len() as f64;
-        let at_once = (f64::from(first) * frame_ms / ms_each).round() as u32;
+    } else if first_ms > 0.0 {
+        let at_once = (first_ms / ms_each).round() as u32;
         for workers in [most_creates, at_once, at_once + 1, 1, 2, 3, 4, 6, 8] {
-            let times = [(f64::from(first) - 0.1) * frame_ms, f64::from(workers) * ms_each - 0.1];
+            let times = [first_ms - 0.1 * frame_ms, f64::from(workers) * ms_each - 0.1];
             builds.extend(times.map(|latency_ms| timed(workers, latency_ms)));
         }
     }
+    builds.dedup();
     builds
 }
 
@@ -125,8 +123,13 @@ pub(super) fn knobs() -> [Knob; 12] {
                 it.queue.tile_ops_per_frame = ops
             })
         }),
+        // More workers can be as fast each, or as fast together.
         Knob::in_motion("build.workers", |it, step| {
-            each(it, nearby(it.build.workers, step), |it, workers| it.build.workers = workers)
+            let moves = nearby(it.build.workers, step).into_iter().flat_map(|workers| [(workers, false), (workers, true)]);
+            each(it, moves, |Preset { build, .. }, (workers, keeps_rate)| {
+                let slower = if keeps_rate { f64::from(workers) / f64::from(build.workers.max(1)) } else { 1.0 };
+                (build.workers, build.latency_ms, build.vertex_us) = (workers, build.latency_ms * slower, build.vertex_us * slower);
+            })
         }),
         Knob::in_motion("build.latency_ms", |it, step| {
             each(it, scaled(it.build.latency_ms, step, &[2.0, 10.0]), |it, ms| {

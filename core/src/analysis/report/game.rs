@@ -13,7 +13,7 @@ pub struct BuildTimes {
     pub median_ms: f64,
     pub p95_ms: f64,
     pub max_ms: f64,
-    /// The most that ran at once.
+    /// The most that were in hand at once. A game that logs no `finish` can have fewer workers.
     pub workers: u32,
 }
 
@@ -65,7 +65,7 @@ impl GameSummary {
             |it| {
                 let [median, p95, most] = [it.median_ms, it.p95_ms, it.max_ms].map(number);
                 format!(
-                    "{median} ms; 95% within {p95} ms, longest {most} ms; up to {} at once",
+                    "{median} ms from start to finish or create; 95% within {p95} ms, longest {most} ms; up to {} in hand",
                     it.workers
                 )
             },

@@ -153,7 +153,8 @@ impl Summary {
     /// The measures that either of two summaries has.
     pub(super) fn measures_beside(&self, other: &Self) -> Vec<Measure> {
         let applies = |line: &Line| match line.0 {
-            "wasted_builds" | "worker_load" => self.worker_load.or(other.worker_load).is_some(),
+            "wasted_builds" if self.wasted_builds + other.wasted_builds > 0 => true,
+"wasted_builds" | "worker_load" => self.worker_load.or(other.worker_load).is_some(),
             "restores" => self.restores + other.restores > 0,
             _ => true,
         };
@@ -299,7 +300,8 @@ pub(super) fn judge(
         max_finest_error: finest_error.0,
         wasted_builds: events(Op::Abandon),
         restores: events(Op::Restore),
-        worker_load: history.worker_load(&course.track).map(|load| {
+        // A game that does not say how many workers it has cannot show how busy they are.
+worker_load: history.worker_load(&course.track).filter(|_| history.game.as_ref().is_none_or(|game| game.workers.is_some())).map(|load| {
             let time =
                 |frame: u32| course.track.time(frame).next_us - course.track.time(frame).now_us;
             let busy: f64 =

@@ -255,7 +255,7 @@ fn whole_wait(
 fn named_mesh(id: PieceId, recording: &Recording) -> String {
     let history = &recording.history;
     match history.mesh(id).filter(|_| history.game.is_some()) {
-        Some(mesh) => format!("mesh `{}` ({} m)", history.log.name(id), number(mesh.rect.size.x)),
+        Some(mesh) => format!("`{}` ({} m)", history.log.name(id), number(mesh.rect.size.x)),
         None => id.to_string(),
     }
 }
