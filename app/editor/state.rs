@@ -7,19 +7,20 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::DVec3;
-use lodscope_core::measure::Quality;
-use lodscope_core::plan::Piece;
-use lodscope_core::preset::{Preset, Scheme};
-use lodscope_core::replay::{Course, Frame, Replay};
-use lodscope_core::report::Report;
+use lodscope_core::analysis::measure::Quality;
+use lodscope_core::analysis::report::Report;
+use lodscope_core::preset::Preset;
+use lodscope_core::recording::{Course, Recording, Snapshot};
 use lodscope_core::scene::Scene;
+use lodscope_core::streaming::{Mesh, PieceId};
 use lodscope_core::world::World;
 use lodscope_core::{Problem, settings::Value};
+use lodscope_gpu::SceneFrame;
 
 /// What a baseline is called while it is what the preset's file holds.
 pub const SAVED_LABEL: &str = "Saved";
 
-/// One preset on one route. The replay comes first; its measures and findings catch up.
+/// One preset on one route, or a game's log. The recording comes first; its measures and findings catch up.
 #[derive(Clone)]
 pub struct Run {
     /// The preset that was replayed, which lags the edited one during a drag.
@@ -28,29 +29,61 @@ pub struct Run {
     pub world: Arc<World>,
     /// The route through that world.
     pub course: Arc<Course>,
-    pub replay: Arc<Replay>,
+    pub recording: Arc<Recording>,
+    /// The share of the workers that is busy, a frame each; none without workers.
+    pub worker_load: Option<Arc<[f32]>>,
     pub quality: Option<Arc<Quality>>,
     /// Arrives without cures, then again with them.
     pub report: Option<Arc<Report>>,
+}
+
+impl Run {
+    /// A run that has yet to be measured.
+    pub fn new(recording: Recording) -> Self {
+        Self {
+            preset: Arc::new(recording.preset.clone()),
+            world: recording.world().clone(),
+            course: recording.course.clone(),
+            worker_load: recording.history.worker_load(&recording.course.track).map(Arc::from),
+            recording: Arc::new(recording),
+            quality: None,
+            report: None,
+        }
+    }
+
+    /// Whether a game logged it, so that no setting changes what it streams.
+    pub fn is_game(&self) -> bool {
+        self.recording.history.game.is_some()
+    }
 }
 
 /// A run, and its state at the playhead.
 #[derive(Clone, Copy)]
 pub struct Shown<'a> {
     pub run: &'a Run,
-    pub frame: &'a Frame,
+    pub frame: &'a Snapshot,
 }
 
-impl Shown<'_> {
+impl<'a> Shown<'a> {
+    pub fn scene_frame(&self) -> SceneFrame<'a> {
+        SceneFrame::of(&self.run.recording, self.frame)
+    }
+
+    /// None for a piece of another scheme or recording.
+    pub fn mesh(&self, piece: PieceId) -> Option<Mesh> {
+        self.run.recording.history.mesh(piece)
+    }
+
+    /// What the user's files call a piece.
+    pub fn name(&self, piece: PieceId) -> String {
+        self.run.recording.history.log.name(piece)
+    }
+
     /// Whether a selection means something here. It may be older than the scheme or the scene.
     pub fn holds(&self, selection: Selection) -> bool {
-        let preset = &self.run.preset;
         match selection {
             Selection::Body(index) => index < self.run.world.scene().body.len(),
-            Selection::Piece(Piece::Node { depth, .. }) => {
-                preset.scheme == Scheme::Quadtree && u32::from(depth) <= preset.quadtree.max_depth
-            }
-            Selection::Piece(_) => preset.scheme == Scheme::Rings,
+            Selection::Piece(piece) => self.mesh(piece).is_some(),
         }
     }
 
@@ -58,7 +91,7 @@ impl Shown<'_> {
     pub fn has_crack(&self) -> bool {
         let reading =
             self.run.quality.as_ref().map(|quality| &quality.frames[self.frame.index as usize]);
-        reading.is_some_and(|reading| reading.seam_gap_m > self.run.preset.skirt_drop())
+        reading.is_some_and(|reading| reading.crack.is_some())
     }
 }
 
@@ -114,7 +147,7 @@ pub struct Model<'a> {
 /// Something in the world that can be inspected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selection {
-    Piece(Piece),
+    Piece(PieceId),
     /// An index into the scene's bodies.
     Body(usize),
 }
@@ -163,7 +196,7 @@ pub struct ViewState {
     pub speed: f64,
     pub selection: Option<Selection>,
     /// The piece under the pointer, in the viewport or in a table.
-    pub hovered: Option<Piece>,
+    pub hovered: Option<PieceId>,
     pub fly_to: Option<FlyTo>,
     pub tab: Tab,
     pub tool: Tool,

@@ -13,7 +13,8 @@
 mod annotations;
 mod build;
 mod camera;
-mod colors;
+#[doc(hidden)]
+pub mod colors;
 mod compat;
 mod device;
 mod draw;

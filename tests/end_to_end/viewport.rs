@@ -184,7 +184,7 @@ fn a_walk_is_recorded_as_a_route_that_one_undo_removes() {
     window.wait_until_idle();
     let end = *window.run().course.track.focus.last().unwrap();
     assert!(end.x == 0.0 && end.z <= -30.0, "W is north from the top, not {end}");
-    assert_eq!(window.playhead(), window.run().replay.frames() - 1);
+    assert_eq!(window.playhead(), window.run().recording.frames() - 1);
     window.command(Key::Z);
     window.wait("the undo", |window| scene(window).route.len() == 1);
 }
@@ -212,7 +212,7 @@ fn a_scene_with_no_bodies_offers_a_wall_that_fades_at_once() {
     let (mut window, _project) = Window::with(PRESET, PLAIN);
     window.click("Add a wall to fade");
     window.wait("the wall", |window| scene(window).body.len() == 1);
-    assert_eq!(window.run().replay.frame(window.playhead()).sight.faded().count(), 1);
+    assert_eq!(window.run().recording.snapshot(window.playhead()).occlusion.faded().count(), 1);
     assert!(!window.shows("Add a wall to fade"));
 }
 

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use eframe::egui::{self, RichText, Ui};
+use lodscope_core::analysis::report::TargetResult;
 use lodscope_core::export::{ExportFormat, Options, Plan};
 use lodscope_core::preset::Preset;
-use lodscope_core::report::TargetResult;
 use lodscope_core::{Problem, Problems, files, units};
 
 use crate::editor::dialogs::picker::Want;

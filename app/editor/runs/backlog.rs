@@ -1,30 +1,33 @@
 //! The queue that is worth showing: this frame's, or the last burst's while the streamer is idle.
 
-use lodscope_core::explain::{self, Queue, QueueRow};
-use lodscope_core::replay::{Event, Replay};
-use lodscope_core::stream::Change;
+use lodscope_core::analysis::explain::{self, Queue, QueueRow};
+use lodscope_core::recording::{Event, Recording};
+use lodscope_core::streaming::Op;
 
 use crate::editor::state::Shown;
 use crate::editor::widgets::memo::{Memo, Same};
 
 /// At full speed a queue drains in a blink, so an idle frame shows the queue as its last burst began.
 #[derive(Default)]
-pub struct Backlog(Memo<(Same<Replay>, u32), Queue>);
+pub struct Backlog(Memo<(Same<Recording>, u32), Queue>);
 
 impl Backlog {
     /// The queue, and the frame that it is from.
     pub fn at(&mut self, shown: Shown) -> (&Queue, u32) {
-        let (replay, now) = (&shown.run.replay, shown.frame.index);
-        let frame =
-            if is_busy(replay, now) { now } else { previous_burst(replay, now).unwrap_or(now) };
+        let (recording, now) = (&shown.run.recording, shown.frame.index);
+        let frame = if is_busy(recording, now) {
+            now
+        } else {
+            previous_burst(recording, now).unwrap_or(now)
+        };
         let make = || {
             if frame == now {
-                explain::queue(replay, shown.frame)
+                explain::queue(recording, shown.frame)
             } else {
-                explain::queue(replay, &replay.frame(frame))
+                explain::queue(recording, &recording.snapshot(frame))
             }
         };
-        (self.0.get((Same::of(replay), frame), make), frame)
+        (self.0.get((Same::of(recording), frame), make), frame)
     }
 }
 
@@ -33,27 +36,28 @@ pub fn ranked(queue: &Queue) -> impl Iterator<Item = (usize, &QueueRow)> {
     (1..).zip(queue.served.iter().chain(&queue.waiting))
 }
 
-fn is_work(event: &&Event) -> bool {
-    !event.piece.is_tile()
-        && matches!(event.change, Change::Requested | Change::Created | Change::Released)
+fn is_work(recording: &Recording, event: &Event) -> bool {
+    matches!(event.op, Op::Request | Op::Create | Op::Restore | Op::Remove)
+        && !recording.history.log.mesh(event.mesh).is_underlay
 }
 
-fn is_busy(replay: &Replay, frame: u32) -> bool {
-    let mut events =
-        replay.streaming.events_from(frame).iter().take_while(|event| event.frame == frame);
-    replay.streaming.at(frame).totals.queue_length > 0 || events.any(|event| is_work(&event))
+fn is_busy(recording: &Recording, frame: u32) -> bool {
+    let history = &recording.history;
+    history.at(frame).totals.queue_length > 0
+        || history.log.events_on(frame).iter().any(|event| is_work(recording, event))
 }
 
 /// The first frame of the last unbroken run of work that began before `frame`.
-pub fn previous_burst(replay: &Replay, frame: u32) -> Option<u32> {
-    let events = &replay.streaming.events;
-    let earlier = &events[..events.len() - replay.streaming.events_from(frame).len()];
-    let last = earlier.iter().rev().find(is_work)?.frame;
-    (0..=last).rev().take_while(|&frame| is_busy(replay, frame)).last()
+pub fn previous_burst(recording: &Recording, frame: u32) -> Option<u32> {
+    let log = &recording.history.log;
+    let earlier = &log.events()[..log.events().len() - log.events_from(frame).len()];
+    let last = earlier.iter().rev().find(|event| is_work(recording, event))?.frame;
+    (0..=last).rev().take_while(|&frame| is_busy(recording, frame)).last()
 }
 
 /// The next frame on which work begins after a rest, or joins a queue that never rests.
-pub fn next_burst(replay: &Replay, frame: u32) -> Option<u32> {
-    let rest = (frame..replay.frames()).find(|&frame| !is_busy(replay, frame)).unwrap_or(frame + 1);
-    Some(replay.streaming.events_from(rest).iter().find(is_work)?.frame)
+pub fn next_burst(recording: &Recording, frame: u32) -> Option<u32> {
+    let rest = (frame..recording.frames()).find(|&frame| !is_busy(recording, frame));
+    let later = recording.history.log.events_from(rest.unwrap_or(frame + 1));
+    Some(later.iter().find(|event| is_work(recording, event))?.frame)
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use lodscope_core::analysis::measure::Quality;
+use lodscope_core::analysis::report::Report;
+use lodscope_core::base::{Progress, Stopped};
 use lodscope_core::files::Stamp;
-use lodscope_core::measure::Quality;
-use lodscope_core::plan::Layout;
 use lodscope_core::preset::Preset;
-use lodscope_core::replay::{Course, Progress, Replay, Stopped};
-use lodscope_core::report::Report;
+use lodscope_core::recording::{Course, Recording};
 use lodscope_core::route::{RouteChoice, StockRoute};
 use lodscope_core::scene::SceneFile;
 use lodscope_core::world::{Loader, World};
@@ -77,7 +77,7 @@ impl Results {
         for (place, entry) in self.runs.iter_mut().enumerate() {
             let Some((run, step)) = entry else { continue };
             match &outcome {
-                _ if !Arc::ptr_eq(&run.replay, &stage.0.replay) => {}
+                _ if !Arc::ptr_eq(&run.recording, &stage.0.recording) => {}
                 Ok(further) => {
                     // Nobody applies a cure to the baseline.
                     let needs_cures = stage.1 == Step::Measure && place == 0;
@@ -98,10 +98,10 @@ impl Stage {
     pub fn run(&self, progress: &Progress) -> Result<Run, Stopped> {
         let mut run = self.0.clone();
         if let Some(report) = &mut run.report {
-            Arc::make_mut(report).find_cures(&run.replay, progress)?;
+            Arc::make_mut(report).add_cures(&run.recording, progress)?;
         } else {
-            let quality = Quality::measure(&run.replay, progress)?;
-            run.report = Some(Arc::new(Report::new(&run.replay, &quality)));
+            let quality = Quality::of(&run.recording, progress)?;
+            run.report = Some(Arc::new(Report::of(&run.recording, &quality)));
             run.quality = Some(Arc::new(quality));
         }
         Ok(run)
@@ -109,7 +109,7 @@ impl Stage {
 }
 
 /// What a course was made from. Only the jitter route depends on the preset.
-type CourseKey = (RouteChoice, Option<Layout>);
+type CourseKey = (RouteChoice, Option<Arc<Preset>>);
 
 #[derive(Default)]
 pub struct Pipeline {
@@ -139,11 +139,8 @@ impl Pipeline {
             *entry = match old {
                 Some(old) if is_same(&old.0) => Some(old),
                 _ => {
-                    let replay = Arc::new(Replay::run(preset, course.clone(), progress)?);
-                    let (preset, world, course) =
-                        (preset.clone(), course.world.clone(), course.clone());
-                    let run = Run { preset, world, course, replay, quality: None, report: None };
-                    Some((run, Step::Measure))
+                    let recording = Recording::simulate(preset, course.clone(), progress)?;
+                    Some((Run::new(recording), Step::Measure))
                 }
             };
         }
@@ -152,7 +149,7 @@ impl Pipeline {
 
     fn lay_course(&mut self, job: &Job, progress: &Progress) -> Result<(), Stopped> {
         let is_jitter = job.route == RouteChoice::Named(StockRoute::Jitter.to_string());
-        let key = (job.route.clone(), is_jitter.then(|| Layout::of(&job.preset)));
+        let key = (job.route.clone(), is_jitter.then(|| job.preset.clone()));
         let tried = self.tried.take().filter(|(source, _)| Arc::ptr_eq(source, &job.source));
         if tried.as_ref().is_none_or(|(_, tried)| *tried != key) {
             let is_loaded = tried.is_some() && self.problems.is_empty();

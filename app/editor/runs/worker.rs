@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use eframe::egui;
 use lodscope_core::Problem;
-use lodscope_core::replay::{Progress, Stopped};
+use lodscope_core::base::{Progress, Stopped};
 
 use super::pipeline::{Job, Pipeline, Results, Stage};
 use crate::editor::state::Activity;

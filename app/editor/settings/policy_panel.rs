@@ -1,8 +1,9 @@
-//! A control for every key of the preset.
+//! A control for every key of the preset that has an effect.
 
 use eframe::egui::Ui;
 use lodscope_core::Document;
-use lodscope_core::preset::{Preset, Scheme};
+use lodscope_core::preset::Preset;
+use lodscope_core::schemes;
 use lodscope_core::settings::to_value;
 
 use crate::editor::documents::workspace::Workspace;
@@ -11,14 +12,20 @@ use crate::editor::widgets::form::{Form, Values};
 
 pub fn ui(ui: &mut Ui, model: &Model, workspace: &Workspace, actions: &mut Vec<Action>) {
     let (now, saved) = (to_value(model.preset), to_value(model.saved_preset));
-    let mut form = Form::new(workspace.refused.iter().chain(workspace.preset.warnings()));
+    let problems = || workspace.refused.iter().chain(workspace.preset.warnings());
+    let mut form = Form::new(problems());
+    // A key that does nothing is left out, unless there is something to say about it.
+    let is_listed = |path: &str| {
+        schemes::is_used(path, model.preset)
+            || problems().any(|problem| problem.key.as_deref() == Some(path))
+    };
     let (top, tables) = Preset::TABLES.split_first().expect("a preset has top-level keys");
     // The scheme is in the top bar, and the version is not the user's to change.
     let name = top.keys.iter().filter(|key| key.name == "name");
     form.keys_ui(ui, name, &Values::new("", now.clone(), saved.clone()));
 
     // The scheme that does not stream can still be overlaid as a plan, so it goes last.
-    let is_idle = |name: &str| name.parse().is_ok_and(|it: Scheme| it != model.preset.scheme);
+    let is_idle = |name: &str| schemes::is_idle_table(name, model.preset);
     let mut tables: Vec<_> = tables.iter().collect();
     tables.sort_by_key(|table| is_idle(table.name));
     for table in tables {
@@ -26,7 +33,8 @@ pub fn ui(ui: &mut Ui, model: &Model, workspace: &Workspace, actions: &mut Vec<A
         let note = if is_idle(table.name) { " (not streaming)" } else { "" };
         let heading = (&*format!("{}{note}", table.title), table.name);
         let state = (values.now != values.saved, !is_idle(table.name));
-        form.section_ui(ui, heading, state, |form, ui| form.keys_ui(ui, table.keys, &values));
+        let keys = table.keys.iter().filter(|key| is_listed(&table.path(key)));
+        form.section_ui(ui, heading, state, |form, ui| form.keys_ui(ui, keys, &values));
     }
     let edits = form.edits.into_iter();
     actions.extend(edits.map(|(path, value, merge)| Action::SetPresetKey(path, value, merge)));

@@ -301,7 +301,7 @@ fn chooser_ui(
 }
 
 fn focus(model: &Model) -> DVec2 {
-    model.current.map_or(model.scene.terrain.center.into(), |shown| shown.frame.focus.xz())
+    model.current.map_or(model.scene.terrain.center.into(), |shown| shown.frame.pose.focus.xz())
 }
 
 pub fn unused_name(noun: &str, is_taken: impl Fn(&str) -> bool) -> String {

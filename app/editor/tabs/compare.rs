@@ -3,8 +3,8 @@
 use eframe::egui::{
     Align, Color32, ComboBox, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2,
 };
-use lodscope_core::measure::Quality;
-use lodscope_core::report::{Comparison, Row};
+use lodscope_core::analysis::measure::Quality;
+use lodscope_core::analysis::report::{Comparison, Row};
 
 use super::note_ui;
 use crate::editor::state::{Action, Model, SAVED_LABEL, Shown};
@@ -29,7 +29,8 @@ impl CompareTab {
             (Some(a), Some(quality_a), Some(quality_b))
                 if std::sync::Arc::ptr_eq(&a.course.world, &b.course.world) =>
             {
-                let compare = || Comparison::new((&a.replay, quality_a), (&b.replay, quality_b));
+                let compare =
+                    || Comparison::of((&a.recording, quality_a), (&b.recording, quality_b));
                 Some(self.comparison.get([quality_a, quality_b].map(Same::of), compare))
             }
             _ => {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use eframe::egui::{Align, Button, Layout, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
-use lodscope_core::report::{Cure, File, Finding, Report};
+use lodscope_core::analysis::report::{Cure, File, Finding, Report};
 use lodscope_core::settings::show_value;
 use lodscope_core::units;
 

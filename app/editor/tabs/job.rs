@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use eframe::egui::{ProgressBar, Ui};
 use lodscope_core::Problem;
-use lodscope_core::replay::{Progress, Stopped};
+use lodscope_core::base::{Progress, Stopped};
 
 use crate::editor::widgets::theme;
 

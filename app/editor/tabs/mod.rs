@@ -10,7 +10,7 @@ mod trade_off;
 mod tune;
 
 use eframe::egui::{Button, Color32, RichText, Ui, vec2};
-use lodscope_core::plan::Piece;
+use lodscope_core::streaming::PieceId;
 pub use pool::GpuReadout;
 
 use crate::editor::state::{Action, Model, Tab, ViewState};
@@ -43,7 +43,7 @@ impl Tabs {
         view: &mut ViewState,
         actions: &mut Vec<Action>,
     ) {
-        let hovered: Option<Piece> = view.hovered.take();
+        let hovered: Option<PieceId> = view.hovered.take();
         strip_ui(ui, model, view);
         let Some(shown) = model.current else {
             ui.weak("Nothing has been replayed yet.");

@@ -31,17 +31,22 @@ pub fn pool_ui(ui: &mut Ui, shown: Shown, readout: GpuReadout) {
 
 /// The pool as a bar, filled by level.
 fn slots_ui(ui: &mut Ui, shown: Shown) {
-    let (streamer, slots) = (&shown.frame.streamer, shown.run.preset.pool.slots);
-    let totals = streamer.totals();
+    let (totals, is_game) = (&shown.frame.totals, shown.run.is_game());
+    // A game does not say how large its pool is.
+    let slots =
+        if is_game { shown.run.recording.history.peak_slots } else { shown.run.preset.pool.slots };
     let colour = if totals.waited_for_slot { theme::ERROR } else { Color32::WHITE };
     ui.colored_label(
         colour,
-        format!("{} of {} slots in use", count(totals.slots_used), count(slots)),
+        match is_game {
+            true => format!("Resident meshes: {}", count(totals.slots_used)),
+            false => format!("{} of {} slots in use", count(totals.slots_used), count(slots)),
+        },
     );
     let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 14.0), Sense::hover());
     ui.painter().rect_filled(bar, 3.0, theme::WELL);
-    let mut levels: Vec<u32> =
-        streamer.resident().into_iter().map(|piece| streamer.layout().level(piece)).collect();
+    let pooled = shown.frame.resident.iter().filter(|resident| !resident.mesh.is_underlay);
+    let mut levels: Vec<u32> = pooled.map(|resident| resident.mesh.level).collect();
     levels.sort_unstable();
     let mut left = bar.left();
     ui.add_space(2.0);

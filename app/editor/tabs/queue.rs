@@ -1,8 +1,9 @@
 //! The Queue tab: the exact order of service, and where the frame's budget ends.
 
 use eframe::egui::{Align2, Button, Color32, FontId, Rect, ScrollArea, Sense, Ui, pos2, vec2};
-use lodscope_core::explain::{Fate, QueueRow};
-use lodscope_core::plan::Piece;
+use lodscope_core::analysis::explain::QueueRow;
+use lodscope_core::recording::Fate;
+use lodscope_core::streaming::PieceId;
 use lodscope_core::units;
 
 use super::note_ui;
@@ -28,8 +29,14 @@ pub struct QueueTab {
 }
 
 impl QueueTab {
-    pub fn ui(&mut self, ui: &mut Ui, shown: Shown, view: &mut ViewState, hovered: Option<Piece>) {
-        let (replay, now) = (&shown.run.replay, shown.frame.index);
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        shown: Shown,
+        view: &mut ViewState,
+        hovered: Option<PieceId>,
+    ) {
+        let (recording, now) = (&shown.run.recording, shown.frame.index);
         let (queue, frame) = self.backlog.at(shown);
         let budget = shown.run.preset.queue.ops_per_frame;
         if frame == now {
@@ -41,8 +48,8 @@ impl QueueTab {
         }
         ui.horizontal(|ui| {
             for (label, burst) in [
-                ("Previous burst", previous_burst(replay, now)),
-                ("Next burst", next_burst(replay, now)),
+                ("Previous burst", previous_burst(recording, now)),
+                ("Next burst", next_burst(recording, now)),
             ] {
                 if ui.add_enabled(burst.is_some(), Button::new(label)).clicked()
                     && let Some(burst) = burst
@@ -51,7 +58,7 @@ impl QueueTab {
                 }
             }
         });
-        let totals = shown.frame.streamer.totals();
+        let totals = shown.frame.totals;
         if totals.waited_for_slot {
             note_ui(
                 ui,
@@ -130,14 +137,18 @@ fn row_ui(
     row: &QueueRow,
     shown: Shown,
     view: &mut ViewState,
-    hovered: Option<Piece>,
+    hovered: Option<PieceId>,
 ) {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::CLICK);
-    let level = shown.frame.streamer.layout().level(row.piece);
-    if view.selection == Some(Selection::Piece(row.piece)) {
+    let (entry, piece, level) = (&row.entry, row.entry.mesh.id, row.entry.mesh.level);
+    if view.selection == Some(Selection::Piece(piece)) {
         ui.painter().rect_filled(rect, 3.0, theme::ACCENT_FILL);
-    } else if response.hovered() || hovered.is_some_and(|piece| piece.is_same_ground(row.piece)) {
+    } else if response.hovered()
+        || hovered
+            .and_then(|piece| shown.mesh(piece))
+            .is_some_and(|mesh| mesh.is_same_ground(&entry.mesh))
+    {
         ui.painter().rect_filled(rect, 3.0, theme::LINE);
     }
     let swatch = Rect::from_center_size(
@@ -145,8 +156,8 @@ fn row_ui(
         vec2(7.0, 7.0),
     );
     ui.painter().rect_filled(swatch, 1.5, level_colour(level));
-    let change = match row.from_lod {
-        _ if row.is_remove => format!("{level} out"),
+    let change = match entry.from_level {
+        _ if entry.is_remove => format!("{level} out"),
         Some(from) => format!("{from} to {level}"),
         None => format!("new {level}"),
     };
@@ -168,24 +179,24 @@ fn row_ui(
         rect,
         [
             (rank.to_string(), theme::MUTED),
-            (row.piece.to_string(), theme::TEXT),
-            (change, if row.is_remove { theme::MUTED } else { theme::TEXT }),
+            (shown.name(piece), theme::TEXT),
+            (change, if entry.is_remove { theme::MUTED } else { theme::TEXT }),
             (units::amount(row.distance_m.round(), "m"), theme::TEXT),
             (
-                if row.is_remove { String::new() } else { format!("{} f", row.wait_frames) },
+                if entry.is_remove { String::new() } else { format!("{} f", row.wait_frames) },
                 if is_late { theme::WARNING } else { theme::TEXT },
             ),
             (fate, colour),
         ],
     );
     if response.hovered() {
-        view.hovered = Some(row.piece);
+        view.hovered = Some(piece);
     }
     let response = response.on_hover_text(format!(
         "Has waited {}. {sentence}. Click to inspect",
         units::counted(row.wait_frames, "frame")
     ));
-    if theme::named(response, &format!("Rank {rank}: {}", row.piece)).clicked() {
-        (view.selection, view.tab) = (Some(Selection::Piece(row.piece)), Tab::Inspect);
+    if theme::named(response, &format!("Rank {rank}: {}", shown.name(piece))).clicked() {
+        (view.selection, view.tab) = (Some(Selection::Piece(piece)), Tab::Inspect);
     }
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use eframe::egui::{Button, RichText, ScrollArea, Ui};
+use lodscope_core::analysis::report::Comparison;
+use lodscope_core::analysis::tune::{Candidate, Freedom, Headroom, Options, Tuning};
+use lodscope_core::base::{Progress, Stopped};
 use lodscope_core::preset::{Preset, Scheme};
-use lodscope_core::replay::{Course, Progress, Stopped};
-use lodscope_core::report::Comparison;
+use lodscope_core::recording::Course;
 use lodscope_core::route::RouteChoice;
-use lodscope_core::tune::{Candidate, Freedom, Headroom, Options, Tuning};
 use lodscope_core::world::World;
 use lodscope_core::{Document, units};
 

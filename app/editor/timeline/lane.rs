@@ -6,7 +6,7 @@ use eframe::egui::{
     Align2, Color32, FontId, Label, Rect, RichText, Sense, Ui, UiBuilder, Vec2, vec2,
 };
 use egui_plot::{HLine, Line, LineStyle, Plot, PlotBounds, Span, VLine};
-use lodscope_core::replay::Replay;
+use lodscope_core::recording::Recording;
 
 use super::axis::Axis;
 use super::decimate::decimate;
@@ -20,7 +20,7 @@ pub const WARMUP_FILL: Color32 = Color32::from_rgba_premultiplied(26, 28, 32, 40
 
 /// A series as it was last thinned. It stays while a newer run's measures are on their way.
 #[derive(Default)]
-struct Curve(Memo<(Same<Replay>, Range<usize>, usize), Thinned>);
+struct Curve(Memo<(Same<Recording>, Range<usize>, usize), Thinned>);
 
 #[derive(Default)]
 struct Thinned {
@@ -37,13 +37,15 @@ impl Curve {
         frames: Range<usize>,
         columns: usize,
     ) -> Option<&Thinned> {
-        if !measure.is_ready(run) {
+        if measure.lack(run).is_some() {
+            return None;
+        } else if !measure.is_ready(run) {
             return self.0.last();
         }
-        let frames = frames.start..frames.end.min(run.replay.frames() as usize);
-        Some(self.0.get((Same::of(&run.replay), frames.clone(), columns), || {
+        let frames = frames.start..frames.end.min(run.recording.frames() as usize);
+        Some(self.0.get((Same::of(&run.recording), frames.clone(), columns), || {
             let counted =
-                frames.clone().filter(|&frame| run.replay.streaming.warmups.counts(frame as u32));
+                frames.clone().filter(|&frame| run.recording.history.warmups.counts(frame as u32));
             let peak = counted.map(|frame| measure.at(run, frame)).fold(0.0, f64::max);
             Thinned { points: decimate(frames, columns, |frame| measure.at(run, frame)), peak }
         }))
@@ -78,7 +80,7 @@ impl Lane {
         let baseline_curve = baseline
             .and_then(|run| self.baseline.get(measure, run, axis.frames(), columns))
             .unwrap_or(&nothing);
-        let limit = measure.limit(&run.preset);
+        let limit = measure.limit(run);
         let peak = curve.peak.max(baseline_curve.peak);
         let highest = || curve.points.iter().map(|point| point[1]).fold(1.0, f64::max);
         // A limit far above the curve is named, but does not squash it.
@@ -109,7 +111,7 @@ impl Lane {
             .sense(Sense::CLICK | Sense::DRAG);
         let plot = plot.show(&mut ui.new_child(UiBuilder::new().max_rect(rect)), |plot| {
             plot.set_plot_bounds(PlotBounds::from_min_max([first, -0.04 * top], [last, top]));
-            for window in run.replay.streaming.warmups.windows() {
+            for window in run.recording.history.warmups.windows() {
                 plot.span(
                     Span::new("", f64::from(window.start)..=f64::from(window.end))
                         .fill(WARMUP_FILL)
@@ -133,7 +135,9 @@ impl Lane {
         });
         let mut scale = format!("peak {}", measure.show(curve.peak));
         scale.extend(limit.map(|(limit, name)| format!(" · {name} {}", measure.show(limit))));
-        if !measure.is_ready(run) {
+        if let Some(lack) = measure.lack(run) {
+            scale = format!("unknown: {lack}");
+        } else if !measure.is_ready(run) {
             scale = "measuring…".to_owned();
         }
         let text = ui.painter().layout_no_wrap(scale, FontId::proportional(10.0), limit_colour);
@@ -164,7 +168,7 @@ impl Lane {
 
     fn readout_ui(&self, ui: &mut Ui, run: &Run, frame: usize) {
         let (title, _, meaning) = self.measure.wording();
-        let frame = frame.min(run.replay.frames() as usize - 1);
+        let frame = frame.min(run.recording.frames() as usize - 1);
         let (value, is_over) = (self.measure.at(run, frame), self.measure.is_over(run, frame));
         let text =
             if self.measure.is_ready(run) { self.measure.show(value) } else { "…".to_owned() };

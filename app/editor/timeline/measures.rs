@@ -1,6 +1,5 @@
 //! What each plot shows, and the target that it is held to.
 
-use lodscope_core::preset::Preset;
 use lodscope_core::units;
 
 use crate::editor::state::Run;
@@ -10,7 +9,9 @@ pub enum Measure {
     Triangles,
     Queue,
     Wait,
+    Workers,
     Slots,
+    Cache,
     Holes,
     PixelError,
     SeamGap,
@@ -18,11 +19,13 @@ pub enum Measure {
 }
 
 impl Measure {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Triangles,
         Self::Queue,
         Self::Wait,
+        Self::Workers,
         Self::Slots,
+        Self::Cache,
         Self::Holes,
         Self::PixelError,
         Self::SeamGap,
@@ -44,6 +47,14 @@ impl Measure {
                 ("Oldest wait", "frames", "How long the oldest create has been in the queue")
             }
             Self::Slots => ("Slots used", "slots", "Resident pieces, against the pool's size"),
+            Self::Workers => {
+                ("Worker load", "%", "The share of the workers' time that goes into building")
+            }
+            Self::Cache => (
+                "Cached",
+                "pieces",
+                "Pieces that are kept for later. In a game, meshes that are resident but hidden",
+            ),
             Self::Holes => ("Holes", "m²", "Ground with nothing drawn"),
             Self::PixelError => (
                 "Pixel error",
@@ -61,59 +72,100 @@ impl Measure {
         }
     }
 
+    /// Workers and the cache have a plot only where a run has them.
+    pub fn applies(self, run: &Run, baseline: Option<&Run>) -> bool {
+        std::iter::once(run).chain(baseline).any(|run| match self {
+            Self::Workers => run.worker_load.is_some(),
+            Self::Cache => run.is_game() || run.preset.pool.cache_pieces > 0,
+            _ => true,
+        })
+    }
+
+    /// What a game would have to log for this measure to be known, if it does not.
+    pub fn lack(self, run: &Run) -> Option<&'static str> {
+        let history = &run.recording.history;
+        let unknown = history.unknown;
+        let (is_lacking, lack) = match self {
+            Self::Triangles => (unknown.triangles, "a mesh has no resolution or triangle count"),
+            Self::Queue | Self::Wait => (unknown.waits, "the capture has no requests"),
+            Self::Workers => {
+                (run.is_game() && history.log.builds().is_empty(), "the capture has no builds")
+            }
+            Self::PixelError | Self::SeamGap => {
+                (unknown.errors, "it needs the terrain and each mesh's resolution")
+            }
+            Self::Faded => (unknown.hiding, "it needs the terrain and the game's fades"),
+            Self::Slots | Self::Cache | Self::Holes => return None,
+        };
+        is_lacking.then_some(lack)
+    }
+
     /// Whether a run has this measure yet.
     pub fn is_ready(self, run: &Run) -> bool {
         run.quality.is_some() || !matches!(self, Self::PixelError | Self::SeamGap)
     }
 
-    /// Its value at a frame, or at the last one past the end.
+    /// Its value at a frame, or at the last one past the end. It is NaN where it is unknown.
     pub fn at(self, run: &Run, frame: usize) -> f64 {
-        let streaming = &run.replay.streaming;
-        let frame = frame.min(run.replay.frames() as usize - 1);
-        let totals = &streaming.at(frame as u32).totals;
+        let history = &run.recording.history;
+        let frame = frame.min(run.recording.frames() as usize - 1);
+        let totals = &history.at(frame as u32).totals;
         let reading = || run.quality.as_ref().map(|quality| &quality.frames[frame]);
         match self {
+            _ if self.lack(run).is_some() => f64::NAN,
             Self::Triangles => totals.triangles as f64,
+            Self::Workers => {
+                run.worker_load.as_ref().map_or(0.0, |load| 100.0 * f64::from(load[frame]))
+            }
+            Self::Cache => totals.cached.into(),
             Self::Queue => totals.queue_length.into(),
-            Self::Wait => streaming.wait_at(frame as u32, &streaming.warmups).into(),
+            Self::Wait => history.wait_at(frame as u32, &history.warmups).into(),
             Self::Slots => totals.slots_used.into(),
             Self::Holes => totals.hole_area,
             Self::PixelError => reading().map_or(0.0, |reading| reading.pixel_error),
             Self::SeamGap => reading().map_or(0.0, |reading| reading.seam_gap_m),
-            Self::Faded => run.replay.sights[frame].faded().count() as f64,
+            Self::Faded => run.recording.occlusion[frame].faded().count() as f64,
         }
     }
 
     /// The line that it should stay under, and what that line is called.
-    pub fn limit(self, preset: &Preset) -> Option<(f64, &'static str)> {
-        let targets = &preset.targets;
+    pub fn limit(self, run: &Run) -> Option<(f64, &'static str)> {
+        let (preset, targets) = (&run.preset, &run.preset.targets);
         match self {
             Self::Triangles => targets.max_triangles.map(|most| (most as f64, "target")),
             Self::Wait => targets.max_wait_frames.map(|most| (most.into(), "target")),
             Self::PixelError => targets.max_pixel_error.map(|most| (most, "target")),
+            Self::Slots | Self::Cache if run.is_game() => None,
+            Self::Cache => Some((preset.pool.cache_pieces.into(), "holds")),
             Self::Slots => Some((preset.pool.slots.into(), "pool")),
-            Self::SeamGap => Some((preset.skirt_drop(), "skirt")),
+            Self::SeamGap => Some((run.recording.history.profile.skirt_m, "skirt")),
             Self::Faded => Some((preset.occlusion.occluder_count_log_threshold.into(), "warn at"))
                 .filter(|(most, _)| *most > 0.0),
-            Self::Queue | Self::Holes => None,
+            Self::Queue | Self::Workers | Self::Holes => None,
         }
     }
 
     /// Whether it is at fault in a frame that counts.
     pub fn is_over(self, run: &Run, frame: usize) -> bool {
-        let streaming = &run.replay.streaming;
-        streaming.warmups.counts(frame as u32)
+        let history = &run.recording.history;
+        history.warmups.counts(frame as u32)
             && match self {
-                Self::Slots => streaming.at(frame as u32).totals.waited_for_slot,
-                Self::Holes => streaming.at(frame as u32).hole.is_some(),
-                _ => self.limit(&run.preset).is_some_and(|(limit, _)| self.at(run, frame) > limit),
+                Self::Slots => history.at(frame as u32).totals.waited_for_slot,
+                Self::Holes => history.at(frame as u32).hole.is_some(),
+                Self::SeamGap => run
+                    .quality
+                    .as_ref()
+                    .is_some_and(|quality| quality.frames[frame].crack.is_some()),
+                _ => self.limit(run).is_some_and(|(limit, _)| self.at(run, frame) > limit),
             }
     }
 
     pub fn show(self, value: f64) -> String {
         match (self, self.wording().1) {
+            _ if value.is_nan() => "unknown".to_owned(),
+            (Self::Workers, _) => format!("{value:.0}%"),
             (Self::Holes, _) if value >= 1e5 => format!("{} km²", units::number(value / 1e6)),
-            (_, unit @ ("requests" | "frames" | "slots")) if value == 1.0 => {
+            (_, unit @ ("requests" | "frames" | "slots" | "pieces")) if value == 1.0 => {
                 format!("1 {}", unit.trim_end_matches('s'))
             }
             (Self::Faded, _) if value == 1.0 => "1 body".to_owned(),

@@ -52,7 +52,7 @@ impl Timeline {
         });
         let (rect, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
         if let Some(current) = model.current {
-            self.axis.follow(current.run.replay.frames(), view.playhead);
+            self.axis.follow(current.run.recording.frames(), view.playhead);
             // In a child, so that nothing in the plots can make the panel grow.
             self.plots_ui(
                 &mut ui.new_child(UiBuilder::new().max_rect(rect)),
@@ -65,7 +65,11 @@ impl Timeline {
 
     fn options_ui(&mut self, ui: &mut Ui, model: &Model) {
         ui.menu_button("Plots", |ui| {
-            for lane in &mut self.lanes {
+            let baseline = model.baseline.map(|baseline| baseline.run);
+            let applies = |lane: &Lane| {
+                model.current.is_some_and(|shown| lane.measure.applies(shown.run, baseline))
+            };
+            for lane in self.lanes.iter_mut().filter(|lane| applies(lane)) {
                 let (title, _, meaning) = lane.measure.wording();
                 ui.checkbox(&mut lane.is_shown, title).on_hover_text(meaning);
             }
@@ -88,8 +92,11 @@ impl Timeline {
         (shown, baseline): (Shown, Option<&Run>),
         view: &mut ViewState,
     ) {
-        let mut lanes: Vec<&mut Lane> =
-            self.lanes.iter_mut().filter(|lane| lane.is_shown).collect();
+        let mut lanes: Vec<&mut Lane> = self
+            .lanes
+            .iter_mut()
+            .filter(|lane| lane.is_shown && lane.measure.applies(shown.run, baseline))
+            .collect();
         let height = rect.height() - RULER_HEIGHT;
         let most_rows = ((height / (LEAST_LANE_HEIGHT + GAP)) as usize).max(1);
         let most_columns = ((rect.width() / LEAST_COLUMN_WIDTH) as usize).max(1);

@@ -20,7 +20,7 @@ impl Playback {
     pub fn advance(&mut self, ctx: &Context, run: Option<&Run>, view: &mut ViewState) {
         let last = self.last.take();
         let Some(run) = run else { return };
-        let frames = run.replay.frames() as usize;
+        let frames = run.recording.frames() as usize;
         view.playhead = view.playhead.min(frames - 1);
         if !view.playing || frames == 1 {
             return;

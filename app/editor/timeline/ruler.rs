@@ -1,7 +1,7 @@
 //! The strip above the plots: time, warm-ups, the playhead, and a mark for each finding's episodes.
 
 use eframe::egui::{Align2, Color32, FontId, Rangef, Rect, Sense, Shape, Stroke, Ui, pos2};
-use lodscope_core::report::{Episode, Finding};
+use lodscope_core::analysis::report::{Episode, Finding};
 use lodscope_core::units;
 
 use super::axis::Axis;
@@ -23,7 +23,7 @@ pub fn ruler_ui(ui: &mut Ui, rect: Rect, shown: Shown, axis: &mut Axis, view: &m
     };
     painter.rect_filled(rect, 3.0, theme::CARD);
     let mut hint = None;
-    for window in run.replay.streaming.warmups.windows() {
+    for window in run.recording.history.warmups.windows() {
         let band = Rect::from_x_y_ranges(between(window.start, window.end), rect.y_range());
         painter.rect_filled(band, 0.0, WARMUP_FILL);
         if response.hover_pos().is_some_and(|pointer| band.contains(pointer)) {

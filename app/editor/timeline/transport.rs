@@ -21,7 +21,7 @@ const SPEEDS: [(f64, &str); 8] = [
 ];
 
 pub fn transport_ui(ui: &mut Ui, run: &Run, view: &mut ViewState) {
-    let last = run.replay.frames() as usize - 1;
+    let last = run.recording.frames() as usize - 1;
     // Arrow keys belong to a slider or field that has the focus.
     let is_free = ui.memory(|memory| memory.focused().is_none());
     let pressed = |ui: &Ui, key| is_free && keys::is_pressed(ui, key);

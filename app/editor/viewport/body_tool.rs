@@ -105,9 +105,10 @@ impl BodyTool {
     pub fn block_the_view(scope: &mut Scope) {
         const FROM_FOCUS_M: f64 = 3.0;
         let (frame, terrain) = (scope.shown.frame, &scope.shown.run.world.terrain);
-        let on_ray = frame
-            .focus
-            .move_towards(frame.eye, FROM_FOCUS_M.min(frame.focus.distance(frame.eye) / 2.0));
+        let on_ray = frame.pose.focus.move_towards(
+            frame.pose.eye,
+            FROM_FOCUS_M.min(frame.pose.focus.distance(frame.pose.eye) / 2.0),
+        );
         Self::default().place(terrain.ground_at(on_ray.xz()), scope);
     }
 
@@ -123,7 +124,7 @@ impl BodyTool {
         if self.places_spheres {
             (body.shape, body.radius) = (Shape::Sphere, WALL_SIZE_M[1] / 2.0);
         } else {
-            let to_eye = scope.shown.frame.eye - scope.shown.frame.focus;
+            let to_eye = scope.shown.frame.pose.eye - scope.shown.frame.pose.focus;
             (body.size, body.yaw_degrees) =
                 (WALL_SIZE_M, to_eye.x.atan2(to_eye.z).to_degrees().round());
         }

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Color32, Rect, Vec2};
 use lodscope_core::units;
-use lodscope_gpu::palette;
+use lodscope_gpu::colors;
 
 use super::marks::Marks;
 use super::projection::Projection;
@@ -16,8 +16,8 @@ const LABELLED_BODIES: usize = 8;
 
 /// The player is too small to see from afar, so a dot stands in.
 pub fn paint_focus(marks: &mut Marks, projection: &Projection, shown: Shown) {
-    if let Some(place) = projection.project(shown.frame.focus) {
-        marks.painter.circle(place, 4.0, colour(palette::FOCUS), (1.5, Color32::WHITE));
+    if let Some(place) = projection.project(shown.frame.pose.focus) {
+        marks.painter.circle(place, 4.0, colour(colors::FOCUS), (1.5, Color32::WHITE));
         marks.reserve(Rect::from_center_size(place, Vec2::splat(12.0)));
     }
 }
@@ -26,19 +26,19 @@ pub fn paint_occluders(marks: &mut Marks, projection: &Projection, shown: Shown)
     let (frame, world) = (shown.frame, projection.world);
     for crossing in frame.sightline.crossings.iter().take(LABELLED_BODIES) {
         let obstacle = crossing.obstacle;
-        let cast = frame.sight.hits.iter().position(|&hit| hit == obstacle);
+        let cast = frame.occlusion.hits.iter().position(|&hit| hit == obstacle);
         let cast = cast.map_or(String::new(), |cast| format!("{} · ", cast + 1));
         let (fate, edge) =
-            match frame.sight.blockers.iter().find(|blocker| blocker.obstacle == obstacle) {
-                Some(blocker) => (blocker.reason.label().to_owned(), colour(palette::BLOCKED)),
+            match frame.occlusion.blockers.iter().find(|blocker| blocker.obstacle == obstacle) {
+                Some(blocker) => (blocker.reason.label().to_owned(), colour(colors::BLOCKED)),
                 None => (
-                    format!("faded to {}", units::number(frame.sight.alpha_of(obstacle))),
-                    colour(palette::FADED),
+                    format!("faded to {}", units::number(frame.occlusion.alpha_of(obstacle))),
+                    colour(colors::FADED),
                 ),
             };
         if let Some(point) = projection
-            .project(frame.eye.lerp(frame.focus, crossing.along))
-            .or(projection.project(frame.focus))
+            .project(frame.pose.eye.lerp(frame.pose.focus, crossing.along))
+            .or(projection.project(frame.pose.focus))
         {
             marks.callout(point, &format!("{cast}{}: {fate}", world.name_of(obstacle)), edge);
         }
@@ -46,7 +46,7 @@ pub fn paint_occluders(marks: &mut Marks, projection: &Projection, shown: Shown)
     if let Some((obstacle, point)) = frame
         .sightline
         .inside
-        .zip(projection.project(frame.eye).or(projection.project(frame.focus)))
+        .zip(projection.project(frame.pose.eye).or(projection.project(frame.pose.focus)))
     {
         marks.callout(
             point,
@@ -70,10 +70,10 @@ pub fn paint_ranks(
         return;
     }
     marks.painter.set_opacity(opacity);
-    for (rank, row) in ranked(queue).filter(|(_, row)| !row.is_remove).take(NUMBERED_REQUESTS) {
+    for (rank, row) in ranked(queue).filter(|(_, row)| !row.entry.is_remove).take(NUMBERED_REQUESTS)
+    {
         let is_waiting = frame == shown.frame.index && rank > queue.served.len();
-        let place =
-            projection.project_ground(shown.frame.streamer.layout().square(row.piece).centre());
+        let place = projection.project_ground(row.entry.mesh.rect.centre());
         let edge = if is_waiting { theme::WARNING } else { theme::MUTED };
         // Where pieces are small, a number steps aside instead of being left out.
         let nudges = [

@@ -1,82 +1,71 @@
 //! What each colour in the picture means.
 
 use eframe::egui::{Button, Label, RichText, Sense, Ui, Vec2};
-use lodscope_core::plan::Piece;
-use lodscope_core::preset::Scheme;
-use lodscope_gpu::palette::{self, Color};
-use lodscope_gpu::{Overlay, View};
+use lodscope_core::streaming::scheme::Shape;
+use lodscope_gpu::colors::{self, Color};
+use lodscope_gpu::legend::{self, Swatch};
+use lodscope_gpu::{OverlayKind, Shading};
 
-use super::toolbar::Look;
+use super::toolbar::{Look, OVERLAYS};
 use crate::editor::state::{Selection, Shown};
 use crate::editor::widgets::theme::{self, colour};
 
 const ROW_HEIGHT: f32 = 14.0;
 
-type Group = (&'static str, Vec<(Color, String)>);
+type Group = (String, Vec<(Color, String)>);
 
 fn groups(look: &Look, shown: Shown, selection: Option<Selection>) -> Vec<Group> {
-    let preset = &*shown.run.preset;
-    let entries = |swatches: Vec<palette::Swatch>| {
+    let (preset, profile) = (&*shown.run.preset, &*shown.frame.profile);
+    let entries = |swatches: Vec<Swatch>| {
         swatches.into_iter().map(|swatch| (swatch.color, swatch.label)).collect::<Vec<_>>()
     };
-    let worded = |entries: &[(Color, &str)]| {
-        entries.iter().map(|&(color, label)| (color, label.to_owned())).collect::<Vec<_>>()
-    };
-    let streams = if preset.scheme == Scheme::Rings { Overlay::Rings } else { Overlay::Splits };
+    let own = OverlayKind::own(shown.scene_frame());
+    let ground = entries(legend::of_shading(look.view, preset, profile));
     let mut groups: Vec<Group> = match look.view {
         // The streaming scheme's overlay lists the same levels.
-        View::Lod | View::Wireframe if look.has(streams) => Vec::new(),
-        View::Error => vec![("Pixel error", entries(palette::view_legend(look.view, preset)))],
-        view => vec![("Ground", entries(palette::view_legend(view, preset)))],
+        Shading::Lod | Shading::Wireframe if look.has(own) => Vec::new(),
+        Shading::Error if shown.frame.lacks_errors => {
+            vec![("Pixel error".into(), vec![(colors::SETTLED, "Unknown".into())])]
+        }
+        Shading::Error => vec![("Pixel error".into(), ground)],
+        _ => vec![("Ground".into(), ground)],
     };
-    for &overlay in Overlay::ALL.iter().filter(|&&overlay| look.has(overlay)) {
-        let title = match overlay {
-            Overlay::Splits => {
-                if streams == overlay {
-                    "Splits"
-                } else {
-                    "Splits (plan)"
-                }
+    for (overlay, title, _) in OVERLAYS.into_iter().filter(|it| look.has(it.0)) {
+        let swatches = || entries(legend::of_overlay(overlay, preset));
+        groups.push(match overlay.scheme() {
+            Some(_) if shown.run.is_game() && overlay == own => {
+                ("Meshes".into(), entries(legend::of_levels(profile)))
             }
-            Overlay::Rings => {
-                if streams == overlay {
-                    "Rings"
-                } else {
-                    "Rings (plan)"
-                }
-            }
-            Overlay::Queue => "Queue",
-            Overlay::Occluders => "Occluders",
-        };
-        groups.push((title, entries(palette::overlay_legend(overlay, preset))));
+            Some(_) if shown.run.is_game() => continue,
+            Some(_) if overlay != own => (format!("{title} (plan)"), swatches()),
+            _ => (title.into(), swatches()),
+        });
     }
-    if matches!(selection, Some(Selection::Piece(Piece::Node { .. })))
-        && preset.scheme == Scheme::Quadtree
-    {
-        groups.push((
-            "Selected node",
-            worded(&[
-                (palette::SPLIT, "Splits within"),
-                (palette::MERGE, "Merges past"),
-                (palette::NEIGHBOUR, "Neighbours"),
-            ]),
-        ));
+    if let (Some(Selection::Piece(piece)), Some(explainer)) = (selection, &shown.frame.explainer) {
+        let shapes = explainer.scheme().shapes_of(piece, explainer.view());
+        let mut inks: Vec<_> = shapes
+            .into_iter()
+            .filter_map(|shape| match shape {
+                Shape::Outline { ink, .. }
+                | Shape::Fill { ink, .. }
+                | Shape::Circle { ink, .. } => Some(ink),
+                _ => None,
+            })
+            .collect();
+        inks.dedup();
+        groups.push(("Selection".into(), entries(inks.into_iter().map(legend::of_ink).collect())));
     }
     let faults = [
-        (palette::CRACK, "Crack", shown.has_crack()),
+        (colors::CRACK, "Crack", shown.has_crack()),
+        (colors::HOLE, "Hole", !look.has(OverlayKind::Queue) && shown.frame.totals.hole_area > 0.0),
         (
-            palette::HOLE,
-            "Hole",
-            !look.has(Overlay::Queue) && shown.frame.streamer.totals().hole_area > 0.0,
-        ),
-        (
-            palette::VOID,
+            colors::VOID,
             "Void in the map",
             shown.run.world.terrain.heightmap().is_some_and(|map| map.voids > 0),
         ),
     ];
     groups.push((
-        "Faults",
+        "Faults".into(),
         faults.iter().filter(|fault| fault.2).map(|fault| (fault.0, fault.1.to_owned())).collect(),
     ));
     groups.retain(|(_, entries)| !entries.is_empty());
@@ -150,7 +139,7 @@ fn into_columns(groups: &[Group], most_rows: usize) -> Vec<(usize, Vec<&Group>)>
 }
 
 fn group_ui(ui: &mut Ui, (title, entries): &Group) {
-    ui.add(Label::new(RichText::new(*title).size(10.5).color(theme::MUTED)).extend());
+    ui.add(Label::new(RichText::new(title).size(10.5).color(theme::MUTED)).extend());
     for (color, label) in entries {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;

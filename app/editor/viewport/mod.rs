@@ -2,13 +2,13 @@
 //! that work on it.
 
 mod body_tool;
+mod handles;
 mod labels;
 mod legend;
 mod marks;
 mod navigator;
 mod pictures;
 mod projection;
-mod radii;
 mod route_tool;
 mod scope;
 mod toolbar;
@@ -19,14 +19,13 @@ use eframe::egui::{
 };
 use eframe::egui_wgpu::RenderState;
 use glam::Vec3Swizzles;
-use lodscope_core::preset::Scheme;
-use lodscope_gpu::{Gpu, Overlay};
+use handles::Handles;
+use lodscope_gpu::{Gpu, OverlayKind};
 use marks::{MARGIN, Marks, card_ui, grip_ui};
-use navigator::{CameraMode, Navigator, game_camera};
+use navigator::{CameraMode, Navigator};
 pub use pictures::Pictures;
 use pictures::{Screen, Shot};
 use projection::Projection;
-use radii::{Radii, Radius};
 use scope::Scope;
 use toolbar::Look;
 
@@ -42,7 +41,7 @@ pub struct Viewport {
     pub pictures: Pictures,
     look: Look,
     navigator: Navigator,
-    radii: Radii,
+    handles: Handles,
     route_tool: route_tool::RouteTool,
     body_tool: body_tool::BodyTool,
     walk: walk::Walk,
@@ -59,7 +58,7 @@ impl Viewport {
             pictures: Pictures::new(render_state, gpu),
             look: Look::default(),
             navigator: Navigator::default(),
-            radii: Radii::default(),
+            handles: Handles::default(),
             route_tool: Default::default(),
             body_tool: Default::default(),
             walk: Default::default(),
@@ -77,7 +76,9 @@ impl Viewport {
         actions: &mut Vec<Action>,
     ) {
         let bar = egui::Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(8, 4));
-        egui::Panel::top("viewport toolbar").frame(bar).show(ui, |ui| self.look.toolbar_ui(ui));
+        egui::Panel::top("viewport toolbar")
+            .frame(bar)
+            .show(ui, |ui| self.look.toolbar_ui(ui, model.current));
         let rect = ui.available_rect_before_wrap();
         let Some(shown) = model.current else {
             let text = model.activity.map_or("There is no scene to show".to_owned(), |activity| {
@@ -102,7 +103,7 @@ impl Viewport {
         }
         // On the first frame of a drag, a tool has yet to say whether the drag is its own.
         let is_free =
-            !self.radii.is_dragging() && !self.body_tool.is_dragging() && !picture.drag_started();
+            !self.handles.is_dragging() && !self.body_tool.is_dragging() && !picture.drag_started();
         self.navigator.steer(ui, &picture, is_free, shown);
         let projection = Projection::new(self.navigator.camera(shown), rect, shown);
         if picture.contains_pointer() {
@@ -145,7 +146,7 @@ impl Viewport {
         }
         labels::paint_focus(&mut marks, &projection, shown);
         self.tool_ui(ui, &picture, &projection, &mut marks, scope);
-        if self.look.has(Overlay::Occluders)
+        if self.look.has(OverlayKind::Occluders)
             && (self.navigator.mode == CameraMode::Game
                 || !self.look.has_inset
                 || projection.is_close())
@@ -153,7 +154,7 @@ impl Viewport {
             labels::paint_occluders(&mut marks, &projection, shown);
         }
         let shows_queue =
-            self.look.has(Overlay::Queue) || self.look.view == lodscope_gpu::View::Queue;
+            self.look.has(OverlayKind::Queue) || self.look.view == lodscope_gpu::Shading::Queue;
         // Ranks would be taken for the numbers of waypoints.
         if shows_queue && scope.view.tool != Tool::Route {
             labels::paint_ranks(&mut marks, &projection, shown, &mut self.backlog);
@@ -181,6 +182,9 @@ impl Viewport {
         if is_pressed(ui, Key::Escape) && std::mem::take(&mut scope.view.tool) == Tool::Select {
             scope.view.selection = None;
         }
+        if !toolbar::is_usable(scope.view.tool, scope.shown) {
+            scope.view.tool = Tool::Select;
+        }
         let tool = scope.view.tool;
         if matches!(tool, Tool::Route | Tool::Walk) {
             route_tool::paint_track(marks, projection, scope, Stroke::new(2.0, theme::ACCENT));
@@ -189,24 +193,17 @@ impl Viewport {
             self.route_tool = Default::default();
         } else if picture.clicked() {
             // A new waypoint moves the focus, and the ground should stay under the pointer.
-            self.navigator.hold_still(scope.shown.frame.focus);
+            self.navigator.hold_still(scope.shown.frame.pose.focus);
         }
         match tool {
             Tool::Route => self.route_tool.picture_ui(ui, picture, projection, marks, scope),
             Tool::Body => self.body_tool.picture_ui(ui, picture, projection, marks, scope),
+            Tool::Select | Tool::Walk if scope.shown.run.is_game() => {}
             Tool::Select | Tool::Walk => self.focus_ui(ui, projection, marks, scope),
         }
         if tool == Tool::Select {
-            let rings = (0..3).map(Radius::Ring).filter(|_| self.look.has(Overlay::Rings));
-            let can_split = scope.model.preset.quadtree.max_depth > 0;
-            let split = (self.look.has(Overlay::Splits) && can_split).then_some(Radius::Split);
-            let mut radii: Vec<Radius> = rings.chain(split).collect();
-            // Where two circles cross, the scheme that streams is the one that is grabbed.
-            if scope.model.preset.scheme == Scheme::Quadtree {
-                radii.reverse();
-            }
             if self.navigator.mode != CameraMode::Game {
-                self.radii.ui(ui, picture, &radii, projection, marks, scope);
+                self.handles.ui(ui, picture, &self.look.overlays, projection, marks, scope);
             }
             if let Some(pointer) = picture.interact_pointer_pos().filter(|_| picture.clicked()) {
                 scope.view.selection = projection
@@ -220,7 +217,7 @@ impl Viewport {
     }
 
     fn focus_ui(&mut self, ui: &Ui, projection: &Projection, marks: &mut Marks, scope: &mut Scope) {
-        let focus = scope.shown.frame.focus;
+        let focus = scope.shown.frame.pose.focus;
         let place = projection.project(focus).filter(|_| self.navigator.mode != CameraMode::Game);
         let grip = place
             .map(|place| grip_ui(ui, Rect::from_center_size(place, Vec2::splat(16.0)), "Focus"));
@@ -270,7 +267,7 @@ impl Viewport {
     /// The game's camera, since a wall is invisible from where levels of detail can be seen.
     fn inset_ui(&mut self, ui: &mut Ui, within: Rect, scope: &mut Scope) {
         let shown: Shown = scope.shown;
-        let [width, height] = shown.run.world.scene().camera.viewport.map(|side| side as f32);
+        let [width, height] = shown.frame.screen.viewport.map(|side| side as f32);
         let size = vec2(width, height)
             * (0.36 * within.width() / width)
                 .min(0.38 * within.height() / height)
@@ -279,8 +276,8 @@ impl Viewport {
             return;
         }
         let rect = Align2::RIGHT_BOTTOM.align_size_within_rect(size.round(), within.shrink(MARGIN));
-        let projection = Projection::new(game_camera(shown), rect, shown);
-        let occluders = self.look.has(Overlay::Occluders).then_some(Overlay::Occluders);
+        let projection = Projection::new(shown.scene_frame().game_camera(), rect, shown);
+        let occluders = self.look.has(OverlayKind::Occluders).then_some(OverlayKind::Occluders);
         let shot = Shot {
             shown,
             projection,
@@ -302,7 +299,7 @@ impl Viewport {
         if occluders.is_some() {
             labels::paint_occluders(&mut marks, &projection, shown);
         }
-        let edge = if shown.frame.sight.is_hidden() { theme::ERROR } else { theme::WELL };
+        let edge = if shown.frame.occlusion.is_hidden() { theme::ERROR } else { theme::WELL };
         ui.painter().rect_stroke(rect, 2.0, (2.0, edge), StrokeKind::Outside);
         let inset = ui
             .interact(rect, ui.scope_id().with("inset"), Sense::CLICK)
@@ -310,7 +307,7 @@ impl Viewport {
         if theme::named(inset, "Enlarge the game camera").clicked() {
             self.navigator.mode = CameraMode::Game;
         }
-        if occluders.is_some() && scope.model.scene.body.is_empty() {
+        if occluders.is_some() && scope.model.scene.body.is_empty() && !shown.run.is_game() {
             card_ui(ui, rect, Align2::CENTER_BOTTOM, "no bodies", |ui| {
                 let button = ui.add(theme::primary_button("Add a wall to fade"));
                 if button

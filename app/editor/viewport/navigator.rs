@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use eframe::egui::{PointerButton, Response, Ui};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use lodscope_core::world::World;
-use lodscope_gpu::{Camera, Subject, Viewpoint};
+use lodscope_gpu::{Camera, Viewpoint};
 
 use crate::editor::documents::document::absolute;
 use crate::editor::state::{FlyTo, Shown};
@@ -42,7 +42,7 @@ struct Pose {
 
 impl Pose {
     fn overview(shown: Shown) -> Self {
-        let camera = Subject::of(&shown.run.replay, shown.frame).camera(Viewpoint::Overview);
+        let camera = shown.scene_frame().camera(Viewpoint::Overview);
         let back = camera.eye - camera.target;
         Self {
             yaw_degrees: back.x.atan2(back.z).to_degrees(),
@@ -50,10 +50,6 @@ impl Pose {
             distance_m: back.length(),
         }
     }
-}
-
-pub fn game_camera(shown: Shown) -> Camera {
-    Camera::new(shown.frame.eye, shown.frame.focus, shown.run.world.scene().camera.fov_degrees)
 }
 
 impl Navigator {
@@ -90,11 +86,11 @@ impl Navigator {
         pose.distance_m = (2.4 * goal.radius_m).clamp(DISTANCE_M[0], DISTANCE_M[1]);
         pose.pitch_degrees = pose.pitch_degrees.max(32.0);
         // Something far away is seen with the focus behind it, and not against the world's edge.
-        let outward = (goal.target - shown.frame.focus).xz();
+        let outward = (goal.target - shown.frame.pose.focus).xz();
         if outward.length() > 2.0 * goal.radius_m {
             pose.yaw_degrees = outward.x.atan2(outward.y).to_degrees();
         }
-        self.anchor = Some(goal.target).filter(|&target| target != shown.frame.focus);
+        self.anchor = Some(goal.target).filter(|&target| target != shown.frame.pose.focus);
         if self.mode == CameraMode::Game {
             self.mode = CameraMode::Orbit;
         }
@@ -102,9 +98,9 @@ impl Navigator {
 
     pub fn camera(&mut self, shown: Shown) -> Camera {
         let pose = *self.pose.get_or_insert_with(|| Pose::overview(shown));
-        let target = self.anchor.unwrap_or(shown.frame.focus);
+        let target = self.anchor.unwrap_or(shown.frame.pose.focus);
         match self.mode {
-            CameraMode::Game => game_camera(shown),
+            CameraMode::Game => shown.scene_frame().game_camera(),
             CameraMode::Top => {
                 Camera::new(target + DVec3::Y * 3.0 * pose.distance_m, target, TOP_FOV_DEGREES)
             }

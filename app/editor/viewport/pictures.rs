@@ -5,10 +5,10 @@ use std::time::Duration;
 use eframe::egui::{Color32, Rect, TextureId, Ui, pos2};
 use eframe::egui_wgpu::RenderState;
 use lodscope_core::Problem;
-use lodscope_core::plan::Piece;
-use lodscope_core::replay::Replay;
+use lodscope_core::recording::Recording;
+use lodscope_core::streaming::PieceId;
 use lodscope_gpu::{
-    Camera, Gpu, Overlay, Pen, Renderer, Sketch, Stats, Subject, Targets, View, palette,
+    Annotations, Camera, Gpu, OverlayKind, Pen, Renderer, Shading, Stats, Targets, colors,
 };
 
 use super::projection::Projection;
@@ -30,10 +30,10 @@ pub enum Screen {
 pub struct Shot<'a> {
     pub shown: Shown<'a>,
     pub projection: Projection<'a>,
-    pub view: View,
-    pub overlays: &'a [Overlay],
+    pub view: Shading,
+    pub overlays: &'a [OverlayKind],
     pub selection: Option<Selection>,
-    pub hovered: Option<Piece>,
+    pub hovered: Option<PieceId>,
     /// Reading them waits for the GPU, so they are read only while they are shown.
     pub wants_stats: bool,
 }
@@ -41,15 +41,15 @@ pub struct Shot<'a> {
 /// Everything that a picture depends on.
 #[derive(PartialEq)]
 struct Recipe {
-    replay: Same<Replay>,
+    recording: Same<Recording>,
     frame: u32,
     camera: Camera,
     size_px: [u32; 2],
     pixels_per_point: f32,
-    view: View,
-    overlays: Vec<Overlay>,
+    view: Shading,
+    overlays: Vec<OverlayKind>,
     selection: Option<Selection>,
-    hovered: Option<Piece>,
+    hovered: Option<PieceId>,
     marks_cracks: bool,
     wants_stats: bool,
 }
@@ -78,14 +78,14 @@ pub struct Pictures {
 impl Shot<'_> {
     /// Faults are marked unless the user has asked for the ground alone.
     fn marks_faults(&self) -> bool {
-        self.view != View::Shaded || !self.overlays.is_empty()
+        self.view != Shading::Shaded || !self.overlays.is_empty()
     }
 
     fn recipe(&self, pixels_per_point: f32) -> Recipe {
         let (run, frame) = (self.shown.run, self.shown.frame.index);
         let size = (self.projection.rect.size() * pixels_per_point).round();
         Recipe {
-            replay: Same::of(&run.replay),
+            recording: Same::of(&run.recording),
             frame,
             camera: self.projection.camera,
             size_px: [size.x as u32, size.y as u32],
@@ -99,29 +99,29 @@ impl Shot<'_> {
         }
     }
 
-    fn sketch(&self, subject: Subject) -> Sketch {
-        let mut sketch = Sketch::without_numbers();
-        self.overlays.iter().for_each(|&overlay| sketch.overlay(subject, overlay));
-        if self.marks_faults() && !self.overlays.contains(&Overlay::Queue) {
-            sketch.holes(subject);
+    fn annotations(&self) -> Annotations {
+        let (mut marks, frame) = (Annotations::without_numbers(), self.shown.scene_frame());
+        self.overlays.iter().for_each(|&overlay| marks.add_overlay(frame, overlay));
+        if self.marks_faults() && !self.overlays.contains(&OverlayKind::Queue) {
+            marks.mark_holes(frame);
         }
         if self.marks_faults() && self.shown.has_crack() {
-            sketch.cracks(subject);
+            marks.mark_cracks(frame);
         }
-        let pen = Pen::new(palette::SELECTED, 2.0).on_top();
-        match self.selection.filter(|&selection| self.shown.holds(selection)) {
-            Some(Selection::Piece(piece)) => sketch.select(subject, piece),
-            Some(Selection::Body(index)) => sketch.body(subject.world, index, pen),
+        let pen = Pen::new(colors::SELECTED, 2.0).on_top();
+        match self.selection {
+            Some(Selection::Piece(piece)) => {
+                if let Some(mesh) = self.shown.mesh(piece) {
+                    marks.mark_piece(frame, piece, mesh.rect);
+                }
+            }
+            Some(Selection::Body(index)) => marks.body(frame.world, index, pen),
             None => {}
         }
-        if let Some(piece) = self.hovered {
-            sketch.outline(
-                &subject.world.terrain,
-                subject.frame.streamer.layout().square(piece),
-                pen,
-            );
+        if let Some(mesh) = self.hovered.and_then(|piece| self.shown.mesh(piece)) {
+            marks.outline(&frame.world.terrain, mesh.rect, pen);
         }
-        sketch
+        marks
     }
 }
 
@@ -198,8 +198,8 @@ impl Canvas {
             none => none.insert(Targets::new(gpu, recipe.size_px, self.is_multisampled)?),
         };
         targets.pixels_per_point = recipe.pixels_per_point;
-        let subject = Subject::of(&shot.shown.run.replay, shot.shown.frame);
-        renderer.draw(targets, subject, &recipe.camera, shot.view, &shot.sketch(subject))?;
+        let frame = shot.shown.scene_frame();
+        renderer.render(targets, frame, &recipe.camera, shot.view, &shot.annotations())?;
         let (mut egui, filter) = (state.renderer.write(), wgpu::FilterMode::Nearest);
         match self.texture {
             Some(id) => egui.update_egui_texture_from_wgpu_texture(

@@ -2,9 +2,9 @@
 
 use eframe::egui::{Pos2, Rect, vec2};
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use lodscope_core::analysis::explain;
 use lodscope_core::bodies::Obstacle;
-use lodscope_core::explain;
-use lodscope_core::plan::Piece;
+use lodscope_core::streaming::PieceId;
 use lodscope_core::world::World;
 use lodscope_gpu::{Camera, Planet};
 
@@ -24,7 +24,7 @@ impl<'a> Projection<'a> {
     pub fn new(camera: Camera, rect: Rect, shown: Shown<'a>) -> Self {
         let world = &*shown.run.world;
         let planet =
-            Planet { focus: shown.frame.focus, radius: world.scene().surface.planet_radius };
+            Planet { focus: shown.frame.pose.focus, radius: world.scene().surface.planet_radius };
         let mut camera = camera.on(planet);
         // Cameras are placed in the flat world, and move with the ground that they look at.
         let sunk = planet.bend(camera.target) - camera.target;
@@ -72,7 +72,7 @@ impl<'a> Projection<'a> {
     }
 
     /// The piece under the pointer.
-    pub fn piece(&self, pointer: Pos2, shown: Shown) -> Option<Piece> {
+    pub fn piece(&self, pointer: Pos2, shown: Shown) -> Option<PieceId> {
         explain::piece_at(shown.frame, self.ground(pointer)?.xz())
     }
 

@@ -1,35 +1,35 @@
 //! The choice of view, overlays, camera and tool.
 
 use eframe::egui::{self, Button, Response, Ui};
-use lodscope_gpu::{Overlay, View};
+use lodscope_gpu::{OverlayKind, Shading};
 
 use super::navigator::{CameraMode, Navigator};
 use super::scope::Scope;
-use crate::editor::state::{FlyTo, Tool};
+use crate::editor::state::{FlyTo, Shown, Tool};
 use crate::editor::widgets::keys::is_pressed;
 use crate::editor::widgets::theme;
 
-const VIEWS: [(View, &str, egui::Key, &str); 5] = [
-    (View::Shaded, "Shaded", egui::Key::Num1, "The ground as the game would show it (1)"),
-    (View::Lod, "LOD", egui::Key::Num2, "Each mesh in its level's colour (2)"),
-    (View::Queue, "Queue", egui::Key::Num3, "Ground that waits in the queue (3)"),
-    (View::Error, "Error", egui::Key::Num4, "Each mesh's error on the game's screen (4)"),
-    (View::Wireframe, "Wireframe", egui::Key::Num5, "The triangles that are drawn (5)"),
+const VIEWS: [(Shading, &str, egui::Key, &str); 5] = [
+    (Shading::Shaded, "Shaded", egui::Key::Num1, "The ground as the game would show it (1)"),
+    (Shading::Lod, "LOD", egui::Key::Num2, "Each mesh in its level's colour (2)"),
+    (Shading::Queue, "Queue", egui::Key::Num3, "Ground that waits in the queue (3)"),
+    (Shading::Error, "Error", egui::Key::Num4, "Each mesh's error on the game's screen (4)"),
+    (Shading::Wireframe, "Wireframe", egui::Key::Num5, "The triangles that are drawn (5)"),
 ];
-const OVERLAYS: [(Overlay, &str, &str); 4] = [
+pub const OVERLAYS: [(OverlayKind, &str, &str); 4] = [
     (
-        Overlay::Splits,
+        OverlayKind::Splits,
         "Splits",
-        "Node borders by depth. Drag the dashed circle to change the split ratio",
+        "Node borders by depth. Drag the dashed circle to change where nodes split",
     ),
     (
-        Overlay::Rings,
+        OverlayKind::Rings,
         "Rings",
         "The three radii, chunks by LOD and tile borders. Drag a ring to change its radius",
     ),
-    (Overlay::Queue, "Queue", "Waiting creates by rank, waiting removes, and holes"),
+    (OverlayKind::Queue, "Queue", "Waiting creates by rank, waiting removes, and holes"),
     (
-        Overlay::Occluders,
+        OverlayKind::Occluders,
         "Occluders",
         "The ray from eye to focus, each hit, and why a body did not fade",
     ),
@@ -45,8 +45,8 @@ const BODY_VIEW_M: f64 = 40.0;
 /// What the picture shows.
 #[derive(Clone, PartialEq)]
 pub struct Look {
-    pub view: View,
-    pub overlays: Vec<Overlay>,
+    pub view: Shading,
+    pub overlays: Vec<OverlayKind>,
     pub has_inset: bool,
     /// Until the user chooses, it shows where it fits.
     pub shows_legend: Option<bool>,
@@ -55,7 +55,7 @@ pub struct Look {
 impl Default for Look {
     fn default() -> Self {
         Self {
-            view: View::Shaded,
+            view: Shading::Shaded,
             overlays: OVERLAYS.map(|(overlay, ..)| overlay).to_vec(),
             has_inset: true,
             shows_legend: None,
@@ -64,11 +64,11 @@ impl Default for Look {
 }
 
 impl Look {
-    pub fn has(&self, overlay: Overlay) -> bool {
+    pub fn has(&self, overlay: OverlayKind) -> bool {
         self.overlays.contains(&overlay)
     }
 
-    pub fn toolbar_ui(&mut self, ui: &mut Ui) {
+    pub fn toolbar_ui(&mut self, ui: &mut Ui, shown: Option<Shown>) {
         ui.horizontal(|ui| {
             group_ui(ui, |ui| {
                 for (view, title, key, meaning) in VIEWS {
@@ -80,17 +80,26 @@ impl Look {
                 }
             });
             if ui.available_width() < 300.0 {
-                ui.menu_button("Overlays", |ui| self.overlays_ui(ui));
+                ui.menu_button("Overlays", |ui| self.overlays_ui(ui, shown));
             } else {
                 ui.add_space(6.0);
                 ui.weak("Overlays");
-                group_ui(ui, |ui| self.overlays_ui(ui));
+                group_ui(ui, |ui| self.overlays_ui(ui, shown));
             }
         });
     }
 
-    fn overlays_ui(&mut self, ui: &mut Ui) {
+    fn overlays_ui(&mut self, ui: &mut Ui, shown: Option<Shown>) {
         for (overlay, title, meaning) in OVERLAYS {
+            // A game has no plan, only its meshes.
+            let (title, meaning) =
+                match shown.filter(|it| it.run.is_game() && overlay.scheme().is_some()) {
+                    None => (title, meaning),
+                    Some(game) if overlay == OverlayKind::own(game.scene_frame()) => {
+                        ("Meshes", "The borders of the drawn meshes, by level")
+                    }
+                    Some(_) => continue,
+                };
             let is_on = self.has(overlay);
             if choice_ui(ui, is_on, title, "overlay", meaning).clicked() {
                 self.overlays.retain(|other| *other != overlay);
@@ -125,7 +134,7 @@ impl Look {
                 .clicked()
                 || is_pressed(ui, egui::Key::F)
             {
-                navigator.look_at(follows.then_some(scope.shown.frame.focus));
+                navigator.look_at(follows.then_some(scope.shown.frame.pose.focus));
             }
             self.has_inset ^= choice_ui(
                 ui,
@@ -139,9 +148,15 @@ impl Look {
     }
 }
 
+/// A game's log has its own route, and its own fades.
+pub fn is_usable(tool: Tool, shown: Shown) -> bool {
+    tool == Tool::Select || !shown.run.is_game()
+}
+
 pub fn tools_ui(ui: &mut Ui, scope: &mut Scope) {
     row_ui(ui, |ui| {
-        for (tool, title, meaning) in TOOLS {
+        let shown = scope.shown;
+        for (tool, title, meaning) in TOOLS.into_iter().filter(|it| is_usable(it.0, shown)) {
             if choice_ui(ui, scope.view.tool == tool, title, "tool", meaning).clicked()
                 && scope.view.tool != tool
             {
@@ -150,7 +165,7 @@ pub fn tools_ui(ui: &mut Ui, scope: &mut Scope) {
                 scope.view.playing &= tool == Tool::Select;
                 if tool == Tool::Body {
                     scope.view.fly_to =
-                        Some(FlyTo { target: scope.shown.frame.focus, radius_m: BODY_VIEW_M });
+                        Some(FlyTo { target: scope.shown.frame.pose.focus, radius_m: BODY_VIEW_M });
                 }
             }
         }

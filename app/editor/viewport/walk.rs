@@ -103,11 +103,12 @@ impl Walk {
             let name = unused_name("walk", |name| {
                 scope.model.scene.route.iter().any(|route| route.name == name)
             });
-            let mut walk = Recording::new(name, scope.shown.frame.focus.xz(), self.speed_m_per_s);
+            let mut walk =
+                Recording::new(name, scope.shown.frame.pose.focus.xz(), self.speed_m_per_s);
             // It stands through the warm-up, so that the first step is taken on finished ground.
             let run = scope.shown.run;
             walk.route.points[0].wait =
-                (f64::from(run.replay.streaming.warmups.first()) / run.course.track.fps).ceil();
+                (f64::from(run.recording.history.warmups.first()) / run.course.track.fps).ceil();
             self.recording = Some(walk);
             scope.view.tool = Tool::Walk;
         }
@@ -125,7 +126,7 @@ impl Walk {
             None => walk.advance(velocity, seconds),
         }
         (scope.view.playhead, scope.view.playing) =
-            (scope.shown.run.replay.frames() as usize - 1, false);
+            (scope.shown.run.recording.frames() as usize - 1, false);
         walk.is_settled = !is_moving && walk.is_resting() && is_replayed(&walk.route);
         // An edit drops the replay in progress, so the next waits for the last to arrive.
         if walk.sent.as_ref().is_none_or(|sent| is_replayed(sent) && *sent != walk.route) {

@@ -5,9 +5,9 @@ use eframe::egui::{
     self, Align, Color32, CornerRadius, FontId, Margin, Response, RichText, Stroke, TextStyle, Ui,
     vec2,
 };
-use lodscope_core::report::FindingKind;
+use lodscope_core::analysis::report::FindingKind;
 use lodscope_core::{Problem, Severity};
-use lodscope_gpu::palette::{self, Color};
+use lodscope_gpu::colors::{self, Color};
 
 /// Behind plots, text fields and the viewport.
 pub const WELL: Color32 = Color32::from_rgb(0x10, 0x13, 0x18);
@@ -103,13 +103,13 @@ pub fn colour([red, green, blue, _]: Color) -> Color32 {
 
 /// The colour of a level of detail, as the picture has it.
 pub fn level_colour(level: u32) -> Color32 {
-    colour(palette::level(level))
+    colour(colors::level(level))
 }
 
 pub fn finding_colour(kind: FindingKind) -> Color32 {
     match kind {
         _ if kind.is_note() => MUTED,
-        _ if kind <= FindingKind::CameraInside => ERROR,
+        _ if kind.is_grave() => ERROR,
         _ => WARNING,
     }
 }

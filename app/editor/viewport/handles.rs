@@ -1,0 +1,119 @@
+//! Dragging a scheme's settings on the ground: a ring, or the distance within which nodes split.
+
+use std::f64::consts::TAU;
+
+use eframe::egui::{Color32, CursorIcon, Id, PointerButton, Pos2, Response, Stroke, Ui};
+use glam::{DVec2, Vec3Swizzles};
+use lodscope_core::preset::Preset;
+use lodscope_core::streaming::scheme::Handle;
+use lodscope_core::{schemes, units};
+use lodscope_gpu::OverlayKind;
+
+use super::marks::{Marks, grip_ui};
+use super::projection::Projection;
+use super::scope::Scope;
+use crate::editor::state::{Action, Shown};
+use crate::editor::widgets::theme::level_colour;
+
+const SEGMENTS: u32 = 180;
+const GRAB_POINTS: f32 = 6.0;
+
+#[derive(Default)]
+pub struct Handles {
+    /// The key that is being dragged, and how far outside its circle the pointer was at first.
+    drag: Option<(String, f64)>,
+}
+
+/// Where two circles cross the first is grabbed, so those of the scheme that streams come first.
+fn handles_of(overlays: &[OverlayKind], preset: &Preset, shown: Shown) -> Vec<Handle> {
+    let Some(explainer) = &shown.frame.explainer else { return Vec::new() };
+    let (own, mut overlays) = (OverlayKind::own(shown.scene_frame()), overlays.to_vec());
+    overlays.sort_by_key(|&overlay| overlay != own);
+    let schemes = overlays.into_iter().filter_map(OverlayKind::scheme);
+    schemes.flat_map(|scheme| schemes::named(scheme, preset).handles(explainer.view())).collect()
+}
+
+impl Handles {
+    pub fn is_dragging(&self) -> bool {
+        self.drag.is_some()
+    }
+
+    pub fn ui(
+        &mut self,
+        ui: &Ui,
+        picture: &Response,
+        overlays: &[OverlayKind],
+        projection: &Projection,
+        marks: &mut Marks,
+        scope: &mut Scope,
+    ) {
+        // A drag runs ahead of the replay. Otherwise the circles are those of the picture.
+        let preset = if self.is_dragging() { scope.model.preset } else { &scope.shown.run.preset };
+        let mut labels = Vec::new();
+        let (pointer, origin) =
+            ui.input(|input| (input.pointer.latest_pos(), input.pointer.press_origin()));
+        self.drag.take_if(|_| origin.is_none());
+        let right = projection.camera.axes()[0].xz();
+        for handle in handles_of(overlays, preset, scope.shown) {
+            let (centre, metres) = (handle.centre, handle.radius_m());
+            let reach_at =
+                |pointer: Option<Pos2>| Some(projection.ground(pointer?)?.xz().distance(centre));
+            // Grips fan out over the near half of the circles, so that they do not meet.
+            let turn = handle.level.map_or(2.1, |level| 1.3 - 0.55 * f64::from(level));
+            let start = right.rotate(DVec2::from_angle(turn)) * metres;
+            let around = |step: u32| {
+                centre
+                    + start.rotate(DVec2::from_angle(TAU * f64::from(step) / f64::from(SEGMENTS)))
+            };
+            let circle: Vec<_> =
+                (0..=SEGMENTS).map(|step| projection.project_ground(around(step))).collect();
+            let is_on_line = |pointer: Pos2| {
+                circle.windows(2).any(|ends| {
+                    ends[0]
+                        .zip(ends[1])
+                        .is_some_and(|ends| distance_to_segment(pointer, ends) < GRAB_POINTS)
+                })
+            };
+            let colour = handle.level.map_or(Color32::WHITE, level_colour);
+            let text = format!("{} · {} m", handle.label, units::number(metres));
+            let place = marks.place(circle.iter().flatten().copied(), &text);
+            let grip = place.map(|rect| grip_ui(ui, rect, &handle.name));
+            let is_grabbed = grip.as_ref().is_some_and(Response::drag_started)
+                || (picture.drag_started_by(PointerButton::Primary)
+                    && origin.is_some_and(is_on_line));
+            if is_grabbed && self.drag.is_none() {
+                let offset = reach_at(origin).map_or(0.0, |reach| reach - metres);
+                self.drag = Some((handle.key.clone(), offset));
+            }
+            let is_hovered = grip.as_ref().is_some_and(Response::hovered)
+                || (!picture.dragged() && picture.hover_pos().is_some_and(is_on_line));
+            let offset = self.drag.as_ref().filter(|it| it.0 == handle.key).map(|it| it.1);
+            if offset.is_some() || (is_hovered && !self.is_dragging()) {
+                marks.path(&circle, Stroke::new(2.5, colour), false);
+                ui.ctx().set_cursor_icon(if self.is_dragging() {
+                    CursorIcon::Grabbing
+                } else {
+                    CursorIcon::Grab
+                });
+            } else if handle.level.is_none() {
+                marks.path(&circle, Stroke::new(1.5, colour), true);
+            }
+            if let Some(grip) = grip {
+                labels.push((grip.rect, text, colour));
+                grip.on_hover_text(handle.help);
+            }
+            let value =
+                offset.and_then(|offset| Some(handle.value_at(reach_at(pointer)? - offset)));
+            if let Some(value) = value.filter(|&value| value != handle.value) {
+                let merge = Some(Id::unique("handle"));
+                scope.actions.push(Action::SetPresetKey(handle.key, value.into(), merge));
+            }
+        }
+        labels.iter().for_each(|(rect, text, colour)| marks.paint_label(*rect, text, *colour));
+    }
+}
+
+fn distance_to_segment(point: Pos2, (from, to): (Pos2, Pos2)) -> f32 {
+    let along = (point - from).dot(to - from) / (to - from).length_sq().max(f32::EPSILON);
+    point.distance(from.lerp(to, along.clamp(0.0, 1.0)))
+}
