@@ -126,7 +126,9 @@ fn write_files(recording: &Recording, args: &Args) -> Result<(), Problem> {
             output::stream(file, |out| trace::write(recording, &part, out, progress))?;
         }
         args.capture.iter().try_for_each(|file| {
-            output::stream(file, |out| capture::write_as(file, recording, out, progress))
+            output::stream(file, |out| {
+                capture::packed(file, out, |out| capture::write(recording, out, progress))
+            })
         })
     })
 }

@@ -17,6 +17,7 @@ pub enum Part {
 pub enum Command {
     ChooseFile,
     ChooseScene,
+    ChooseCapture,
     ChooseFolder,
     ChooseImport,
     /// Asks for the file that a scene setting names, by its dotted path.

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::DVec3;
+use lodscope_core::analysis::diff::Diff;
 use lodscope_core::analysis::measure::Quality;
 use lodscope_core::analysis::report::Report;
 use lodscope_core::preset::Preset;
@@ -141,7 +142,29 @@ pub struct Model<'a> {
     pub baseline: Option<Shown<'a>>,
     /// What the pinned preset is called, as soon as it is pinned.
     pub baseline_label: Option<&'a str>,
+    /// Whether the baseline is a pinned preset, and not a capture's other side.
+    pub is_pinned: bool,
+    /// How the two runs differ, if one is a game's.
+    pub diff: Option<&'a Arc<Diff>>,
     pub activity: Option<Activity>,
+}
+
+impl<'a> Model<'a> {
+    /// How a game and a preset differ, with the game's run and the preset's.
+    pub fn diff(&self) -> Option<(&'a Arc<Diff>, [&'a Run; 2])> {
+        let mut runs = [self.current?.run, self.baseline?.run];
+        runs.sort_by_key(|run| !run.is_game());
+        Some((self.diff?, runs))
+    }
+
+    /// What the shown run is called beside its baseline.
+    pub fn current_label(&self) -> &'static str {
+        match (self.current.is_some_and(|it| it.run.is_game()), self.diff) {
+            (true, _) => "Game",
+            (false, Some(_)) => "Preset",
+            (false, None) => "Current",
+        }
+    }
 }
 
 /// Something in the world that can be inspected.

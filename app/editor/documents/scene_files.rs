@@ -21,6 +21,16 @@ pub fn open(path: Option<&Path>) -> Result<Open<Scene>, Problems> {
     }
 }
 
+/// What stands in for a game's terrain until the user opens it.
+pub fn unknown() -> Result<Open<Scene>, Problems> {
+    let SceneFile { scene, path, .. } = SceneFile::unknown();
+    Open::without_file(scene.rewrite("", &path)?, &path)
+}
+
+pub fn is_demo(open: &Open<Scene>) -> bool {
+    open.file().is_none() && !open.is_edited() && open.saved_text() == DEMO_SCENE.text
+}
+
 /// The scene as edited, in the form that core loads.
 pub fn as_file(open: &Open<Scene>) -> SceneFile {
     // Line numbers mean nothing for text that the user cannot open.

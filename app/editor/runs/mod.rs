@@ -1,5 +1,6 @@
 //! Replays and measures, worked out off the UI thread.
 
 pub mod backlog;
+mod game;
 pub mod pipeline;
 pub mod worker;

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use lodscope_core::analysis::diff::Diff;
 use lodscope_core::analysis::measure::Quality;
 use lodscope_core::analysis::report::Report;
 use lodscope_core::base::{Progress, Stopped};
+use lodscope_core::capture::{Capture, is_capture, name_of};
 use lodscope_core::files::Stamp;
 use lodscope_core::preset::Preset;
 use lodscope_core::recording::{Course, Recording};
@@ -13,6 +15,7 @@ use lodscope_core::scene::SceneFile;
 use lodscope_core::world::{Loader, World};
 use lodscope_core::{Problem, Problems};
 
+use super::game::GameRun;
 use crate::editor::state::Run;
 use crate::headless;
 
@@ -22,20 +25,32 @@ pub struct Source {
     pub stamps: Vec<Stamp>,
 }
 
+/// Whose meshes a run shows.
+#[derive(Clone, PartialEq)]
+pub enum Side {
+    Preset(Arc<Preset>),
+    /// The route's, which is a capture.
+    Game,
+}
+
 /// What the editor wants to see.
 #[derive(Clone)]
 pub struct Job {
     pub source: Arc<Source>,
     pub route: RouteChoice,
     pub preset: Arc<Preset>,
-    pub baseline: Option<Arc<Preset>>,
+    /// What is shown, and what it is set against.
+    pub sides: (Side, Option<Side>),
+    /// Read in place of the route's file, which a game is still writing.
+    pub live: Option<Arc<Capture>>,
 }
 
 impl PartialEq for Job {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.source, &other.source)
-            && (&self.route, &self.preset, &self.baseline)
-                == (&other.route, &other.preset, &other.baseline)
+            && self.live.as_ref().map(Arc::as_ptr) == other.live.as_ref().map(Arc::as_ptr)
+            && (&self.route, &self.preset, &self.sides)
+                == (&other.route, &other.preset, &other.sides)
     }
 }
 
@@ -44,6 +59,8 @@ impl PartialEq for Job {
 pub struct Results {
     /// The edited preset's, then the baseline's.
     runs: [Option<(Run, Step)>; 2],
+    /// Between the two, if one is a game's.
+    pub diff: Option<Arc<Diff>>,
     pub problems: Vec<Problem>,
 }
 
@@ -109,7 +126,8 @@ impl Stage {
 }
 
 /// What a course was made from. Only the jitter route depends on the preset.
-type CourseKey = (RouteChoice, Option<Arc<Preset>>);
+type CourseKey = (RouteChoice, Option<Arc<Preset>>, IsLive);
+type IsLive = bool;
 
 #[derive(Default)]
 pub struct Pipeline {
@@ -119,6 +137,9 @@ pub struct Pipeline {
     problems: Vec<Problem>,
     /// The last one that could be made.
     course: Option<Arc<Course>>,
+    /// The route's name and its capture, if it is one, and the world to play it in.
+    play: Option<(String, Arc<Capture>, Arc<World>)>,
+    game: Option<GameRun>,
 }
 
 impl Pipeline {
@@ -130,39 +151,89 @@ impl Pipeline {
         progress: &Progress,
     ) -> Result<Results, Stopped> {
         self.lay_course(job, progress)?;
-        let mut results = Results { runs: Default::default(), problems: self.problems.clone() };
+        if let Some((name, capture, world)) = &self.play {
+            let play = (name.as_str(), job.live.as_ref().unwrap_or(capture));
+            let game = GameRun::new(play, world, &job.preset, self.game.as_ref(), progress)?;
+            self.course = Some(self.game.insert(game).run.course.clone());
+        }
+        let mut results = Results { problems: self.problems.clone(), ..Results::default() };
         let Some(course) = &self.course else { return Ok(results) };
-        let presets = [Some(&job.preset), job.baseline.as_ref()];
-        for ((entry, preset), old) in results.runs.iter_mut().zip(presets).zip(old.runs) {
-            let Some(preset) = preset else { continue };
-            let is_same = |run: &Run| run.preset == *preset && Arc::ptr_eq(&run.course, course);
-            *entry = match old {
-                Some(old) if is_same(&old.0) => Some(old),
-                _ => {
-                    let recording = Recording::simulate(preset, course.clone(), progress)?;
-                    Some((Run::new(recording), Step::Measure))
+        let sides = [Some(&job.sides.0), job.sides.1.as_ref()];
+        for (place, side) in sides.into_iter().enumerate() {
+            let preset = match (side, &self.game) {
+                (Some(Side::Preset(preset)), _) => preset,
+                (Some(Side::Game), Some(game)) => {
+                    results.runs[place] = Some((game.run.clone(), Step::Done));
+                    continue;
                 }
+                // A capture that cannot be read leaves the last good course to the preset.
+                (Some(Side::Game), None) if place == 0 => &job.preset,
+                _ => continue,
             };
+            let is_same = |(run, _): &(Run, Step)| {
+                !run.is_game() && run.preset == *preset && Arc::ptr_eq(&run.course, course)
+            };
+            results.runs[place] = match old.runs[place].clone().filter(is_same) {
+                Some(old) => Some(old),
+                None => Some((
+                    Run::new(Recording::simulate(preset, course.clone(), progress)?),
+                    Step::Measure,
+                )),
+            };
+        }
+        if let Some((a, b)) =
+            results.current().zip(results.baseline()).filter(|(a, b)| a.is_game() != b.is_game())
+        {
+            let (game, preset) = if a.is_game() { (a, b) } else { (b, a) };
+            results.diff = Some(Diff::between(&game.recording, &preset.recording, 0).into());
         }
         Ok(results)
     }
 
     fn lay_course(&mut self, job: &Job, progress: &Progress) -> Result<(), Stopped> {
         let is_jitter = job.route == RouteChoice::Named(StockRoute::Jitter.to_string());
-        let key = (job.route.clone(), is_jitter.then(|| job.preset.clone()));
+        let key = (job.route.clone(), is_jitter.then(|| job.preset.clone()), job.live.is_some());
         let tried = self.tried.take().filter(|(source, _)| Arc::ptr_eq(source, &job.source));
         if tried.as_ref().is_none_or(|(_, tried)| *tried != key) {
             let is_loaded = tried.is_some() && self.problems.is_empty();
             let loaded = self.course.as_ref().filter(|_| is_loaded).map(|it| it.world.clone());
             self.problems.clear();
             if let Some(world) = loaded.or_else(|| self.load(&job.source.file, progress)) {
-                match job.route.track(&world, &job.preset) {
-                    Ok(track) => self.course = Some(Arc::new(Course::new(world, track, progress)?)),
-                    Err(problems) => self.problems.extend(problems.0),
-                }
+                self.follow_route(job, world, progress)?;
             }
         }
         self.tried = Some((job.source.clone(), key));
+        Ok(())
+    }
+
+    fn follow_route(
+        &mut self,
+        job: &Job,
+        world: Arc<World>,
+        progress: &Progress,
+    ) -> Result<(), Stopped> {
+        match &job.route {
+            RouteChoice::File(path) if is_capture(path) => {
+                let read = job
+                    .live
+                    .clone()
+                    .map_or_else(|| Capture::read(path, progress).map(Arc::new), Ok);
+                match read {
+                    Ok(capture) => {
+                        (self.play, self.game) = (Some((name_of(path), capture, world)), None)
+                    }
+                    Err(Stopped::Refused(problem)) => self.problems.push(problem),
+                    Err(cancelled) => return Err(cancelled),
+                }
+            }
+            route => match route.track(&world, &job.preset) {
+                Ok(track) => {
+                    self.course = Some(Arc::new(Course::new(world, track, progress)?));
+                    (self.play, self.game) = (None, None);
+                }
+                Err(problems) => self.problems.extend(problems.0),
+            },
+        }
         Ok(())
     }
 

@@ -64,6 +64,12 @@ impl Worker {
         }
     }
 
+    /// Whether the newest job has yet to give a run.
+    pub fn is_replaying(&self) -> bool {
+        let board = self.shared.lock();
+        board.waiting.is_some() || board.replaying.is_some()
+    }
+
     pub fn results(&self) -> Results {
         self.shared.lock().results.clone()
     }

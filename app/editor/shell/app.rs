@@ -11,8 +11,10 @@ use lodscope_core::route::{RouteChoice, StockRoute};
 use lodscope_core::{Document, Problem, Problems};
 use lodscope_gpu::Gpu;
 
+use super::captures::CaptureRoute;
 use super::launch::Start;
 use super::layout::Panels;
+use super::link::Link;
 use super::prompts::{Prompt, Purpose};
 use crate::editor::command::{Command, Part};
 use crate::editor::dialogs::picker::Want;
@@ -42,6 +44,8 @@ pub struct Editor {
     pub(super) worker: Worker,
     pub(super) results: Results,
     pub(super) baseline: Option<(String, Arc<Preset>)>,
+    pub(super) capture: CaptureRoute,
+    pub(super) link: Link,
     /// Replayed in place of the edited preset, for one frame at a time.
     pub(super) preview: Option<Arc<Preset>>,
     /// Dialogs, of which the last is shown.
@@ -89,6 +93,8 @@ impl Editor {
             worker: Worker::start(&ctx),
             results: Results::default(),
             baseline: None,
+            capture: CaptureRoute::default(),
+            link: Link::default(),
             preview: None,
             prompts: Vec::from_iter(
                 abandoned.map(|(draft_file, drafts)| Prompt::Recover(draft_file, drafts.into())),
@@ -137,6 +143,10 @@ impl Editor {
         let (preset, scene) = (workspace.preset.value(), workspace.scene.value());
         // Edits from a control are explained beside it. Those from elsewhere need a banner.
         let needs_banner = matches!(action, Action::SetPreset(..) | Action::SetScene(..));
+        // A play that is over cannot take a new setting, so the preset's run shows what it does.
+        let streams = |key: &str| !key.starts_with("targets.") && !key.starts_with("occlusion.");
+        self.capture.shows_preset |= matches!(&action, Action::SetPresetKey(key, ..) if streams(key))
+            && self.link.capture(workspace.route.as_deref()).is_none();
         match action {
             Action::SetPreset(preset, merge) => workspace.edit_preset(Ok(*preset), merge),
             Action::SetScene(scene, merge) => workspace.edit_scene(Ok(*scene), merge),
@@ -220,7 +230,7 @@ impl Editor {
         let is_same_scene =
             Arc::ptr_eq(&self.sourced, scene.value()) && self.source.file.path == scene.path();
         let recording = match self.route_choice() {
-            RouteChoice::File(path) => Some(path),
+            RouteChoice::File(path) if self.link.capture(path.to_str()).is_none() => Some(path),
             _ => None,
         };
         // Only a loaded world knows the files that its meshes name in turn.
@@ -264,11 +274,13 @@ impl Editor {
     /// Tells the worker what is wanted now.
     pub(super) fn simulate(&mut self) {
         self.refresh_source(false);
+        self.notice_capture();
         let job = Job {
             source: self.source.clone(),
             route: self.route_choice(),
             preset: self.preview.clone().unwrap_or_else(|| self.workspace.preset.value().clone()),
-            baseline: self.baseline.as_ref().map(|(_, preset)| preset.clone()),
+            sides: self.sides(),
+            live: self.link.capture(self.workspace.route.as_deref()).cloned(),
         };
         self.worker.want(job, self.is_mid_gesture());
         if self.is_busy() {
@@ -326,6 +338,7 @@ impl eframe::App for Editor {
         }
         self.results = self.worker.results();
         self.watch_files();
+        self.follow_game();
         self.guard_close();
         self.name_window();
         if self.gpu.fault().is_some() && !self.may_close {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui;
 use lodscope_core::preset::Preset;
-use lodscope_core::{Document, Problem, Problems, files, heightmap, import};
+use lodscope_core::{Document, Problem, Problems, capture, files, heightmap, import};
 
 use super::app::Editor;
 use super::prompts::{Prompt, Purpose, Rest};
@@ -38,12 +38,21 @@ impl Editor {
         let here = self.folder_at_hand();
         match command {
             Command::ChooseFile => {
-                let all = [&scenes[..], import::EXTENSIONS, &["csv"]].concat();
+                let all = [&scenes[..], import::EXTENSIONS, capture::EXTENSIONS, &["csv"]].concat();
                 self.pick("Open", Want::ExistingFiles, &here, &all, Purpose::Open);
             }
             Command::ChooseScene => {
                 let title = "Open a scene or heightmap";
                 self.pick(title, Want::ExistingFile, &here, &scenes, Purpose::Open);
+            }
+            Command::ChooseCapture => {
+                self.pick(
+                    "Open a game's capture",
+                    Want::ExistingFile,
+                    &here,
+                    capture::EXTENSIONS,
+                    Purpose::Open,
+                );
             }
             Command::ChooseFolder => {
                 self.pick("Open a folder of presets", Want::Folder, &here, &[], Purpose::Open);
@@ -66,7 +75,14 @@ impl Editor {
                 }
             }
             Command::OpenScene(path) => {
+                // A capture was played in some scene, which may well be this one.
+                let play = self
+                    .workspace
+                    .route
+                    .clone()
+                    .filter(|_| self.capture.is_capture && path.is_some());
                 self.workspace.open_scene(scene_files::open(path.as_deref())?);
+                self.workspace.route = play;
                 if let Some(path) = path {
                     self.preferences.opened(&path);
                     // How a heightmap was read is the first thing to check.
@@ -106,6 +122,8 @@ impl Editor {
     }
 
     fn open(&mut self, mut paths: Vec<PathBuf>) -> Result<(), Problems> {
+        let captures: Vec<PathBuf> =
+            paths.extract_if(.., |path| capture::is_capture(path)).collect();
         let is_imported =
             |path: &mut PathBuf| import::EXTENSIONS.contains(&&*files::extension(path));
         let imported: Vec<PathBuf> = paths.extract_if(.., is_imported).collect();
@@ -127,12 +145,16 @@ impl Editor {
                     self.request(Command::OpenScene(Some(path)));
                 }
                 _ => {
-                    let fix = "open a preset or scene (.toml), a heightmap, a route (.csv), or a \
+                    let fix = "open a preset or scene (.toml), a heightmap, a route (.csv), a capture (.jsonl), or a \
                         .tres or .json to import; name meshes and shaders in the Scene panel";
                     let problem = Problem::error("this kind of file cannot be opened", fix);
                     return Err(problem.in_file(&path).into());
                 }
             }
+        }
+        if let Some(path) = captures.last() {
+            self.preferences.opened(path);
+            self.open_capture(path);
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use eframe::egui;
 use eframe::egui_wgpu::WgpuSetup;
+use lodscope_core::capture::is_capture;
 use lodscope_core::route::RouteChoice;
 use lodscope_core::{Problem, Problems};
 
@@ -42,6 +43,11 @@ impl Start {
         scene: Option<&Path>,
         route: Option<&str>,
     ) -> Result<Self, Problems> {
+        let is_play = |path: &&Path| route.is_none() && is_capture(path);
+        let (preset_or_folder, route) = match preset_or_folder.filter(is_play) {
+            Some(capture) => (None, capture.to_str()),
+            None => (preset_or_folder, route),
+        };
         let is_scene = |path: &&Path| {
             scene.is_none()
                 && (lodscope_core::heightmap::Heightmap::has_extension(path)
@@ -57,7 +63,12 @@ impl Start {
             Some(file) => PresetSource::File(file.to_owned()),
             None => PresetSource::BuiltIn(DEFAULT_PRESET.name),
         })?;
-        let scene = scene_files::open(scene)?;
+        let scene = match scene {
+            None if route.is_some_and(|route| is_capture(route.as_ref())) => {
+                scene_files::unknown()?
+            }
+            scene => scene_files::open(scene)?,
+        };
         let route = route.map(|route| match RouteChoice::parse(route, scene.value()) {
             RouteChoice::File(path) => absolute(&path).display().to_string(),
             _ => route.to_owned(),

@@ -10,6 +10,7 @@ use lodscope_gpu::Gpu;
 use super::app::Editor;
 use super::banners::Banners;
 use crate::editor::command::Command;
+use crate::editor::runs::pipeline::Side;
 use crate::editor::settings::policy_panel;
 use crate::editor::settings::scene_panel::ScenePanel;
 use crate::editor::state::{Model, Run, SAVED_LABEL, Shown};
@@ -86,7 +87,7 @@ impl Editor {
     }
 
     fn panels_ui(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let (route, routes) = self.routes();
+        let ((route, routes), (_, against)) = (self.routes(), self.sides());
         let (workspace, view, hidden) = (&self.workspace, &mut self.view, &self.preferences.hidden);
         let Panels {
             scene,
@@ -97,10 +98,26 @@ impl Editor {
             tabs,
             frames: [current, baseline],
         } = &mut self.panels;
-        playback.advance(ui.ctx(), self.results.current(), view);
+        self.link.follows &= self.link.capture(workspace.route.as_deref()).is_some();
+        match self.results.current().filter(|_| self.link.follows) {
+            Some(run) => {
+                (view.playhead, view.playing) = (run.recording.frames() as usize - 1, true)
+            }
+            None => playback.advance(ui.ctx(), self.results.current(), view),
+        }
         let seen = view.clone();
         let current = current.seek(self.results.current(), view.playhead);
-        let pinned = self.results.baseline().filter(|_| self.baseline.is_some());
+        let pinned = self.results.baseline().filter(|_| against.is_some());
+        let label = match (&self.baseline, &against) {
+            (Some((label, preset)), _)
+                if label == SAVED_LABEL && **preset != *workspace.preset.saved() =>
+            {
+                Some("Old save")
+            }
+            (Some((label, _)), _) => Some(label.as_str()),
+            (None, Some(Side::Game)) => Some("Game"),
+            (None, other) => other.as_ref().map(|_| "Preset"),
+        };
         let model = Model {
             preset: workspace.preset.value(),
             saved_preset: workspace.preset.saved(),
@@ -110,10 +127,9 @@ impl Editor {
             presets: &self.library.entries,
             current,
             baseline: baseline.seek(pinned, view.playhead),
-            baseline_label: self.baseline.as_ref().map(|(label, preset)| match label.as_str() {
-                SAVED_LABEL if **preset != *workspace.preset.saved() => "Old save",
-                label => label,
-            }),
+            baseline_label: label,
+            is_pinned: self.baseline.is_some(),
+            diff: self.results.diff.as_ref().filter(|_| against.is_some()),
             activity: self.worker.activity(),
         };
         let mut actions = Vec::new();
@@ -167,6 +183,7 @@ impl Editor {
             banners.ui(ui, commands);
             viewport.ui(ui, &model, view, &mut actions);
         });
+        self.link.follows &= view.playing && view.playhead == seen.playhead;
         if *view != seen {
             ui.ctx().request_repaint();
         }

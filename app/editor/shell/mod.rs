@@ -2,8 +2,10 @@
 
 pub mod app;
 pub mod banners;
+mod captures;
 pub mod file_commands;
 pub mod launch;
 pub mod layout;
+mod link;
 pub mod prompts;
 pub mod top_bar;

@@ -29,6 +29,7 @@ pub enum Purpose {
     Import,
     SaveAs(Part, Rest),
     SavePresets(Vec<(String, Preset)>),
+    SaveCapture,
     /// The scene setting at this dotted path.
     SceneFile(String),
     /// The export dialog beneath.
@@ -151,6 +152,10 @@ impl Editor {
                 let replaces = presets.iter().any(|(path, _)| path.exists());
                 let prompt = Prompt::ReplacePresets(presets);
                 if replaces { self.prompts.push(prompt) } else { self.answered(prompt, Reply::Yes) }
+            }
+            Purpose::SaveCapture => {
+                let saved = self.save_capture(&path);
+                self.report(saved.map_err(Into::into));
             }
             Purpose::SceneFile(key) => {
                 let name = scene_files::name_from(self.workspace.scene.path(), &path);

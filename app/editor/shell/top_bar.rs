@@ -36,9 +36,11 @@ impl Editor {
                 if ui.add(theme::primary_button("Export…")).clicked() {
                     commands.push(Command::Export);
                 }
+                self.link_ui(ui);
                 ui.add_space(10.0);
                 self.scheme_ui(ui);
                 ui.add_space(10.0);
+                self.side_ui(ui);
                 self.activity_ui(ui);
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     self.status_ui(ui, commands)
@@ -52,6 +54,7 @@ impl Editor {
         item_ui(ui, "Open…", Command::ChooseFile, commands);
         item_ui(ui, "Open folder of presets…", Command::ChooseFolder, commands);
         item_ui(ui, "Open scene or heightmap…", Command::ChooseScene, commands);
+        item_ui(ui, "Open capture…", Command::ChooseCapture, commands);
         item_ui(ui, "Open the demo scene", Command::OpenScene(None), commands);
         ui.add_enabled_ui(!self.preferences.recent.is_empty(), |ui| {
             ui.menu_button("Open recent", |ui| {

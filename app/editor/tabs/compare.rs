@@ -6,18 +6,28 @@ use eframe::egui::{
 use lodscope_core::analysis::measure::Quality;
 use lodscope_core::analysis::report::{Comparison, Row};
 
+use super::game::GameCard;
 use super::note_ui;
-use crate::editor::state::{Action, Model, SAVED_LABEL, Shown};
+use crate::editor::state::{Action, Model, SAVED_LABEL, Shown, ViewState};
 use crate::editor::widgets::memo::{Memo, Same};
 use crate::editor::widgets::theme;
 
 #[derive(Default)]
 pub struct CompareTab {
+    game: GameCard,
     comparison: Memo<[Same<Quality>; 2], Comparison>,
 }
 
 impl CompareTab {
-    pub fn ui(&mut self, ui: &mut Ui, model: &Model, shown: Shown, actions: &mut Vec<Action>) {
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        model: &Model,
+        shown: Shown,
+        view: &mut ViewState,
+        actions: &mut Vec<Action>,
+    ) {
+        self.game.ui(ui, model, view, actions);
         pin_ui(ui, model, actions);
         let Some(label) = model.baseline_label else {
             *self = Self::default();
@@ -39,7 +49,7 @@ impl CompareTab {
             }
         };
         let Some(comparison) = comparison else {
-            ui.weak("Measuring both presets…");
+            ui.weak("Measuring both…");
             return;
         };
         ScrollArea::vertical().id_salt("compare").auto_shrink(false).show(ui, |ui| {
@@ -49,7 +59,7 @@ impl CompareTab {
                 [
                     ("", theme::MUTED),
                     (label, theme::BASELINE),
-                    ("Current", theme::ACCENT),
+                    (model.current_label(), theme::ACCENT),
                     ("Change", theme::MUTED),
                 ],
             );
@@ -58,6 +68,10 @@ impl CompareTab {
                 ("MEASURES", &comparison.measures),
                 ("FINDINGS", &comparison.findings),
             ] {
+                // A game has no settings to differ in.
+                if rows.is_empty() && model.diff().is_some() {
+                    continue;
+                }
                 theme::section_ui(ui, title);
                 if rows.is_empty() {
                     ui.weak("No differences");
@@ -96,7 +110,7 @@ fn pin_ui(ui: &mut Ui, model: &Model, actions: &mut Vec<Action>) {
                 }
             });
         others.response.accessible_name("Pin another preset");
-        if model.baseline_label.is_some() && ui.button("Unpin").clicked() {
+        if model.is_pinned && ui.button("Unpin").clicked() {
             actions.push(Action::UnpinBaseline);
         }
     });

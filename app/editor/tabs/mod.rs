@@ -2,6 +2,7 @@
 
 mod compare;
 mod findings;
+mod game;
 mod inspect;
 mod job;
 mod pool;
@@ -54,7 +55,7 @@ impl Tabs {
             Tab::Inspect => self.inspect.ui(ui, shown, view),
             Tab::Findings => self.findings.ui(ui, model, shown, view, actions),
             Tab::Pool => pool::pool_ui(ui, shown, gpu),
-            Tab::Compare => self.compare.ui(ui, model, shown, actions),
+            Tab::Compare => self.compare.ui(ui, model, shown, view, actions),
             Tab::Tune => self.tune.ui(ui, model, shown.run, actions),
         });
     }

@@ -2,6 +2,7 @@
 
 mod axis;
 mod decimate;
+mod differences;
 mod icons;
 mod lane;
 mod measures;
@@ -15,7 +16,7 @@ use lane::{Lane, READOUT_WIDTH};
 use measures::Measure;
 pub use playback::Playback;
 
-use crate::editor::state::{Action, Model, Run, Shown, ViewState};
+use crate::editor::state::{Action, Model, Shown, ViewState};
 use crate::editor::widgets::theme;
 
 const RULER_HEIGHT: f32 = 20.0;
@@ -57,7 +58,7 @@ impl Timeline {
             self.plots_ui(
                 &mut ui.new_child(UiBuilder::new().max_rect(rect)),
                 rect,
-                (current, model.baseline.map(|baseline| baseline.run)),
+                (current, model),
                 view,
             );
         }
@@ -89,15 +90,17 @@ impl Timeline {
         &mut self,
         ui: &mut Ui,
         rect: Rect,
-        (shown, baseline): (Shown, Option<&Run>),
+        (shown, model): (Shown, &Model),
         view: &mut ViewState,
     ) {
+        let baseline = model.baseline.map(|baseline| baseline.run);
+        let head = RULER_HEIGHT + model.diff.map_or(0.0, |_| GAP + differences::HEIGHT);
         let mut lanes: Vec<&mut Lane> = self
             .lanes
             .iter_mut()
             .filter(|lane| lane.is_shown && lane.measure.applies(shown.run, baseline))
             .collect();
-        let height = rect.height() - RULER_HEIGHT;
+        let height = rect.height() - head;
         let most_rows = ((height / (LEAST_LANE_HEIGHT + GAP)) as usize).max(1);
         let most_columns = ((rect.width() / LEAST_COLUMN_WIDTH) as usize).max(1);
         let columns = lanes.len().div_ceil(most_rows).clamp(1, most_columns);
@@ -112,8 +115,15 @@ impl Timeline {
             let size = vec2(cell.x - column_gap - READOUT_WIDTH, RULER_HEIGHT);
             let ruler = Rect::from_min_size(corner + vec2(READOUT_WIDTH, 0.0), size);
             ui.push_id(column, |ui| ruler::ruler_ui(ui, ruler, shown, &mut self.axis, view));
+            if let Some(diff) = model.diff {
+                let lane = Rect::from_min_size(
+                    ruler.left_bottom() + vec2(0.0, GAP),
+                    vec2(size.x, differences::HEIGHT),
+                );
+                ui.push_id(column, |ui| differences::lane_ui(ui, lane, diff, &mut self.axis, view));
+            }
             for (row, lane) in lanes.iter_mut().skip(column * rows).take(rows).enumerate() {
-                let corner = corner + vec2(0.0, RULER_HEIGHT + GAP + row as f32 * cell.y);
+                let corner = corner + vec2(0.0, head + GAP + row as f32 * cell.y);
                 lane.ui(
                     ui,
                     Rect::from_min_size(corner, cell - vec2(column_gap, GAP)),

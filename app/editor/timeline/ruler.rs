@@ -35,6 +35,16 @@ pub fn ruler_ui(ui: &mut Ui, rect: Rect, shown: Shown, axis: &mut Axis, view: &m
     }
     paint_ticks(ui, rect, axis, run.course.track.fps);
 
+    for &(frame, revision) in run.recording.history.game.iter().flat_map(|game| &game.revisions) {
+        let at = pos2(axis.x_of(frame.into(), width), rect.top() + 4.0);
+        painter.vline(at.x, rect.y_range(), (1.0, theme::GOOD));
+        painter.circle_filled(at, 2.5, theme::GOOD);
+        if response.hover_pos().is_some_and(|pointer| (pointer.x - at.x).abs() < 4.0) {
+            hint =
+                Some(format!("The game took revision {revision} of the preset on frame {frame}"));
+        }
+    }
+
     // The worst come first in a report, and are painted last.
     let mut hovered: Option<(&Finding, &Episode)> = None;
     for finding in run.report.iter().flat_map(|report| report.findings.iter().rev()) {

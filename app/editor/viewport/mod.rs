@@ -2,6 +2,7 @@
 //! that work on it.
 
 mod body_tool;
+mod differences;
 mod handles;
 mod labels;
 mod legend;
@@ -140,6 +141,9 @@ impl Viewport {
                     },
                     left,
                 ));
+                if let Some(diff) = scope.model.diff {
+                    differences::paint(&marks, &projection, diff, shown.frame.index);
+                }
                 self.wipe_ui(ui, rect, &mut marks, scope.model);
             }
             None => self.pictures.drop_baseline(),
@@ -254,7 +258,7 @@ impl Viewport {
         );
         for (text, colour, side) in [
             (model.baseline_label.unwrap_or_default(), theme::BASELINE, -1.0),
-            ("Current", theme::ACCENT, 1.0),
+            (model.current_label(), theme::ACCENT, 1.0),
         ] {
             marks.label(
                 [egui::pos2(x + side * (marks.label_width(text) / 2.0 + 10.0), y)],

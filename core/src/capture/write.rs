@@ -12,19 +12,18 @@ use crate::base::geometry::Rect;
 use crate::recording::{Event, Live, LoggedBuild, MeshLog, Recording};
 use crate::streaming::{Hold, JUMP_M_PER_S, Op};
 
-/// As [`write`], but gzipped if the file's name says so.
-pub fn write_as(
+/// Lets `write` fill `out`, through gzip if the file's name says so.
+pub fn packed(
     file: &std::path::Path,
-    recording: &Recording,
     out: &mut dyn Write,
-    progress: &Progress,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     if crate::files::extension(file) != "gz" {
-        return write(recording, out, progress);
+        return write(out);
     }
-    let mut packed = io::BufWriter::new(flate2::write::GzEncoder::new(out, Default::default()));
-    write(recording, &mut packed, progress)?;
-    packed.into_inner()?.try_finish()
+    let mut gzip = io::BufWriter::new(flate2::write::GzEncoder::new(out, Default::default()));
+    write(&mut gzip)?;
+    gzip.into_inner()?.try_finish()
 }
 
 /// If cancelled, it stops after a whole line.

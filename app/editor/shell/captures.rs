@@ -1,0 +1,76 @@
+//! Opening a game's capture, and choosing between what the game did and what the preset would.
+
+use std::path::Path;
+
+use eframe::egui::{self, Ui};
+use lodscope_core::capture::is_capture;
+
+use super::app::Editor;
+use crate::editor::documents::document::absolute;
+use crate::editor::documents::scene_files;
+use crate::editor::runs::pipeline::Side;
+use crate::editor::state::Tab;
+use crate::editor::widgets::theme;
+
+/// Remembers whether the chosen route is a capture, since telling reads the file.
+#[derive(Default)]
+pub struct CaptureRoute {
+    route: Option<String>,
+    pub is_capture: bool,
+    /// Whether the preset is shown in place of the game.
+    pub shows_preset: bool,
+}
+
+impl Editor {
+    pub(super) fn open_capture(&mut self, path: &Path) {
+        if scene_files::is_demo(&self.workspace.scene) {
+            let opened = scene_files::unknown().map(|scene| self.workspace.open_scene(scene));
+            self.report(opened);
+        }
+        self.workspace.route = Some(absolute(path).display().to_string());
+        (self.view.playhead, self.view.selection, self.capture.shows_preset) = (0, None, false);
+    }
+
+    pub(super) fn notice_capture(&mut self) {
+        if self.capture.route != self.workspace.route {
+            self.capture.route.clone_from(&self.workspace.route);
+            self.capture.is_capture =
+                self.capture.route.as_ref().is_some_and(|it| is_capture(it.as_ref()));
+        }
+    }
+
+    /// What is shown, and what it is set against. A capture's other side stands in for a baseline
+    /// while the Compare tab is open.
+    pub(super) fn sides(&self) -> (Side, Option<Side>) {
+        let edited = self.preview.as_ref().unwrap_or(self.workspace.preset.value());
+        let mut sides = [Side::Preset(edited.clone()), Side::Game];
+        if self.capture.is_capture && !self.capture.shows_preset {
+            sides.reverse();
+        }
+        let [shown, other] = sides;
+        let pinned = self.baseline.as_ref().map(|(_, preset)| Side::Preset(preset.clone()));
+        (
+            shown,
+            pinned.or((self.capture.is_capture && self.view.tab == Tab::Compare).then_some(other)),
+        )
+    }
+
+    pub(super) fn side_ui(&mut self, ui: &mut Ui) {
+        if !self.capture.is_capture {
+            return;
+        }
+        let well = egui::Frame::new().fill(theme::WELL).corner_radius(5).inner_margin(1);
+        well.show(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 1.0;
+            for (shows_preset, label, hint) in [
+                (true, "Preset", "Show what the preset does along the same play"),
+                (false, "Game", "Show what the game did"),
+            ] {
+                let button =
+                    ui.selectable_value(&mut self.capture.shows_preset, shows_preset, label);
+                button.accessible_name(hint).on_hover_text(hint);
+            }
+        });
+        ui.add_space(10.0);
+    }
+}

@@ -1,0 +1,228 @@
+//! The live link: listens for a game, follows its newest frame, and pushes edits to it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use eframe::egui::{self, RichText, Ui};
+use lodscope_core::capture::Capture;
+use lodscope_core::preset::Preset;
+use lodscope_core::{Problem, Problems, files};
+
+use super::app::Editor;
+use super::prompts::Purpose;
+use crate::editor::dialogs::picker::Want;
+use crate::editor::documents::document::{absolute, file_name};
+use crate::editor::widgets::theme;
+use crate::live::{DEFAULT_PORT, Event, Options, Server};
+use crate::save;
+
+/// Each batch of frames is measured and drawn, so they are not taken one by one.
+const BATCH: Duration = Duration::from_millis(100);
+
+pub struct Link {
+    port: u16,
+    server: Option<Server>,
+    pushed: Option<Arc<Preset>>,
+    game: Option<Game>,
+    /// The capture of the game that is connected, or last was.
+    file: Option<PathBuf>,
+    /// Whether the playhead stays on the newest frame.
+    pub follows: bool,
+}
+
+struct Game {
+    /// None until it has a frame.
+    shown: Option<Arc<Capture>>,
+    capture: Option<Capture>,
+    shown_at: Instant,
+}
+
+impl Default for Link {
+    fn default() -> Self {
+        Self {
+            port: DEFAULT_PORT,
+            server: None,
+            pushed: None,
+            game: None,
+            file: None,
+            follows: false,
+        }
+    }
+}
+
+impl Link {
+    /// The play so far, if `route` is the connected game's.
+    pub fn capture(&self, route: Option<&str>) -> Option<&Arc<Capture>> {
+        let is_route = self.file.as_deref() == route.map(Path::new);
+        self.game.as_ref().filter(|_| is_route)?.shown.as_ref()
+    }
+}
+
+impl Game {
+    fn take(&mut self, line: &str) -> Result<(), Problem> {
+        match &mut self.capture {
+            Some(capture) => capture.push_line(line),
+            None => Capture::from_header(line).map(|it| self.capture = Some(it)),
+        }
+    }
+}
+
+impl Editor {
+    /// Where games connect, while the editor listens.
+    pub fn listening_at(&self) -> Option<&str> {
+        self.link.server.as_ref().map(Server::url)
+    }
+
+    pub(super) fn follow_game(&mut self) {
+        let Some(server) = &self.link.server else { return };
+        let preset = self.workspace.preset.value();
+        if self.link.pushed.replace(preset.clone()).is_none_or(|old| !Arc::ptr_eq(&old, preset)) {
+            server.push(preset);
+        }
+        for event in server.poll() {
+            let outcome = self.take_event(event);
+            self.report(outcome.map_err(Problems::from));
+        }
+        let Some(Game { shown, capture: Some(capture), shown_at }) = &mut self.link.game else {
+            return;
+        };
+        if capture.frames() == shown.as_ref().map_or(0, |it| it.frames()) {
+            return;
+        } else if shown_at.elapsed() < BATCH || self.worker.is_replaying() {
+            return self.ctx.request_repaint_after(BATCH);
+        }
+        *shown_at = Instant::now();
+        if shown.replace(capture.clone().into()).is_none() {
+            self.link.file.clone().into_iter().for_each(|file| self.open_capture(&file));
+            self.link.follows = true;
+        }
+    }
+
+    fn take_event(&mut self, event: Event) -> Result<(), Problem> {
+        let link = &mut self.link;
+        match event {
+            Event::Connected { file } => {
+                link.game = Some(Game { shown: None, capture: None, shown_at: Instant::now() });
+                link.file = Some(absolute(&file));
+            }
+            Event::Lines(text) => {
+                let Some(game) = &mut link.game else { return Ok(()) };
+                // What follows a line that cannot be read would be a frame out of step.
+                if let Err(problem) = text.lines().try_for_each(|line| game.take(line)) {
+                    link.game = None;
+                    return Err(problem.in_file(link.file.as_deref().unwrap_or(Path::new(""))));
+                }
+            }
+            Event::Left => self.let_game_go(),
+            Event::Dropped(problem) => {
+                self.let_game_go();
+                return Err(problem);
+            }
+            Event::Refused(problem) => return Err(problem),
+        }
+        Ok(())
+    }
+
+    /// From here on its play is read from its file.
+    fn let_game_go(&mut self) {
+        let (game, file) = (self.link.game.take(), self.link.file.clone());
+        let Some((Game { shown, capture: Some(capture), .. }, file)) = game.zip(file) else {
+            return;
+        };
+        if shown.is_none() && capture.frames() > 0 {
+            self.open_capture(&file);
+        }
+        self.view.playing &= !std::mem::take(&mut self.link.follows);
+        self.say(format!("The play is in {}", file_name(&file)));
+    }
+
+    fn listen(&mut self) {
+        let options = Options {
+            port: self.link.port,
+            ..Options::new(self.folder_at_hand().join("play.jsonl"))
+        };
+        let ctx = self.ctx.clone();
+        let server = Server::start(options, move || ctx.request_repaint_after(BATCH));
+        let started =
+            server.map(|server| (self.link.server, self.link.pushed) = (Some(server), None));
+        self.report(started.map_err(Problems::from));
+    }
+
+    /// Copies the whole lines that the game has sent so far.
+    pub(super) fn save_capture(&mut self, to: &Path) -> Result<(), Problem> {
+        let Some(from) = &self.link.file else { return Ok(()) };
+        save::refuse_to_replace_input(from, to)?;
+        let mut text = std::fs::read(from).map_err(|error| files::unreadable(from, &error))?;
+        text.truncate(text.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1));
+        let mut draft = save::Draft::create(to)?;
+        lodscope_core::capture::packed(to, &mut draft, |out| out.write_all(&text))
+            .map_err(|error| save::unwritable(to, &error))?;
+        draft.commit()?;
+        self.say(format!("Saved {}", file_name(to)));
+        Ok(())
+    }
+
+    pub(super) fn link_ui(&mut self, ui: &mut Ui) {
+        let title = match (&self.link.server, &self.link.game) {
+            (None, _) => RichText::new("Listen"),
+            (Some(_), None) => RichText::new("Listening").color(theme::WARNING),
+            (Some(_), Some(_)) => RichText::new("Connected").color(theme::GOOD),
+        };
+        let config = egui::containers::menu::MenuConfig::new()
+            .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+        let menu = egui::containers::menu::MenuButton::new(title).config(config);
+        menu.ui(ui, |ui| self.link_menu_ui(ui))
+            .0
+            .on_hover_text("Follow a running game, and push each edit to it");
+        let is_behind =
+            self.link.capture(self.workspace.route.as_deref()).is_none() || !self.link.follows;
+        if self.link.game.as_ref().is_some_and(|game| game.shown.is_some())
+            && is_behind
+            && ui.button("Back to live").clicked()
+        {
+            self.link.file.clone().into_iter().for_each(|file| self.open_capture(&file));
+            self.link.follows = true;
+        }
+    }
+
+    fn link_menu_ui(&mut self, ui: &mut Ui) {
+        ui.set_width(260.0);
+        match self.listening_at().map(str::to_owned) {
+            None => {
+                ui.weak("A game on this machine sends its capture, and gets each valid edit. Its play is kept beside the preset.");
+                ui.horizontal(|ui| {
+                    let label = ui.label("Port");
+                    ui.add(egui::DragValue::new(&mut self.link.port)).labelled_by(label.id);
+                });
+                if ui.add(theme::primary_button("Start listening")).clicked() {
+                    self.listen();
+                    ui.close();
+                }
+            }
+            Some(url) => {
+                if ui.button(format!("Copy {url}")).clicked() {
+                    ui.ctx().copy_text(url);
+                    ui.close();
+                }
+                if ui.button("Stop listening").clicked() {
+                    self.link.server = None;
+                    self.let_game_go();
+                    ui.close();
+                }
+            }
+        }
+        if ui.add_enabled(self.link.file.is_some(), egui::Button::new("Save capture as…")).clicked()
+        {
+            let start = self.folder_at_hand().join("capture.jsonl");
+            self.pick(
+                "Save the capture as",
+                Want::NewFile,
+                &start,
+                lodscope_core::capture::EXTENSIONS,
+                Purpose::SaveCapture,
+            );
+            ui.close();
+        }
+    }
+}
