@@ -264,8 +264,8 @@ fn excessive_surfaces() -> Vec<(String, &'static str)> {
         "fn surface_color(xz: vec2f, y: f32, n: vec3f) -> vec3f {{ {endless} return vec3f(h); }}"
     );
     let doubling =
-        (1..40).map(|n| format!("fn f{n}(x: f32) -> f32 {{ return f{0}(f{0}(x)); }}\n", n - 1));
-    let doubling = doubling.collect::<String>() + "fn f0(x: f32) -> f32 { return sin(x); }\n";
+        (1..40).map(|n| format!("fn g{n}(x: f32) -> f32 {{ return g{0}(g{0}(x)); }}\n", n - 1));
+    let doubling = doubling.collect::<String>() + "fn g0(x: f32) -> f32 { return sin(x); }\n";
     vec![
         (height_of(&format!("{endless} return h;")), "10,000 turns"),
         (
@@ -278,7 +278,7 @@ fn excessive_surfaces() -> Vec<(String, &'static str)> {
             height_of("var a: array<f32, 10000000>; a[u32(xz.x)] = 1.0; return a[u32(xz.y)];"),
             "128 KiB",
         ),
-        (doubling + &height_of("return f39(xz.x);"), "50,000 expressions"),
+        (doubling + &height_of("return g39(xz.x);"), "50,000 expressions"),
     ]
 }
 

@@ -28,6 +28,10 @@ pub const SHADER_EXPRESSIONS: u64 = 50_000;
 pub const SHADER_VARIABLE_BYTES: u64 = 128 << 10;
 /// Turns of a custom surface's loops for one height or colour.
 pub const SHADER_LOOP_TURNS: u32 = 10_000;
+/// Seconds that a driver may take to compile a custom surface.
+pub const SHADER_COMPILE_SECONDS: u64 = 60;
+/// Seconds that reading a custom surface back may be expected to take.
+pub const SHADER_READ_SECONDS: f64 = 120.0;
 /// Levels of nested values in a `.tres` file.
 pub const TRES_DEPTH: usize = 64;
 /// Samples along one side of a heightmap, or pixels along a colour map.

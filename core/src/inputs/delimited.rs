@@ -74,15 +74,15 @@ impl<'a> Records<'a> {
         self.reader.get_mut().set_limit(limits::ROW_BYTES + 1);
         let outcome = self.reader.read_record(record);
         let written = &text.as_bytes()[start..self.position()];
+        if written.len() as u64 > limits::ROW_BYTES {
+            let limit = units::bytes(limits::ROW_BYTES);
+            let message = format!("the row is longer than the limit of {limit}");
+            return refuse(&message, "give each row a line, and close any quote that opens here");
+        }
         let quotes = || written.iter().filter(|&&byte| byte == b'"').count();
         if record.as_slice().contains('\n') && quotes() % 2 == 1 {
             let message = "a quote opens here and never closes, so it hides the rows after it";
             return refuse(message, "close the quote, or remove it");
-        }
-        if written.len() as u64 > limits::ROW_BYTES {
-            let limit = units::bytes(limits::ROW_BYTES);
-            let message = format!("the row is longer than the limit of {limit}");
-            return refuse(&message, "check that this is the right file, with a line for each row");
         }
         if self.delimiter == b' ' {
             *record = record.iter().filter(|cell| !cell.is_empty()).collect();

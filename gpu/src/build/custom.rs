@@ -2,14 +2,15 @@
 
 mod bounds;
 
-use std::sync::PoisonError;
+use std::sync::{PoisonError, mpsc};
+use std::time::{Duration, Instant};
 
 use glam::DVec2;
-use lodscope_core::Problem;
 use lodscope_core::heightmap::Heightmap;
 use lodscope_core::plan::Square;
 use lodscope_core::scene::Scene;
 use lodscope_core::world::Shader;
+use lodscope_core::{Problem, limits, units};
 use wgpu::naga;
 
 use super::{Builder, Job, Knobs, Passes, SHARED_SOURCES};
@@ -30,24 +31,36 @@ pub(super) fn passes(gpu: &Gpu, shader: &Shader) -> Result<Passes, Problem> {
     if let Some((_, passes)) = last.as_ref().filter(|(text, _)| *text == shader.text) {
         return Ok(passes.clone());
     }
-    let compile = || {
-        let source = check(&shader.text)?;
-        gpu.attempt(|| Passes::new(gpu, &[&source])).map_err(|error| {
-            Problem::error(
-                format!("the surface does not compile for this device: {error}"),
-                "simplify it",
-            )
-        })
-    };
-    let compiled = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
-        let thread = thread.spawn_scoped(scope, compile).map_err(|error| {
-            Problem::error(format!("cannot compile the surface: {error}"), "close other programs")
-        })?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    });
-    let passes = compiled.map_err(|problem| problem.in_file(&shader.path))?;
+    let passes = compile(gpu, &shader.text).map_err(|problem| problem.in_file(&shader.path))?;
     Ok(last.insert((shader.text.clone(), passes)).1.clone())
+}
+
+/// A driver's compiler cannot be stopped, so one that takes too long is left to finish unheard.
+fn compile(gpu: &Gpu, text: &str) -> Result<Passes, Problem> {
+    let refuse = |cause: &dyn std::fmt::Display| {
+        Problem::error(
+            format!("the surface does not compile for this device: {cause}"),
+            "simplify it",
+        )
+    };
+    let (gpu, text, (sender, receiver)) = (gpu.clone(), text.to_owned(), mpsc::channel());
+    let work = move || {
+        let build = |source: String| {
+            gpu.attempt(|| Passes::new(&gpu, &[&source])).map_err(|it| refuse(&it))
+        };
+        drop(sender.send(check(&text).and_then(build)));
+    };
+    std::thread::Builder::new()
+        .stack_size(COMPILER_STACK_BYTES)
+        .spawn(work)
+        .map_err(|it| refuse(&it))?;
+    let seconds = limits::SHADER_COMPILE_SECONDS;
+    receiver.recv_timeout(Duration::from_secs(seconds)).map_err(|error| match error {
+        mpsc::RecvTimeoutError::Timeout => {
+            refuse(&format!("it takes past the limit of {seconds} s"))
+        }
+        mpsc::RecvTimeoutError::Disconnected => refuse(&"the compiler failed"),
+    })?
 }
 
 /// The whole source of the passes, if the user's part is sound. That part comes first, so that
@@ -152,7 +165,7 @@ pub fn read_surface(gpu: &Gpu, scene: &Scene, shader: &Shader) -> Result<Heightm
         Pool::new(gpu, SlotShape { resolution: CELLS as u32 + 1, texels: 2, sites: 0 }, 1);
     let (slot, size) = (pool.take()?, cell_size * CELLS as f64);
     let whole = Square { min: corner, size: size * PIECES_ACROSS as f64 };
-    refuse_endless_loops(gpu, &builder, whole).map_err(|problem| problem.in_file(&shader.path))?;
+    rehearse(gpu, &builder, whole, SIDE * SIDE).map_err(|problem| problem.in_file(&shader.path))?;
     let mut samples = vec![0.0; SIDE * SIDE];
     for piece in 0..PIECES_ACROSS * PIECES_ACROSS {
         let [column, row] =
@@ -179,18 +192,35 @@ pub fn read_surface(gpu: &Gpu, scene: &Scene, shader: &Shader) -> Result<Heightm
     Ok(Heightmap::from_metres(SIDE, SIDE, samples, cell_size))
 }
 
-/// Tries a few heights and colours, where a million that each ran to the limit would take minutes.
-fn refuse_endless_loops(gpu: &Gpu, builder: &Builder, square: Square) -> Result<(), Problem> {
+/// Tries a few heights and colours, where a million of an endless or slow surface would take hours.
+fn rehearse(gpu: &Gpu, builder: &Builder, square: Square, samples: usize) -> Result<(), Problem> {
     const SIDE: u32 = 33;
+    /// The first try may include compiling, and any may be held up by other programs.
+    const TRIES: usize = 4;
     let mut pool = Pool::new(gpu, SlotShape { resolution: SIDE, texels: SIDE, sites: 0 }, 1);
-    let slot = pool.take()?;
-    builder.build(&pool, &[Job::new(slot, square, SIDE)]);
-    let contents = pool.read(slot)?;
-    let spent = contents.colors.iter().zip(&contents.vertices).position(|(color, vertex)| {
-        color[..3] == bounds::SPENT_COLOR || vertex.position.y == bounds::SPENT_HEIGHT
-    });
-    let Some(index) = spent else { return Ok(()) };
-    let texel = DVec2::new(f64::from(index as u32 % SIDE), f64::from(index as u32 / SIDE));
-    let at = square.min + texel * square.size / f64::from(SIDE - 1);
-    Err(bounds::spent_problem(at.x, at.y))
+    let (slot, mut least_seconds) = (pool.take()?, f64::INFINITY);
+    for _ in 0..TRIES {
+        let started = Instant::now();
+        builder.build(&pool, &[Job::new(slot, square, SIDE)]);
+        let contents = pool.read(slot)?;
+        let spent = contents.colors.iter().zip(&contents.vertices).position(|(color, vertex)| {
+            color[..3] == bounds::SPENT_COLOR || vertex.position.y == bounds::SPENT_HEIGHT
+        });
+        if let Some(index) = spent {
+            let texel = DVec2::new(f64::from(index as u32 % SIDE), f64::from(index as u32 / SIDE));
+            let at = square.min + texel * square.size / f64::from(SIDE - 1);
+            return Err(bounds::spent_problem(at.x, at.y));
+        }
+        let tried = contents.colors.len() + contents.vertices.len();
+        let seconds = started.elapsed().as_secs_f64() * samples as f64 / tried as f64;
+        least_seconds = least_seconds.min(seconds);
+        if least_seconds <= limits::SHADER_READ_SECONDS {
+            return Ok(());
+        }
+    }
+    let (needed, limit) = (units::number(least_seconds), limits::SHADER_READ_SECONDS);
+    let message = format!(
+        "reading the surface would take this GPU about {needed} s, past the limit of {limit} s"
+    );
+    Err(Problem::error(message, "do less work for each height, or use a faster GPU"))
 }

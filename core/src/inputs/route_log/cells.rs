@@ -34,7 +34,8 @@ pub(super) fn rejoined(record: &StringRecord, delimiter: u8) -> StringRecord {
 /// The three parts of a vector as engines print it: `(1.0, 2.0, 3.0)` or `X=1.0 Y=2.0 Z=3.0`.
 pub(super) fn vector(cell: &str) -> Option<[&str; 3]> {
     let inner = match cell.split_once(OPENERS) {
-        Some((_, rest)) => rest.strip_suffix(CLOSERS)?,
+        Some(("" | "Vector3" | "Vec3" | "float3" | "V", rest)) => rest.strip_suffix(CLOSERS)?,
+        Some(_) => return None,
         None => cell.contains('=').then_some(cell)?,
     };
     [";", ", ", ",", " "].into_iter().find_map(|separator| {

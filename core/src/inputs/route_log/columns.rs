@@ -228,7 +228,7 @@ impl<'a> Binder<'a> {
                 break;
             }
             let is_spread = name.axis().is_some() && self.names.len() > self.first_row.len();
-            if self.holds_vector(index) && !is_spread && !cells::is_vector(name.written) {
+            if self.holds_vector(index) && !is_spread && !name.is_only_a_unit() {
                 let axes = [0, 1, 2].map(|part| Some((index, Some(part))));
                 groups.push(Group { stem: name.stem(), axes });
             } else if let Some((stem, axis)) = name.axis() {

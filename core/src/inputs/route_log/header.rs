@@ -56,7 +56,8 @@ impl Header {
                         below.into_iter().find(|row| !is_blank(row)).unwrap_or_default();
                     let is_over_numbers = first_row.iter().any(cells::is_number);
                     let first_row = cells::rejoined(&first_row, delimiter);
-                    if delimiter == b' ' && !is_over_numbers {
+                    let is_row = || cells::rejoined(&cells, delimiter).iter().any(cells::is_vector);
+                    if delimiter == b' ' && !is_over_numbers || is_row() {
                         continue;
                     }
                     let names: Vec<Name> = cells.iter().map(Name::new).collect();
@@ -124,11 +125,7 @@ impl Table {
                 // A title may have a few numbers among its words.
                 let is_prose = delimiter == b' ' && 2 * numbers <= row.len();
                 let is_row = numbers >= 2 && !is_prose || row.iter().any(cells::is_vector);
-                let is_whole = !row.iter().any(|cell| {
-                    cells::vector(trimmed(cell)).is_some()
-                        && trimmed(cell).starts_with(|first: char| first.is_ascii_digit())
-                });
-                (is_row && is_whole && !is_blank(&row)).then_some((delimiter, row))
+                (is_row && !is_blank(&row)).then_some((delimiter, row))
             })?;
             let above =
                 lines[..at].iter().rev().map(|&(start, line)| (start, split(line, delimiter)));
@@ -137,6 +134,19 @@ impl Table {
             let (start, names) = header
                 .filter(|(_, names)| names.len() >= first_row.len())
                 .unwrap_or((end, StringRecord::new()));
+            // A first row with a bad cell must be refused, not taken for names.
+            if names.len() == first_row.len()
+                && names.iter().any(cells::is_number)
+                && !is_blank(&names)
+            {
+                return Some(Self {
+                    delimiter,
+                    start,
+                    end: start,
+                    names: StringRecord::new(),
+                    first_row,
+                });
+            }
             Some(Self { delimiter, start, end, names, first_row })
         })
     }

@@ -90,6 +90,11 @@ impl<'a> Name<'a> {
         last.or_else(|| axes().find_map(|(axis, index)| Some((stem.strip_prefix(axis)?, index))))
     }
 
+    /// Whether it belongs to a row of units under the header.
+    pub fn is_only_a_unit(&self) -> bool {
+        self.letters.is_empty() || LengthUnit::spelled(&self.letters).is_some()
+    }
+
     pub fn length_unit(&self) -> Option<LengthUnit> {
         LengthUnit::spelled(&self.bracketed).or(self.suffix)
     }

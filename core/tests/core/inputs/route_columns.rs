@@ -120,6 +120,8 @@ fn doubts_are_asked_by_name_and_the_answer_settles_them() {
     refused(read_with(&text, &columns("x=east")), &["no header has a column named `east`"]);
     refused(read_with(&text, &columns("hight=y")), &["no field `hight`"]);
     refused(read_with(ROWS, &columns("x=1,z=9")), &["needs 9 columns"]);
+    refused(read_with("NaN,1\n2,3\n", &columns("x,z")), &[":1:", "`x` is `NaN`"]);
+    refused(read("time,position\ns,m\n0,(1, 2, 3)\n"), &["no header"]);
     refused(read("PosX,PosY\n1,2\n"), &["no `z` column", "z=PosY"]);
 }
 

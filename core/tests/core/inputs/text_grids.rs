@@ -41,6 +41,7 @@ fn points_that_are_no_grid_are_refused_by_cause() {
     refused(load("map.xyz", XYZ.replace("104", "104.9")), &["not on a regular grid"]);
     refused(load("map.xyz", XYZ.replace("102 200 5", "102 200")), &[":5:", "not three numbers"]);
     refused(load("map.xyz", format!("{XYZ}100 200 9\n")), &[":7:", "two heights"]);
+    refused(load("map.xyz", XYZ.replace("100 202", "n/a 202")), &[":1:", "not three numbers"]);
     refused(load("map.xyz", "0 0 1\n1 1 2\n50 50 3\n"), &["scattered"]);
     refused(load("map.xyz", "east north up\n"), &["three numbers"]);
 }

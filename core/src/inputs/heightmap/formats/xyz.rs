@@ -73,8 +73,14 @@ impl<'a> Points<'a> {
                 cells.len() >= 3 && cells.iter().take(2).all(is_number)
             };
             let Some(delimiter) = DELIMITERS.iter().copied().find(is_point) else { continue };
-            let names = at.checked_sub(1).map(|above| split(lines[above].1, delimiter));
-            let columns = names.and_then(|names| named_columns(&names)).unwrap_or([0, 1, 2]);
+            let (above, names) = match at.checked_sub(1).map(|above| lines[above]) {
+                Some((above, line)) => (above, split(line, delimiter)),
+                None => (start, StringRecord::new()),
+            };
+            // A first point with a bad cell must be refused, not taken for a title.
+            let is_bad_point = names.iter().filter(|cell| is_number(cell)).count() >= 2;
+            let start = if is_bad_point { above } else { start };
+            let columns = named_columns(&names).unwrap_or([0, 1, 2]);
             return Ok(Self { text, start, delimiter, columns });
         }
         let fix = "write `x y height` on each line, with spaces, commas, semicolons or tabs";

@@ -118,6 +118,7 @@ impl Evidence<'_> {
             .flat_map(|sample| (1..=4).map(move |channels| self.layout(sample, channels)))
             .filter(|&layout| self.probe.len() >= FEWEST_BYTES && self.allows(layout))
             .filter(|&layout| !layout.splits_pixels(self.probe) && !self.splits_integers(layout))
+            .filter(|&layout| self.has_right_sign(layout))
             .collect();
         layouts.sort_by_key(|layout| layout.pixel_bytes());
         let among = |is_eligible: &dyn Fn(Layout) -> bool| {
@@ -135,6 +136,18 @@ impl Evidence<'_> {
         among(&|layout| layout.is_grey(self.probe))
             .or_else(|| among(&|layout| layout.channels == 1))
             .or_else(|| among(&|layout| self.size_in(layout).is_some()))
+    }
+
+    /// Integers are signed if that spares them cliffs where they wrap round.
+    fn has_right_sign(&self, layout: Layout) -> bool {
+        let [unsigned, signed] = match layout.sample {
+            _ if self.options.raw_type.is_some() => return true,
+            U16 | I16 => [U16, I16],
+            U32 | I32 => [U32, I32],
+            _ => return true,
+        };
+        let roughness = |sample| Layout { sample, ..layout }.roughness(self.probe, 1);
+        (roughness(unsigned) > CLEARLY_SMOOTHER * roughness(signed)) == (layout.sample == signed)
     }
 
     /// Small 32-bit integers look like channels of which the last is zero.
@@ -172,11 +185,7 @@ impl Evidence<'_> {
 
     /// Heights below sea level come out at the top of an unsigned range.
     pub fn wrong_sign(&self, layout: Layout) -> Option<Problem> {
-        let signed = Layout { sample: I16, ..layout };
-        let is_signed = layout.sample == U16
-            && self.options.raw_type.is_none()
-            && layout.roughness(self.probe, 1) > CLEARLY_SMOOTHER * signed.roughness(self.probe, 1);
-        is_signed.then(|| {
+        (layout.sample == U16 && !self.has_right_sign(layout)).then(|| {
             let message = "the samples look signed: they wrap from 0 to 65,535, which makes cliffs";
             Problem::note(message, "set `raw_type = \"i16\"` to read them as metres")
         })
