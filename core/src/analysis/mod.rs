@@ -1,5 +1,6 @@
 //! What a recording adds up to: measures, findings, explanations, and searches for better presets.
 
+pub mod diff;
 pub mod explain;
 pub mod measure;
 pub mod report;

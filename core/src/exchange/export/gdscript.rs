@@ -1,6 +1,6 @@
 //! The GDScript of a Godot export. No script depends on the preset, so no user's text is in one.
 
-use super::help_comment;
+use super::{help_comment, joined};
 use crate::Document;
 use crate::exchange::names::{GODOT_UNSET, Property, Resource};
 use crate::preset::Preset;
@@ -22,6 +22,8 @@ impl Engine {
     }
 }
 
+/// The most that gdlint allows.
+const LINE_WIDTH: usize = 100;
 const IS_VALID: &str = "\n\nfunc is_valid() -> bool:\n\treturn enabled and fade_alpha >= 0.0\n";
 
 /// The script that gives a resource its properties. Its defaults are a preset's.
@@ -53,7 +55,13 @@ pub(super) fn resource_script(resource: Resource, engine: Engine) -> String {
             Kind::List(..) => (engine.int_array(), format!("{}([{default}])", engine.int_array())),
             _ => ("String", default),
         };
-        script += &format!("{export} var {name}: {type_name} = {default}\n");
+        let variable = format!("var {name}: {type_name} = {default}");
+        script += &match engine {
+            _ if export.len() + variable.len() < LINE_WIDTH => format!("{export} {variable}\n"),
+            Engine::Four => format!("{export}\n{variable}\n"),
+            // Godot 3 needs both on one line.
+            Engine::Three => format!("# gdlint:ignore = max-line-length\n{export} {variable}\n"),
+        };
     }
     if resource == Resource::Occlusion {
         script += IS_VALID;
@@ -61,11 +69,28 @@ pub(super) fn resource_script(resource: Resource, engine: Engine) -> String {
     signed(&script)
 }
 
-/// The node that reloads the policies and records routes.
+/// The node that links a game to lodscope. Most of it is text that both engines read.
 pub(super) fn link_script(engine: Engine) -> String {
     let three = include_str!("runtime/link_godot3.gd");
     let four = include_str!("runtime/link_godot4.gd");
-    signed(&engine.pick(three, four).replace("\r\n", "\n"))
+    let shared = include_str!("runtime/link_shared.gd");
+    let (mut renamed, mut optional) = (String::new(), String::new());
+    for Property { name, path, key, .. } in Resource::ALL.into_iter().flat_map(Resource::properties)
+    {
+        if name != key.name {
+            renamed += &format!("\t\"{path}\": \"{name}\",\n");
+        }
+        if key.optional {
+            optional += &format!("\t\"{path}\",\n");
+        }
+    }
+    let names = format!(
+        "# The settings whose property has another name than their key.\n\
+        const RENAMED: Dictionary = {{\n{renamed}}}\n\
+        # The settings that a pushed preset leaves out when they are unset.\n\
+        const OPTIONAL: Array = [\n{optional}]"
+    );
+    signed(&joined(&[engine.pick(three, four), shared], "\n\n").replace("# NAMES", &names))
 }
 
 /// A value as GDScript and `.tres` files spell it. A list is only its items.
