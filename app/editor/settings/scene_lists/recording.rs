@@ -207,7 +207,9 @@ impl Outline {
         if let Some((low, high)) = heights().reduce(f64::min).zip(heights().reduce(f64::max)) {
             facts += &format!(", at heights of {} to {} m", number(low), number(high));
         }
-        Self { points, taken: log.columns, facts, notes: log.notes }
+        // The menus say how the columns were taken.
+        let notes = log.notes.into_iter().filter(|note| note.key.as_deref() != Some("columns"));
+        Self { points, taken: log.columns, facts, notes: notes.collect() }
     }
 }
 

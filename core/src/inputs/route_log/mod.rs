@@ -138,5 +138,6 @@ fn guesses(header: &Header, options: &LogOptions) -> Option<Problem> {
             "to take others, use `--columns`, and for a log from Unity or Unreal `--axes`; a scene's route has the same keys"
         }
     };
-    (!taken.is_empty()).then(|| Problem::note(format!("took {}", taken.join(", ")), fix))
+    (!taken.is_empty())
+        .then(|| Problem::note(format!("took {}", taken.join(", ")), fix).at_key("columns"))
 }
