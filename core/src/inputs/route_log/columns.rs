@@ -364,7 +364,8 @@ impl<'a> Binder<'a> {
     /// The problem with a line that names one level axis, and not `absent`.
     fn half_a_position(&self, absent: Field) -> Option<Problem> {
         let groups = self.groups();
-        let flat = groups.iter().find(|group| group.axes[0].is_some() && group.axes[1].is_some());
+        let flat = groups.iter().find(|group| matches!(group.axes, [Some(_), Some(_), None]));
+        let absent = if flat.is_some() { Field::level(self.options)[1] } else { absent };
         let second = match flat.and_then(|group| group.axes[1]) {
             Some((index, _)) => Some(self.names[index].written),
             None => self.columns.get(Field::Y).map(|column| column.name.as_str()),
