@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use game::{FPS, Game};
 use lodscope::live::{Event, Options, Server};
+use lodscope_core::capture::Capture;
 use lodscope_core::export::{self, ExportFormat};
 use lodscope_core::preset::Preset;
 
@@ -77,11 +78,19 @@ fn intake(folder: &Path) -> Outcome {
     let start = Instant::now();
     let sender =
         std::thread::spawn(move || hour.lines().try_for_each(|line| socket.send(line.into())));
-    let mut taken = 0;
-    while taken < lines {
+    // The editor keeps a capture of its own, beside the one that the server checks lines with.
+    let mut capture: Option<Capture> = None;
+    while capture.as_ref().is_none_or(|capture| capture.frames() as usize + 1 < lines) {
         for event in server.poll() {
             match event {
-                Event::Lines(text) => taken += text.lines().count(),
+                Event::Lines(text) => {
+                    for line in text.lines() {
+                        match &mut capture {
+                            Some(capture) => capture.push_line(line)?,
+                            None => capture = Some(Capture::from_header(line)?),
+                        }
+                    }
+                }
                 Event::Dropped(problem) | Event::Refused(problem) => return Err(problem.into()),
                 _ => {}
             }

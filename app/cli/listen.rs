@@ -110,7 +110,11 @@ impl Log {
     }
 
     fn sum_up(&self) -> Outcome {
-        let frames = units::counted(self.lines.saturating_sub(1), "frame");
+        if self.lines < 2 {
+            output::say("it sent no frame, so no capture is kept");
+            return Ok(());
+        }
+        let frames = units::counted(self.lines - 1, "frame");
         Ok(output::print(format_args!("{}: {frames}", self.file.display()))?)
     }
 }

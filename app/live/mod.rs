@@ -58,7 +58,7 @@ impl Options {
 /// A game gives `Connected`, any number of `Lines`, and then `Left` or `Dropped`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
-    /// A game sent its header, and is recorded in a new file.
+    /// A game sent its header, and is recorded in a new file. That is deleted if no frame follows.
     Connected { file: PathBuf },
     /// Whole, valid lines that are in the file, each with its `\n`. The first is the header.
     Lines(String),

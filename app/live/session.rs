@@ -4,8 +4,8 @@ use std::io::ErrorKind;
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
+use lodscope_core::capture::{Capture, LINE_BYTES};
 use lodscope_core::{Problem, Severity, units};
-use serde_json::{Map, Value};
 use tungstenite::error::ProtocolError;
 use tungstenite::protocol::CloseFrame;
 use tungstenite::protocol::frame::coding::CloseCode;
@@ -16,7 +16,7 @@ use super::seat::Seated;
 use super::{Event, Shared, handshake, locked};
 
 /// The longest line of a capture, with its line end.
-pub(super) const MESSAGE_BYTES: usize = (16 << 20) + 2;
+pub(super) const MESSAGE_BYTES: usize = LINE_BYTES + 2;
 /// How long a client may take over its request, and then over its header. After that it may be
 /// silent for ever, as a game at a breakpoint is.
 pub(super) const PATIENCE: Duration = Duration::from_secs(5);
@@ -39,7 +39,8 @@ struct Session<'a> {
 /// A client that has sent its header.
 struct Game<'a> {
     file: CaptureFile,
-    lines: usize,
+    /// Only what this takes in is written, so the file can always be read.
+    capture: Capture,
     seat: Seated<'a>,
 }
 
@@ -53,10 +54,14 @@ pub(super) fn serve(stream: TcpStream, shared: &Shared) {
         Session { shared, socket, sent_revision: 0, last_heard: Instant::now(), game: None };
     let ending = session.run();
     let ending = session.write_lines().and(ending);
+    if let Some(game) = session.game.as_ref().filter(|game| game.capture.frames() == 0) {
+        // It is no capture, and a game whose first frame is broken would leave one with every retry.
+        _ = std::fs::remove_file(game.file.path());
+    }
     session.say_goodbye(ending.as_ref().err());
     shared.inbox.post(match (&session.game, ending) {
         (Some(_), Ok(())) => Event::Left,
-        (Some(game), Err(problem)) => Event::Dropped(problem.in_file(game.file.path())),
+        (Some(_), Err(problem)) => Event::Dropped(problem),
         (None, Err(problem)) => Event::Refused(problem),
         (None, Ok(())) => {
             Event::Refused(Problem::warning("a client left before it sent a header", USE_A_CLIENT))
@@ -117,22 +122,21 @@ impl Session<'_> {
     }
 
     fn take_line(&mut self, line: &str) -> Result<(), Problem> {
-        let number = self.game.as_ref().map_or(1, |game| game.lines + 1);
-        serde_json::from_str::<Map<String, Value>>(line).map_err(|error| {
-            dropped(format!("its line {number} is not a JSON object: {error}"), USE_A_CLIENT)
-        })?;
         let game = match &mut self.game {
-            Some(game) => game,
+            Some(game) => {
+                game.capture.push_line(line).map_err(broken_line)?;
+                game
+            }
             None => {
-                let shared = self.shared;
+                let (shared, capture) =
+                    (self.shared, Capture::from_header(line).map_err(broken_line)?);
                 let seat = shared.seat.take(|| shared.is_stopping()).ok_or_else(another_game)?;
                 let file = CaptureFile::create(&shared.file)?;
                 shared.inbox.post(Event::Connected { file: file.path().to_owned() });
-                self.game.insert(Game { file, lines: 0, seat })
+                self.game.insert(Game { file, capture, seat })
             }
         };
         game.file.add(line);
-        game.lines = number;
         Ok(())
     }
 
@@ -178,6 +182,10 @@ fn fault_behind(error: Error) -> Option<Problem> {
 
 fn dropped(cause: impl std::fmt::Display, fix: &str) -> Problem {
     Problem::warning(format!("dropped a client: {cause}"), fix)
+}
+
+fn broken_line(problem: Problem) -> Problem {
+    dropped(format!("in its line {}, {}", problem.line.unwrap_or(1), problem.message), &problem.fix)
 }
 
 fn not_text() -> Problem {

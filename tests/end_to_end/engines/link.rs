@@ -15,6 +15,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
+use lodscope_core::capture::Capture;
 use serde_json::Value;
 
 use super::relay::Relay;
@@ -187,8 +188,10 @@ pub fn check_file(start: impl FnOnce(&Sandbox, &str) -> Game) {
     assert_eq!(game.quit(&sandbox), true_frames(&sandbox, "own.jsonl").len());
 }
 
-/// The frames of a capture.
+/// The frames of a capture, once lodscope is seen to understand all of it.
 pub fn frames(sandbox: &Sandbox, file: &str) -> Vec<Value> {
+    let capture = Capture::read(&sandbox.path(file), &Default::default()).unwrap();
+    assert_eq!(capture.problems(), []);
     let text = sandbox.read(file);
     let mut lines = text.lines().map(|line| line.parse::<Value>().expect(line));
     assert_eq!(lines.next().unwrap()["lodscope_capture"], 1);

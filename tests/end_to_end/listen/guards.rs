@@ -66,6 +66,8 @@ fn a_game_that_sends_something_broken_is_dropped_and_its_capture_so_far_is_kept(
         (Message::text("garbage"), "line 3"),
         (Message::text("[1, 2]"), "line 3"),
         (Message::text(&FRAME[..30]), "line 3"),
+        (Message::text("{\"focus\":[1e30,0,0]}"), "`focus` has"),
+        (Message::text(HEADER), "a second capture"),
         (Message::binary(vec![b'{', 0xff, 0xfe, b'}']), "not UTF-8"),
         (Message::text(oversized), "limit of 16"),
     ] {
@@ -80,6 +82,22 @@ fn a_game_that_sends_something_broken_is_dropped_and_its_capture_so_far_is_kept(
         wait_for_file(&sandbox, "play-2.jsonl", &format!("{HEADER}{FRAME}"));
         assert_eq!(sandbox.read("play.jsonl"), format!("{HEADER}{FRAME}"));
     }
+}
+
+#[test]
+fn a_client_that_gives_no_valid_frame_leaves_no_file() {
+    let sandbox = Sandbox::new();
+    let lodscope = Listening::start(&sandbox, "");
+    for (message, cause) in [
+        (FRAME.to_owned(), "not a capture's header"),
+        (HEADER.replace('1', "2"), "format 2"),
+        (format!("{HEADER}{{}}"), "no capture is kept"),
+    ] {
+        let mut client = try_connect(&lodscope.url, None).unwrap();
+        client.send(message.into()).unwrap();
+        lodscope.wait_until_it_says(cause);
+    }
+    assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);
 }
 
 #[test]
