@@ -15,7 +15,6 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
-use lodscope_core::capture::Capture;
 use serde_json::Value;
 
 use super::relay::Relay;
@@ -190,12 +189,17 @@ pub fn check_file(start: impl FnOnce(&Sandbox, &str) -> Game) {
 
 /// The frames of a capture, once lodscope is seen to understand all of it.
 pub fn frames(sandbox: &Sandbox, file: &str) -> Vec<Value> {
-    let capture = Capture::read(&sandbox.path(file), &Default::default()).unwrap();
-    assert_eq!(capture.problems(), []);
+    let analysis = sandbox.run(&format!("analyze {file} --json"));
+    for complaint in ["error", "warning", "ignored"] {
+        assert!(!analysis.stderr.contains(&format!("{complaint}:")), "{}", analysis.stderr);
+    }
     let text = sandbox.read(file);
     let mut lines = text.lines().map(|line| line.parse::<Value>().expect(line));
     assert_eq!(lines.next().unwrap()["lodscope_capture"], 1);
-    lines.collect()
+    let frames: Vec<Value> = lines.collect();
+    let played: u64 = frames.iter().map(|frame| 1 + frame["dropped"].as_u64().unwrap_or(0)).sum();
+    assert_eq!(analysis.json()["frames"], played);
+    frames
 }
 
 /// The frames of the game's capture, once each is seen to hold what the game had then.
