@@ -187,12 +187,19 @@ pub fn check_file(start: impl FnOnce(&Sandbox, &str) -> Game) {
     assert_eq!(game.quit(&sandbox), true_frames(&sandbox, "own.jsonl").len());
 }
 
-/// The frames of a capture.
+/// The frames of a capture, once lodscope is seen to understand all of it.
 pub fn frames(sandbox: &Sandbox, file: &str) -> Vec<Value> {
+    let analysis = sandbox.run(&format!("analyze {file} --json"));
+    for complaint in ["error", "warning", "ignored"] {
+        assert!(!analysis.stderr.contains(&format!("{complaint}:")), "{}", analysis.stderr);
+    }
     let text = sandbox.read(file);
     let mut lines = text.lines().map(|line| line.parse::<Value>().expect(line));
     assert_eq!(lines.next().unwrap()["lodscope_capture"], 1);
-    lines.collect()
+    let frames: Vec<Value> = lines.collect();
+    let played: u64 = frames.iter().map(|frame| 1 + frame["dropped"].as_u64().unwrap_or(0)).sum();
+    assert_eq!(analysis.json()["frames"], played);
+    frames
 }
 
 /// The frames of the game's capture, once each is seen to hold what the game had then.
