@@ -26,6 +26,9 @@ pub const PRESETS: &[File] = &[
     embed!("rings-performance.toml"),
     embed!("rings-balanced.toml"),
     embed!("rings-high.toml"),
+    embed!("workers.toml"),
+    embed!("tiles-renderer.toml"),
+    embed!("cdlod.toml"),
     embed!("broken-on-purpose.toml"),
 ];
 

@@ -24,6 +24,28 @@ fn each_tier_meets_its_targets_costs_more_and_errs_less_than_the_last() {
 }
 
 #[test]
+fn the_presets_of_other_streamers_leave_no_hole_or_crack_on_the_demo() {
+    let sandbox = with_built_ins();
+    for preset in ["tiles-renderer", "cdlod"] {
+        sandbox.run(&format!("simulate lod/{preset}.toml --fail-on hole,crack")).succeeds();
+    }
+}
+
+#[test]
+fn two_workers_fall_behind_on_the_glide_and_the_suggested_number_keeps_up() {
+    const PRESET: &str = "lod/workers.toml";
+    let sandbox = with_built_ins();
+    sandbox.run(&format!("simulate {PRESET}")).succeeds();
+    let glide = format!("simulate {PRESET} --route glide --json");
+    let run = sandbox.run(&glide).exits(1).json();
+    let cure = &run["findings"][0]["cure"];
+    assert_eq!(cure["key"], "build.workers");
+    let more = format!("workers = {}", cure["value"]);
+    sandbox.write(PRESET, sandbox.read(PRESET).replace("workers = 2", &more));
+    sandbox.run(&glide).succeeds();
+}
+
+#[test]
 fn following_the_first_finding_each_time_leads_to_a_clean_export() {
     const PRESET: &str = "lod/broken-on-purpose.toml";
     let sandbox = with_built_ins();
