@@ -1,0 +1,110 @@
+"""Checks analyze, diff and fit on logs of other streamers: captures.py BINARY FOLDER
+
+FOLDER holds captures/, in which each folder has a capture, its scene and the preset that
+describes its streamer. Times are printed, and not judged.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+EXACT: list[str] = ["game-teleport", "rules-show-release", "rules-workers", "tiles-settled"]
+CLOSE: str = "tiles-slow-network"
+LEAKING: str = "game-leak"
+LEAST_AGREEMENT: float = 0.99
+HOLE_FRAMES: dict[str, int] = {"game-teleport": 23}
+
+
+class Fault(Exception):
+    pass
+
+
+def require(holds: bool, complaint: str) -> None:
+    if not holds:
+        raise Fault(complaint)
+
+
+def answer(
+    binary: str, command: str, case: Path, *arguments: str | Path, status: int = 0
+) -> dict[str, Any]:
+    capture = next(case.glob("capture.jsonl*"))
+    line = [binary, command, capture, *arguments, "--scene", case / "scene.toml", "--json"]
+    ran = subprocess.run(line, capture_output=True, text=True, timeout=1800, check=False)
+    require(ran.returncode == status, f"{command} exits {ran.returncode}: {ran.stdout}{ran.stderr}")
+    found: dict[str, Any] = json.loads(ran.stdout)
+    return found
+
+
+def require_close(diff: dict[str, Any]) -> None:
+    require(diff["agreement"] >= LEAST_AGREEMENT, f"the agreement is {diff['agreement']}")
+
+
+def check_analyze(binary: str, case: Path) -> None:
+    summary = answer(binary, "analyze", case)
+    messages: dict[str, str] = {it["kind"]: it["message"] for it in summary["findings"]}
+    if case.name == LEAKING:
+        require("leak" in messages, "there is no leak")
+        require("the swap on frame" in messages["leak"], f"no swap is named: {messages['leak']}")
+    else:
+        for kind in ("leak", "overlap"):
+            require(kind not in messages, f"{kind}: {messages.get(kind)}")
+    if case.name in HOLE_FRAMES:
+        holes = summary["hole_frames"]
+        require(holes == HOLE_FRAMES[case.name], f"there are {holes} hole frames")
+
+
+def check_diff(binary: str, case: Path) -> None:
+    is_exact = case.name in EXACT
+    diff = answer(binary, "diff", case, case / "preset.toml", status=0 if is_exact else 1)
+    require(
+        (diff["equal_frames"] == diff["frames"]) == is_exact,
+        f"{diff['equal_frames']} of {diff['frames']} frames are equal",
+    )
+    if case.name != LEAKING:
+        require_close(diff)
+
+
+def check_fit(binary: str, case: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        preset = Path(scratch) / "fitted.toml"
+        fit = answer(binary, "fit", case, "-o", preset)
+        require_close(fit)
+        status = 0 if fit["first_difference"] is None else 1
+        saved = answer(binary, "diff", case, preset, status=status)
+        require(saved["agreement"] == fit["agreement"], "the saved preset is not the fitted one")
+
+
+def passes(label: str, check: Callable[[], None]) -> bool:
+    start = time.monotonic()
+    try:
+        check()
+    except Fault as fault:
+        print(f"FAIL {label}: {fault}", flush=True)
+        return False
+    print(f"ok   {label} ({time.monotonic() - start:.1f} s)", flush=True)
+    return True
+
+
+def main(binary: str, folder: Path) -> int:
+    healthy = [*EXACT, CLOSE]
+    checks = [
+        ("analyze", check_analyze, [*healthy, LEAKING]),
+        ("diff", check_diff, [*healthy, LEAKING]),
+        ("fit", check_fit, healthy),
+    ]
+    results = [
+        passes(f"{command} {name}", partial(check, binary, folder / "captures" / name))
+        for command, check, names in checks
+        for name in names
+    ]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], Path(sys.argv[2])))
