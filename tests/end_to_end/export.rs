@@ -1,7 +1,7 @@
 //! `lodscope export` and `lodscope import`
 
 use crate::sandbox::Sandbox;
-use crate::window::{Window, project};
+use crate::window::{PRESET, SCENE, Window, project};
 
 fn with_preset(text: &str) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -238,4 +238,13 @@ fn the_dialog_warns_before_it_replaces_what_is_not_this_presets_export() {
     project.write("lod/mine.toml", "[package]");
     window.enter("Destination", "mine.toml");
     assert!(window.shows("This will be replaced"));
+}
+
+#[test]
+fn the_dialog_names_the_targets_that_are_missed() {
+    let targets = "[targets]\nmax_triangles = 1000\nmax_rebuilds = 999\n";
+    let (mut window, _project) = Window::with(&format!("{PRESET}{targets}"), SCENE);
+    window.click("Export…");
+    assert!(window.shows("misses its targets") && window.shows("against a limit of 1,000"));
+    assert!(!window.shows("against a limit of 999"));
 }

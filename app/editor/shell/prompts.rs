@@ -92,6 +92,9 @@ impl Editor {
                 _ => return,
             },
             Prompt::Export(dialog) => {
+                let run = self.run().filter(|run| run.preset == *self.workspace.preset.value());
+                let report = run.and_then(|run| run.report.as_ref());
+                dialog.targets = report.map(|report| report.targets.clone()).unwrap_or_default();
                 match dialog.ui(ctx, &self.workspace.preset, &mut self.preferences) {
                     Some(Outcome::Browse(want, start)) => {
                         self.prompts.push(prompt);

@@ -132,7 +132,7 @@ impl BodyPass {
                 alpha,
             );
             let color = |surface: usize| if body.shader_surfaces[surface] { SHADER } else { plain };
-            let turn = DMat3::from_quat(body.rotation);
+            let turn = DMat3::from_quat(body.rotation) * body.scale;
             if let Some(mesh) = body.mesh() {
                 let geometry = self.geometry_of(gpu, mesh)?;
                 listed.extend(mesh.surfaces.iter().enumerate().map(|(index, surface)| {

@@ -309,6 +309,7 @@ impl Search<'_> {
             let (mut track, mut rig) = (course.track.clone(), course.world.scene().camera);
             rig.pitch_degrees = degrees(steps);
             track.follow(&rig);
+            track.keep_clear(&rig, &course.world.terrain);
             self.is_clear(
                 &self.recording.preset,
                 &Course::new(course.world.clone(), track, &self.progress)?,

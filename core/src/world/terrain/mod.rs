@@ -151,15 +151,16 @@ impl Terrain {
         let steepest =
             self.metres_per_unit * self.field().map_or(Procedural::MAX_SLOPE, Field::max_slope);
         let run_m = from.xz().distance(to.xz());
-        // Clearance cannot shrink faster than this, so a step of clearance / closing is safe.
-        let closing = (steepest * run_m + from.y - to.y).max(f64::MIN_POSITIVE);
         let shortest_m = self
             .cell_size()
             .map_or(SHORTEST_STEP_M, |cell| SHORTEST_STEP_M.min(cell.min_element() / 2.0));
         let shortest = (shortest_m / run_m).max(1.0 / MOST_STEPS);
         let (mut clear, mut room) = (0.0, clearance(0.0));
         while room >= 0.0 && clear < 1.0 {
-            let mut next = (clear + (room / closing).max(shortest)).min(1.0);
+            let (end, sloping_m) = self.stretch_from(clear, from.xz(), to.xz());
+            // Clearance cannot shrink faster than this, so a step of clearance / closing is safe.
+            let closing = (steepest * sloping_m + from.y - to.y).max(f64::MIN_POSITIVE);
+            let mut next = (clear + (room / closing).min(end - clear).max(shortest)).min(1.0);
             room = clearance(next);
             if room < 0.0 {
                 for _ in 0..24 {
@@ -171,6 +172,18 @@ impl Terrain {
             clear = next;
         }
         None
+    }
+
+    /// Where a segment next crosses a line of the extent, and its whole run along the axes that
+    /// matter until then. Past the extent, heights do not change along the axis that leads away.
+    fn stretch_from(&self, along: f64, from: DVec2, to: DVec2) -> (f64, f64) {
+        let Some(Extent { min, max }) = self.extent() else { return (f64::MAX, from.distance(to)) };
+        let run = to - from;
+        let crossings = [min, max].map(|corner| ((corner - from) / run).to_array());
+        let ahead = crossings.into_iter().flatten().filter(|&crossing| crossing > along);
+        let end = ahead.fold(f64::MAX, f64::min);
+        let middle = from + run * along.midpoint(end.min(1.0));
+        (end, DVec2::select(middle.cmpge(min) & middle.cmple(max), run, DVec2::ZERO).length())
     }
 }
 
