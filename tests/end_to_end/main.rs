@@ -9,11 +9,13 @@ mod init;
 mod limits;
 mod listen;
 mod presets;
+mod profiler;
 mod render;
 mod sandbox;
 #[cfg(unix)]
 mod save_faults;
 mod simulate;
+mod split_rules;
 mod tabs;
 mod terrain;
 mod timeline;

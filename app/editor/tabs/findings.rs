@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Align, Button, Layout, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
-use lodscope_core::analysis::report::{Cure, File, Finding, Report};
+use eframe::egui::{Align, Button, Id, Layout, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
+use lodscope_core::analysis::report::{Cure, File, Finding, FindingKind, Report};
 use lodscope_core::settings::show_value;
 use lodscope_core::units;
 
 use super::note_ui;
 use crate::editor::navigation::{jump, visit};
-use crate::editor::state::{Action, Model, Shown, ViewState};
+use crate::editor::state::{Action, Model, Shown, Tab, ViewState};
 use crate::editor::widgets::theme::{self, finding_colour};
 
 const FINDINGS_A_PAGE: usize = 30;
@@ -39,9 +39,7 @@ impl FindingsTab {
             ui.disable();
         }
         ScrollArea::vertical().id_salt("findings").auto_shrink(false).show(ui, |ui| {
-            if report.findings.iter().all(|finding| finding.kind.is_note()) {
-                note_ui(ui, theme::GOOD, "Nothing goes wrong on this route.");
-            }
+            verdict_ui(ui, report);
             targets_ui(ui, report, view);
             if !report.findings.is_empty() {
                 theme::section_ui(ui, "FINDINGS, WORST FIRST");
@@ -60,6 +58,36 @@ impl FindingsTab {
             for warning in report.warnings.iter().take(listed) {
                 theme::problem_ui(ui, warning);
             }
+        });
+    }
+}
+
+/// What the findings leave out, and all-clear only where nothing was found or missed.
+fn verdict_ui(ui: &mut Ui, report: &Report) {
+    let unknown = report.summary.unknown;
+    let unjudged = [
+        (unknown.waits, "waits"),
+        (unknown.errors, "cracks and pixel error"),
+        (unknown.hiding, "occlusion"),
+    ];
+    let unjudged: Vec<&str> = unjudged.into_iter().filter(|it| it.0).map(|it| it.1).collect();
+    if report.missed_targets.is_empty() && report.findings.iter().all(|it| it.kind.is_note()) {
+        note_ui(
+            ui,
+            theme::GOOD,
+            match unjudged.is_empty() && report.notes.is_empty() {
+                true => "Nothing goes wrong on this route.",
+                false => "Nothing goes wrong in what could be judged.",
+            },
+        );
+    }
+    if !unjudged.is_empty() {
+        note_ui(ui, theme::MUTED, &format!("Unknown from this capture: {}.", unjudged.join("; ")));
+    }
+    for note in &report.notes {
+        theme::card().show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            theme::problem_ui(ui, note);
         });
     }
 }
@@ -144,6 +172,14 @@ fn finding_ui(
                 if ui.button("Go to worst").clicked() {
                     goal = Some(finding.worst_episode);
                 }
+                let is_late = matches!(finding.kind, FindingKind::Hole | FindingKind::Starvation);
+                if is_late && episodes[current.unwrap_or(finding.worst_episode)].mesh.is_some() {
+                    let button =
+                        ui.button("Its wait").on_hover_text("Show the late piece in the Queue tab");
+                    if button.clicked() {
+                        (goal, view.tab) = (current.or(Some(finding.worst_episode)), Tab::Queue);
+                    }
+                }
                 if episodes.len() == 1 {
                     return;
                 }
@@ -159,12 +195,12 @@ fn finding_ui(
                     }
                 }
                 ui.weak(match current {
-                    Some(index) => format!("episode {} of {}", index + 1, episodes.len()),
+                    Some(index) => format!("{} of {}", index + 1, episodes.len()),
                     None => units::counted(episodes.len(), "episode"),
                 });
             });
-            if let Some(cure) = &finding.cure {
-                cure_ui(ui, cure, model, actions);
+            for remedy in &finding.remedies {
+                remedy_ui(ui, remedy, model, actions);
             }
         });
     });
@@ -175,18 +211,21 @@ fn finding_ui(
     }
 }
 
-fn cure_ui(ui: &mut Ui, cure: &Cure, model: &Model, actions: &mut Vec<Action>) {
-    let text = format!("Apply {} = {}", cure.key, show_value(&cure.value));
-    let button = ui.add(theme::primary_button(&text).wrap());
-    if button.on_hover_text("Removes this finding. It is one undo step").clicked() {
-        match (cure.apply(model.preset, model.scene), cure.file) {
-            (Ok((preset, _)), File::Preset) => {
-                actions.push(Action::SetPreset(Box::new(preset), None))
-            }
-            (Ok((_, scene)), File::Scene) => actions.push(Action::SetScene(Box::new(scene), None)),
-            (Err(problems), _) => {
-                actions.extend(problems.0.into_iter().take(1).map(Action::Report))
-            }
+fn remedy_ui(ui: &mut Ui, remedy: &[Cure], model: &Model, actions: &mut Vec<Action>) {
+    let changes: Vec<String> =
+        remedy.iter().map(|cure| format!("{} = {}", cure.key, show_value(&cure.value))).collect();
+    let button = ui.add(theme::primary_button(&format!("Apply {}", changes.join(" and "))).wrap());
+    if !button.on_hover_text("Removes this finding. It is one undo step").clicked() {
+        return;
+    }
+    let start = (model.preset.clone(), model.scene.clone());
+    match remedy.iter().try_fold(start, |(preset, scene), cure| cure.apply(&preset, &scene)) {
+        Ok((preset, scene)) => {
+            let changes = |file| remedy.iter().any(|cure| cure.file == file);
+            let merge = Some(Id::unique(("remedy", ui.ctx().cumulative_frame_nr())));
+            actions.extend(changes(File::Preset).then(|| Action::SetPreset(preset.into(), merge)));
+            actions.extend(changes(File::Scene).then(|| Action::SetScene(scene.into(), merge)));
         }
+        Err(problems) => actions.extend(problems.0.into_iter().take(1).map(Action::Report)),
     }
 }

@@ -19,8 +19,10 @@ pub fn pool_ui(ui: &mut Ui, shown: Shown, readout: GpuReadout) {
     ScrollArea::vertical().id_salt("pool").auto_shrink(false).show(ui, |ui| {
         (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (1.0, 17.0);
         slots_ui(ui, shown);
+        cache_ui(ui, shown);
+        game_ui(ui, shown);
         match readout.stats {
-            Some(Ok(stats)) => stats_ui(ui, stats),
+            Some(Ok(stats)) => stats_ui(ui, stats, shown.run.is_game()),
             Some(Err(problem)) => failure_ui(ui, problem),
             None => {}
         }
@@ -75,10 +77,39 @@ fn slots_ui(ui: &mut Ui, shown: Shown) {
     }
 }
 
-fn stats_ui(ui: &mut Ui, stats: &Stats) {
+fn cache_ui(ui: &mut Ui, shown: Shown) {
+    let (cached, most) = (shown.frame.totals.cached, shown.run.preset.pool.cache_pieces);
+    if shown.run.is_game() {
+        line_ui(ui, "Resident but hidden", count(cached));
+    } else if most > 0 {
+        theme::section_ui(ui, "CACHE");
+        ui.strong(format!("{} of {} pieces cached", count(cached), count(most)));
+        let (mut bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 8.0), Sense::hover());
+        ui.painter().rect_filled(bar, 3.0, theme::WELL);
+        bar.set_width(bar.width() * cached as f32 / most as f32);
+        ui.painter().rect_filled(bar, 3.0, theme::ACCENT);
+        if let Some(report) = &shown.run.report {
+            line_ui(ui, "Restored on this route", count(report.summary.restores));
+            line_ui(ui, "Built on this route", count(report.summary.builds));
+        }
+    }
+}
+
+fn game_ui(ui: &mut Ui, shown: Shown) {
+    let game = shown.run.report.as_ref().and_then(|report| report.game.as_ref());
+    for (label, text) in game.iter().flat_map(|game| game.lines()) {
+        theme::section_ui(ui, &label.to_uppercase());
+        ui.label(text);
+    }
+}
+
+fn stats_ui(ui: &mut Ui, stats: &Stats, is_game: bool) {
+    theme::section_ui(ui, if is_game { "LODSCOPE'S OWN SLOTS" } else { "SLOTS ON THE GPU" });
     line_ui(ui, "Slots with memory", count(stats.slots_allocated));
     line_ui(ui, "Each slot", bytes(stats.slot_bytes));
-    line_ui(ui, "A full pool", bytes(stats.slot_bytes * u64::from(stats.slots_capacity)));
+    if !is_game {
+        line_ui(ui, "A full pool", bytes(stats.slot_bytes * u64::from(stats.slots_capacity)));
+    }
     stats.notes.iter().for_each(|note| theme::problem_ui(ui, note));
     theme::section_ui(ui, "THIS PICTURE");
     line_ui(ui, "Meshes in sight", count(stats.visible_pieces));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use eframe::egui::{Button, RichText, ScrollArea, Ui};
+use eframe::egui::{Button, Checkbox, Grid, RichText, ScrollArea, Ui};
 use lodscope_core::analysis::report::Comparison;
 use lodscope_core::analysis::tune::{Candidate, Freedom, Headroom, Options, Tuning};
 use lodscope_core::base::{Progress, Stopped};
@@ -11,7 +11,7 @@ use lodscope_core::preset::{Preset, Scheme};
 use lodscope_core::recording::Course;
 use lodscope_core::route::RouteChoice;
 use lodscope_core::world::World;
-use lodscope_core::{Document, units};
+use lodscope_core::{Document, schemes, units};
 
 use super::job::{Job, failure_ui};
 use super::note_ui;
@@ -19,6 +19,26 @@ use super::trade_off::{place_of, trade_off_ui};
 use crate::editor::state::{Action, Model, Run};
 use crate::editor::widgets::memo::Same;
 use crate::editor::widgets::theme;
+
+const FREEDOMS: [(Freedom, &str); 6] = [
+    (Freedom::Budget, "Operations and tile builds a frame"),
+    (Freedom::Slots, "The size of the pool"),
+    (Freedom::Spacing, "The finest spacing, through the mesh resolutions"),
+    (Freedom::Workers, "More workers, if the targets need them"),
+    (Freedom::LookAhead, "A longer look-ahead, if the targets need it"),
+    (Freedom::Cache, "A larger cache, if the targets need it"),
+];
+
+/// Why freeing something would change nothing under a preset.
+fn obstacle_to(freedom: Freedom, preset: &Preset) -> Option<&'static str> {
+    match freedom {
+        Freedom::Workers if preset.build.workers == 0 => Some("The preset has no workers"),
+        Freedom::LookAhead if !schemes::is_used("queue.look_ahead_seconds", preset) => {
+            Some("The preset's split rule does not look ahead")
+        }
+        _ => None,
+    }
+}
 
 #[derive(Default)]
 pub struct TuneTab {
@@ -65,6 +85,10 @@ impl Tuned {
 
 impl TuneTab {
     pub fn ui(&mut self, ui: &mut Ui, model: &Model, run: &Run, actions: &mut Vec<Action>) {
+        if run.is_game() {
+            ui.weak("A capture cannot be run again with other settings. Fit a preset to it, and tune that.");
+            return;
+        }
         if let Some(report) = run.report.as_ref().filter(|_| *run.preset == *model.preset) {
             self.current = Some(place_of(&report.summary));
         }
@@ -80,24 +104,21 @@ impl TuneTab {
 
     fn start_ui(&mut self, ui: &mut Ui, model: &Model, run: &Run) {
         if matches!(self.tuning, Job::Idle) {
-            ui.weak("Finds the radii or split ratio with the fewest triangles that meet the preset's targets.");
+            ui.weak("Finds the radii or split threshold with the fewest triangles that meet the preset's targets.");
         }
         ui.add_enabled_ui(!self.tuning.is_running(), |ui| {
-            ui.horizontal_wrapped(|ui| {
-                ui.weak("Also move");
-                for (freedom, label, meaning) in [
-                    (Freedom::Budget, "budget", "Operations and tile builds a frame"),
-                    (Freedom::Slots, "slots", "The size of the pool"),
-                    (
-                        Freedom::Spacing,
-                        "spacing",
-                        "The finest spacing, through the mesh resolutions",
-                    ),
-                ] {
-                    let mut is_free = self.options.free.contains(&freedom);
-                    if ui.checkbox(&mut is_free, label).on_hover_text(meaning).changed() {
-                        self.options.free.retain(|other| *other != freedom);
-                        self.options.free.extend(is_free.then_some(freedom));
+            ui.weak("Also move");
+            Grid::new("freedoms").show(ui, |ui| {
+                for (place, (freedom, meaning)) in (1..).zip(FREEDOMS) {
+                    let obstacle = obstacle_to(freedom, model.preset);
+                    let mut is_free = self.options.free.contains(&freedom) && obstacle.is_none();
+                    ui.add_enabled(obstacle.is_none(), Checkbox::new(&mut is_free, freedom.word()))
+                        .on_hover_text(meaning)
+                        .on_disabled_hover_text(obstacle.unwrap_or(meaning));
+                    self.options.free.retain(|other| *other != freedom);
+                    self.options.free.extend(is_free.then_some(freedom));
+                    if place % 3 == 0 {
+                        ui.end_row();
                     }
                 }
             });
@@ -134,7 +155,7 @@ impl TuneTab {
         let button = ui.add_enabled(!self.headroom.is_running(), Button::new("Measure headroom"));
         if button
             .on_hover_text(
-                "The highest speed, fewest slots and smallest budget at which the targets hold",
+                "The highest speed, and the least of each resource, at which the targets hold",
             )
             .clicked()
         {
@@ -152,7 +173,7 @@ impl TuneTab {
                 "The preset, scene or route has changed since this was measured.",
             );
         }
-        for (label, text) in headroom.lines(measured) {
+        for (label, text) in headroom.all_lines(measured) {
             theme::section_ui(ui, label);
             ui.label(text);
         }

@@ -105,12 +105,7 @@ pub fn route_picker_ui(
             }
             theme::section_ui(ui, "FOR ANY TERRAIN");
             for route in StockRoute::WORDS.iter().filter_map(|name| stock(name)) {
-                choice_ui(ui, route.word()).on_hover_text(match route {
-                    StockRoute::Sprint => "A long, fast run that strains the queue",
-                    StockRoute::Teleport => "Jumps near and far, with no loading screen",
-                    StockRoute::Jitter => "Small steps back and forth over an LOD border",
-                    _ => "A ride through the middle of the terrain",
-                });
+                choice_ui(ui, route.word()).on_hover_text(route.meaning());
             }
         });
     picker.response.accessible_name("Choose route");

@@ -117,6 +117,11 @@ impl RouteTool {
             previous = place;
             let mut text = (index + 1).to_string();
             text.extend(point.teleport.then_some(" · teleport"));
+            text.extend(point.height.map(|height| format!(" · {} m up", units::number(height))));
+            text.extend(
+                (point.turn_degrees != 0.0)
+                    .then(|| format!(" · {}°", units::number(point.turn_degrees))),
+            );
             text.extend((point.wait > 0.0).then(|| format!(" · {} s", units::number(point.wait))));
             let is_selected = self.selected == Some(index);
             let Some(place) = place.filter(|&place| projection.rect.contains(place)) else {
@@ -167,7 +172,7 @@ impl RouteTool {
                 &format!("route.{index}.points.{selected}"),
                 &route.points[selected],
                 Waypoint::KEYS,
-                &["wait", "teleport", "loading"],
+                &["height", "wait", "turn_degrees", "teleport", "loading"],
             );
         }
         ui.horizontal(|ui| {

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use lodscope_core::replay::Progress;
 use lodscope_core::report::{FindingKind, Report};
 use lodscope_gpu::{
-    Camera, Overlay, Pen, Planet, Renderer, Sketch, Subject, View, Viewpoint, palette,
+    Camera, Overlay, Pen, Planet, Renderer, Sketch, Subject, View, Viewpoint, palette, verify,
 };
 
 use crate::stage::{QUADTREE, RINGS, SIZE, Stage, differing, gpu, standing_at, write_hills};
@@ -62,6 +62,38 @@ fn a_crack_shows_sky_with_no_skirt_and_none_with_the_suggested_one() {
             }
         }
         assert!(sky[0] > 5000 && sky[1] == 0, "{sky:?} with {preset}");
+    }
+}
+
+#[test]
+fn no_sky_shows_through_a_stitched_seam() {
+    // With an odd number of cells, the vertices that follow alternate from piece to piece.
+    for resolution in [9, 8] {
+        let tree = format!(
+            "{}quadtree.resolution = {resolution}\nquadtree.skirt_drop = 0\nquadtree.balance = true\n",
+            QUADTREE.replace("quadtree.resolution = 9\n", "")
+        );
+        let scene = standing_at(300.0, -600.0);
+        let open = Stage::new(&tree, &scene);
+        let stitched = Stage::new(&format!("{tree}quadtree.seams = 'stitch'"), &scene);
+        let (mut renderers, mut sky) = ([Renderer::new(gpu()), Renderer::new(gpu())], [0, 0]);
+        for seam in open.frame.gauge(open.replay.world()).seams().iter().take(16) {
+            let across = (seam.edge[1] - seam.edge[0]).normalize().perp();
+            let middle = seam.top - DVec3::Y * seam.gap_m / 2.0;
+            for side in [across, -across] {
+                let eye = middle + DVec3::new(side.x, 1.5, side.y) * seam.gap_m * 4.0;
+                let camera = Camera::new(eye, middle, 12.0);
+                for (index, stage) in [&open, &stitched].into_iter().enumerate() {
+                    sky[index] +=
+                        sky_pixels(&stage.picture(&mut renderers[index], &camera, View::Lod));
+                }
+            }
+        }
+        assert!(sky[0] > 5000 && sky[1] == 0, "{sky:?} at resolution {resolution}");
+
+        let verdict = verify(gpu(), stitched.subject(), &stitched.replay.world().terrain).unwrap();
+        let edges = verdict.checks.iter().find(|check| check.name == "stitched edges").unwrap();
+        assert!(verdict.passed && edges.samples > 100, "{verdict:?}");
     }
 }
 
