@@ -9,12 +9,12 @@ mod write;
 
 use std::collections::BTreeMap;
 
-pub use file::{EXTENSIONS, is_capture};
+pub use file::{EXTENSIONS, is_capture, name_of};
 use format::{Header, Line};
 use glam::DVec3;
 use meshes::Meshes;
-pub use play::Setting;
-pub use write::write;
+
+pub use write::{write, write_as};
 
 use crate::Problem;
 use crate::limits::ROUTE_FRAMES;
