@@ -6,6 +6,8 @@
 mod command;
 mod dialogs;
 mod documents;
+#[cfg(test)]
+mod game_tests;
 mod navigation;
 mod runs;
 mod settings;

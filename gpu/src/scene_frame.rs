@@ -55,7 +55,11 @@ impl<'a> SceneFrame<'a> {
         let (focus, game) = (self.snapshot.pose.focus, self.game_camera());
         let camera = match viewpoint {
             Viewpoint::Overview => {
-                let mut camera = Camera::orbit(focus, 20.0, 24.0, 1.7 * self.reach_m());
+                // A focus that flies is seen from steeply above, or there would be only sky around it.
+                let is_flying =
+                    focus.y - self.world.terrain.height(focus.xz()) > 0.3 * self.reach_m();
+                let pitch_degrees = if is_flying { 58.0 } else { 24.0 };
+                let mut camera = Camera::orbit(focus, 20.0, pitch_degrees, 1.7 * self.reach_m());
                 // Among tall mountains the usual place may be under the ground.
                 let ground = self.world.terrain.height(camera.eye.xz());
                 camera.eye.y = camera.eye.y.max(ground + 0.2 * camera.eye.distance(focus));

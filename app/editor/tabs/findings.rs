@@ -174,8 +174,9 @@ fn finding_ui(
                 }
                 let is_late = matches!(finding.kind, FindingKind::Hole | FindingKind::Starvation);
                 if is_late && episodes[current.unwrap_or(finding.worst_episode)].mesh.is_some() {
-                    let button =
-                        ui.button("Its wait").on_hover_text("Show the late piece in the Queue tab");
+                    let button = ui
+                        .button("Its wait")
+                        .on_hover_text("Show a piece that is late there in the Queue tab");
                     if button.clicked() {
                         (goal, view.tab) = (current.or(Some(finding.worst_episode)), Tab::Queue);
                     }

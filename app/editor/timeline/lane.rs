@@ -80,7 +80,7 @@ impl Lane {
         let baseline_curve = baseline
             .and_then(|run| self.baseline.get(measure, run, axis.frames(), columns))
             .unwrap_or(&nothing);
-        let limit = measure.limit(run);
+        let limit = measure.limit(run).filter(|_| measure.lack(run).is_none());
         let peak = curve.peak.max(baseline_curve.peak);
         let highest = || curve.points.iter().map(|point| point[1]).fold(1.0, f64::max);
         // A limit far above the curve is named, but does not squash it.

@@ -86,15 +86,13 @@ impl Measure {
         let history = &run.recording.history;
         let unknown = history.unknown;
         let (is_lacking, lack) = match self {
-            Self::Triangles => (unknown.triangles, "a mesh has no resolution or triangle count"),
+            Self::Triangles => (unknown.triangles, "a mesh has no resolution"),
             Self::Queue | Self::Wait => (unknown.waits, "the capture has no requests"),
             Self::Workers => {
                 (run.is_game() && history.log.builds().is_empty(), "the capture has no builds")
             }
-            Self::PixelError | Self::SeamGap => {
-                (unknown.errors, "it needs the terrain and each mesh's resolution")
-            }
-            Self::Faded => (unknown.hiding, "it needs the terrain and the game's fades"),
+            Self::PixelError | Self::SeamGap => (unknown.errors, "needs terrain and resolutions"),
+            Self::Faded => (unknown.hiding, "needs terrain and the game's fades"),
             Self::Slots | Self::Cache | Self::Holes => return None,
         };
         is_lacking.then_some(lack)
@@ -136,7 +134,7 @@ impl Measure {
             Self::Wait => targets.max_wait_frames.map(|most| (most.into(), "target")),
             Self::PixelError => targets.max_pixel_error.map(|most| (most, "target")),
             Self::Slots | Self::Cache if run.is_game() => None,
-            Self::Cache => Some((preset.pool.cache_pieces.into(), "holds")),
+            Self::Cache => Some((preset.pool.cache_pieces.into(), "room for")),
             Self::Slots => Some((preset.pool.slots.into(), "pool")),
             Self::SeamGap => Some((run.recording.history.profile.skirt_m, "skirt")),
             Self::Faded => Some((preset.occlusion.occluder_count_log_threshold.into(), "warn at"))

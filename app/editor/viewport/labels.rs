@@ -1,6 +1,7 @@
 //! The words of the overlays: queue ranks, and what became of each body on the ray.
 
-use eframe::egui::{Color32, Rect, Vec2};
+use eframe::egui::{Color32, Rect, Stroke, Vec2};
+use glam::Vec3Swizzles;
 use lodscope_core::units;
 use lodscope_gpu::colors;
 
@@ -11,12 +12,20 @@ use crate::editor::state::Shown;
 use crate::editor::widgets::theme::{self, colour};
 
 const NUMBERED_REQUESTS: usize = 12;
+const FLYING_M: f64 = 20.0;
 const LINGER_S: f64 = 3.0;
 const LABELLED_BODIES: usize = 8;
 
 /// The player is too small to see from afar, so a dot stands in.
 pub fn paint_focus(marks: &mut Marks, projection: &Projection, shown: Shown) {
-    if let Some(place) = projection.project(shown.frame.pose.focus) {
+    let focus = shown.frame.pose.focus;
+    if let Some(place) = projection.project(focus) {
+        // A plumb line shows which ground a flying focus is over.
+        let ground = projection.world.terrain.ground_at(focus.xz());
+        if focus.y - ground.y > FLYING_M {
+            let ends = [Some(place), projection.project(ground)];
+            marks.path(&ends, Stroke::new(1.0, Color32::WHITE), true);
+        }
         marks.painter.circle(place, 4.0, colour(colors::FOCUS), (1.5, Color32::WHITE));
         marks.reserve(Rect::from_center_size(place, Vec2::splat(12.0)));
     }

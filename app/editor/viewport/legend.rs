@@ -1,6 +1,6 @@
 //! What each colour in the picture means.
 
-use eframe::egui::{Button, Label, RichText, Sense, Ui, Vec2};
+use eframe::egui::{Button, Label, RichText, Sense, StrokeKind, Ui, Vec2};
 use lodscope_core::streaming::scheme::Shape;
 use lodscope_gpu::colors::{self, Color};
 use lodscope_gpu::legend::{self, Swatch};
@@ -144,7 +144,9 @@ fn group_ui(ui: &mut Ui, (title, entries): &Group) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             let (swatch, _) = ui.allocate_exact_size(Vec2::splat(8.0), Sense::hover());
-            ui.painter().rect_filled(swatch, 2.0, colour(*color));
+            // The rim sets a dark swatch off from the card.
+            let rim = (0.5, theme::MUTED);
+            ui.painter().rect(swatch, 2.0, colour(*color), rim, StrokeKind::Inside);
             ui.add(Label::new(RichText::new(label).size(10.5)).extend());
         });
     }

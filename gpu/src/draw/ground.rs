@@ -24,7 +24,6 @@ use crate::{Gpu, Job, SceneFrame, Store, piece_indices};
 
 /// The mask of a piece that is not a tile mesh.
 const NO_MASK: u32 = u32::MAX;
-const MOST_INDEX_BUFFERS: usize = 4;
 
 /// `Piece` in `terrain.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -176,11 +175,9 @@ impl GroundPass {
             });
             first += instance_count;
         }
-        // A few spare ones save making them again as the camera turns.
-        if self.indices.len() > MOST_INDEX_BUFFERS {
-            self.indices
-                .retain(|resolution, _| self.batches.iter().any(|it| it.resolution == *resolution));
-        }
+        // Those of meshes out of sight stay, which saves making them again as the camera turns.
+        let held = || snapshot.resident.iter().filter_map(|it| store.job_for(it.mesh.id));
+        self.indices.retain(|resolution, _| held().any(|job| job.resolution == *resolution));
         self.instances.fill(gpu, &listed.iter().map(|entry| entry.2).collect::<Vec<_>>())?;
         self.indirect.fill(gpu, &draws)?;
         Ok(visible)

@@ -1,7 +1,8 @@
 //! A lane for each worker, with its builds as bars around the playhead.
 
 use eframe::egui::{
-    Align2, Color32, FontId, Painter, Rangef, Rect, Sense, StrokeKind, Ui, pos2, remap, vec2,
+    Align2, Color32, FontId, Painter, Rangef, Rect, RichText, Sense, StrokeKind, Ui, pos2, remap,
+    vec2,
 };
 use lodscope_core::recording::{LoggedBuild, Recording};
 use lodscope_core::units::{counted, number};
@@ -64,7 +65,15 @@ fn median_build_frames(recording: &Recording) -> f64 {
 }
 
 impl Lanes {
-    pub(super) fn ui(&mut self, ui: &mut Ui, shown: Shown, lit: Lit, view: &mut ViewState) {
+    /// They lie around `frame`, which is the playhead's unless the queue is idle.
+    pub(super) fn ui(
+        &mut self,
+        ui: &mut Ui,
+        frame: u32,
+        shown: Shown,
+        lit: Lit,
+        view: &mut ViewState,
+    ) {
         let (recording, now) = (&shown.run.recording, shown.frame.index);
         let (workers, log) = (recording.history.workers, &recording.history.log);
         if workers == 0 || (shown.run.is_game() && log.builds().is_empty()) {
@@ -72,7 +81,7 @@ impl Lanes {
                 true => "Workers and build times are unknown: the capture has no starts.",
                 false => "Builds take no time. Give the preset workers to see them here.",
             };
-            ui.weak(eframe::egui::RichText::new(text).small());
+            ui.weak(RichText::new(text).small());
             return;
         }
         let lane_height = (ALL_LANES_HEIGHT / workers as f32).min(TALLEST_LANE);
@@ -89,7 +98,8 @@ impl Lanes {
         }
         let span = span.clamp(SPAN_FRAMES[0], SPAN_FRAMES[1]);
         self.span_frames = is_zooming.then_some(span).or(self.span_frames);
-        let first = (f64::from(now) - PAST_SHARE * span).max(0.0);
+        let first =
+            (f64::from(frame) - span * if frame == now { PAST_SHARE } else { 0.05 }).max(0.0);
         let scale = Scale { frames: [first, first + span], width: rect.x_range().shrink(3.0) };
 
         let painter = ui.painter_at(rect);
@@ -122,7 +132,10 @@ impl Lanes {
                 bar_ui(ui, (index, logged), bar, shown, lit, view);
             }
         }
-        painter.vline(scale.x_of(now.into()), rect.top()..=lanes.bottom(), (1.0, Color32::WHITE));
+        if f64::from(now) <= scale.frames[1] {
+            let x = scale.x_of(now.into());
+            painter.vline(x, rect.top()..=lanes.bottom(), (1.0, Color32::WHITE));
+        }
 
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
             jump(view, (scale.frame_at(pointer.x) as u32).min(recording.frames() - 1));

@@ -74,7 +74,7 @@ impl QueueTab {
         }
         let (queue, frame) = self.backlog.at(shown);
         heading_ui(ui, queue, frame, shown, view);
-        self.lanes.ui(ui, shown, lit, view);
+        self.lanes.ui(ui, frame, shown, lit, view);
         let totals = &shown.frame.totals;
         if totals.waited_for_slot {
             let slots = counted(totals.slots_used, "slot");

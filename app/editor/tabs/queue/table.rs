@@ -17,8 +17,8 @@ const COLUMNS: [(f32, Align2); 6] = [
     (0.14, Align2::LEFT_CENTER),
     (0.54, Align2::RIGHT_CENTER),
     (0.71, Align2::RIGHT_CENTER),
-    (0.83, Align2::RIGHT_CENTER),
-    (0.99, Align2::RIGHT_CENTER),
+    (0.825, Align2::RIGHT_CENTER),
+    (0.98, Align2::RIGHT_CENTER),
 ];
 /// A game's names can be any length, and their ends tell them apart.
 const LONGEST_NAME: usize = 13;

@@ -188,10 +188,15 @@ pub fn piece_history(recording: &Recording, id: PieceId) -> Vec<Moment> {
                                 .wait_of(piece, since)
                                 .filter(|_| has_workers)
                                 .and_then(|it| it.breakdown());
-                            format!(
-                                "{verb}{which} after {}",
-                                parts.unwrap_or(counted(frame - since, "frame"))
-                            )
+                            match parts {
+                                Some(parts) if event.op == Op::Create => {
+                                    format!("Served{which} after {parts}")
+                                }
+                                _ => format!(
+                                    "{verb}{which} after {}",
+                                    counted(frame - since, "frame")
+                                ),
+                            }
                         }
                     }
                 }
