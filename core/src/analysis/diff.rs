@@ -237,7 +237,9 @@ fn reason(
     let explained = |id| {
         let reasons = explain::piece(preset, &snapshot, id).into_iter();
         let telling = reasons.filter(|it| {
-            !["Neighbours", "Drawn.", "Drawn:", "Drawn,", "Drawn with", "Widest"].iter().any(|start| it.starts_with(start))
+            !["Neighbours", "Drawn.", "Drawn:", "Drawn,", "Drawn with", "Widest"]
+                .iter()
+                .any(|start| it.starts_with(start))
         });
         telling.collect::<Vec<_>>().join(" ")
     };

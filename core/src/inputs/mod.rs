@@ -4,5 +4,4 @@ pub mod axes;
 mod delimited;
 pub mod heightmap;
 pub mod mesh;
-mod released;
 pub mod route_log;

@@ -35,7 +35,10 @@ impl<'a> AtRest<'a> {
             history.at(frame).totals.queue_length as usize + soon
         };
         // The first frame that counts is the surest: nothing has gone wrong yet, or lingers.
-let parts = counted.chunks(1).take(1).chain(counted.chunks(counted.len().div_ceil(STILLS as usize)));
+        let parts = counted
+            .chunks(1)
+            .take(1)
+            .chain(counted.chunks(counted.len().div_ceil(STILLS as usize)));
         let still = |frame: u32| {
             let drawn = log.before(frame + 1).sorted().into_iter().filter(|it| it.1.is_drawn());
             Still {
@@ -46,7 +49,7 @@ let parts = counted.chunks(1).take(1).chain(counted.chunks(counted.len().div_cei
         let mut stills: Vec<Still> =
             parts.filter_map(|part| part.iter().copied().min_by_key(unrest)).map(still).collect();
         stills.retain(|still| !still.drawn.is_empty());
-let shapes = stills.iter().map(|still| {
+        let shapes = stills.iter().map(|still| {
             let mut shapes = Shapes::default();
             still.drawn.iter().for_each(|mesh| _ = shapes.of(mesh.rect, mesh.resolution));
             shapes

@@ -56,20 +56,27 @@ fn builds(game: &Recording, most_creates: u32) -> Vec<BuildPolicy> {
     let kinds = told.chunk_by(|a, b| a.0 == b.0).map(|kind| kind[kind.len() / 2]);
     let medians: Vec<(f64, f64)> =
         kinds.map(|(vertices, us)| (vertices.into(), us as f64 / 1000.0)).collect();
-    let first_load = log.events().iter().take_while(|it| it.frame <= history.warmups.first().max(30));
-    let arrivals: Vec<u32> = first_load.filter(|it| it.op == Op::Create).map(|it| it.frame).collect();
+    let first_load =
+        log.events().iter().take_while(|it| it.frame <= history.warmups.first().max(30));
+    let arrivals: Vec<u32> =
+        first_load.filter(|it| it.op == Op::Create).map(|it| it.frame).collect();
     // The first load shows how long one build takes, and how many are done in a time.
-    let [first_ms, last_ms] = [arrivals.first(), arrivals.last()].map(|it| f64::from(it.copied().unwrap_or(0)) * frame_ms);
+    let [first_ms, last_ms] = [arrivals.first(), arrivals.last()]
+        .map(|it| f64::from(it.copied().unwrap_or(0)) * frame_ms);
     let ms_each = last_ms / arrivals.len().max(1) as f64;
     let mut builds = vec![BuildPolicy::default()];
     if let (Some(small), Some(large)) = (medians.first(), medians.last()) {
         let ms_a_vertex = ((large.1 - small.1) / (large.0 - small.0).max(1.0)).max(0.0);
-        let first_starts = log.builds().iter().take_while(|it| it.frame == log.builds()[0].frame).count();
+        let first_starts =
+            log.builds().iter().take_while(|it| it.frame == log.builds()[0].frame).count();
         for workers in [first_starts as u32, history.workers] {
             // A build is logged from the start of one frame to that of a later one, or until its turn comes.
             for late_ms in [0.0, 0.1, 0.5, 0.9, 1.2, 1.5, 2.0].map(|frames| frames * frame_ms) {
                 let latency_ms = small.1 - small.0 * ms_a_vertex - late_ms;
-                builds.push(BuildPolicy { vertex_us: ms_a_vertex * 1000.0, ..timed(workers, latency_ms) });
+                builds.push(BuildPolicy {
+                    vertex_us: ms_a_vertex * 1000.0,
+                    ..timed(workers, latency_ms)
+                });
                 builds.push(timed(workers, small.1 - late_ms));
             }
             builds.push(timed(workers, f64::from(workers) * ms_each - 0.1));
@@ -125,10 +132,17 @@ pub(super) fn knobs() -> [Knob; 12] {
         }),
         // More workers can be as fast each, or as fast together.
         Knob::in_motion("build.workers", |it, step| {
-            let moves = nearby(it.build.workers, step).into_iter().flat_map(|workers| [(workers, false), (workers, true)]);
+            let moves = nearby(it.build.workers, step)
+                .into_iter()
+                .flat_map(|workers| [(workers, false), (workers, true)]);
             each(it, moves, |Preset { build, .. }, (workers, keeps_rate)| {
-                let slower = if keeps_rate { f64::from(workers) / f64::from(build.workers.max(1)) } else { 1.0 };
-                (build.workers, build.latency_ms, build.vertex_us) = (workers, build.latency_ms * slower, build.vertex_us * slower);
+                let slower = if keeps_rate {
+                    f64::from(workers) / f64::from(build.workers.max(1))
+                } else {
+                    1.0
+                };
+                (build.workers, build.latency_ms, build.vertex_us) =
+                    (workers, build.latency_ms * slower, build.vertex_us * slower);
             })
         }),
         Knob::in_motion("build.latency_ms", |it, step| {

@@ -154,7 +154,7 @@ impl Summary {
     pub(super) fn measures_beside(&self, other: &Self) -> Vec<Measure> {
         let applies = |line: &Line| match line.0 {
             "wasted_builds" if self.wasted_builds + other.wasted_builds > 0 => true,
-"wasted_builds" | "worker_load" => self.worker_load.or(other.worker_load).is_some(),
+            "wasted_builds" | "worker_load" => self.worker_load.or(other.worker_load).is_some(),
             "restores" => self.restores + other.restores > 0,
             _ => true,
         };
@@ -301,13 +301,18 @@ pub(super) fn judge(
         wasted_builds: events(Op::Abandon),
         restores: events(Op::Restore),
         // A game that does not say how many workers it has cannot show how busy they are.
-worker_load: history.worker_load(&course.track).filter(|_| history.game.as_ref().is_none_or(|game| game.workers.is_some())).map(|load| {
-            let time =
-                |frame: u32| course.track.time(frame).next_us - course.track.time(frame).now_us;
-            let busy: f64 =
-                warmups.counted().map(|it| f64::from(load[it as usize]) * time(it) as f64).sum();
-            busy / warmups.counted().map(time).sum::<u64>().max(1) as f64
-        }),
+        worker_load: history
+            .worker_load(&course.track)
+            .filter(|_| history.game.as_ref().is_none_or(|game| game.workers.is_some()))
+            .map(|load| {
+                let time =
+                    |frame: u32| course.track.time(frame).next_us - course.track.time(frame).now_us;
+                let busy: f64 = warmups
+                    .counted()
+                    .map(|it| f64::from(load[it as usize]) * time(it) as f64)
+                    .sum();
+                busy / warmups.counted().map(time).sum::<u64>().max(1) as f64
+            }),
         unknown: history.unknown,
     };
 

@@ -5,7 +5,6 @@ mod data;
 mod gdscript;
 mod godot;
 mod occupant;
-mod released;
 mod saved;
 mod typescript;
 
@@ -19,7 +18,6 @@ pub use data::{to_json, to_toml};
 use gdscript::Engine;
 #[doc(hidden)]
 pub use occupant::exported_name;
-pub use released::{Format, plan};
 
 words! {
     /// What an export is written as.

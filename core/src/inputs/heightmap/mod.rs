@@ -15,7 +15,6 @@ use std::path::Path;
 
 pub use options::{ByteOrder, Channels, Encoding, HeightmapOptions, RawType};
 
-pub use super::released::ReadOptions;
 use crate::base::Progress;
 use crate::{Problem, files};
 

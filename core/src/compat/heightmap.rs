@@ -1,10 +1,10 @@
-//! The first release's ways to read a heightmap, as adapters to today's.
+//! Heightmap files, read into one grid of samples with a record of all that was assumed.
 
 use std::path::Path;
 
-use super::heightmap::{ByteOrder, Encoding, Heightmap, HeightmapOptions};
 use crate::Problem;
 use crate::base::Progress;
+pub use crate::inputs::heightmap::*;
 
 /// What a file cannot say about itself. [`HeightmapOptions`] can say more.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

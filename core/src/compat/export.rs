@@ -1,13 +1,13 @@
-//! The first release's export API, whose list of formats cannot grow.
+//! Presets as games read them. [`plan_export`] says what an export would write; the caller writes it.
 
 use std::path::Path;
 
-use super::{ExportFormat, Options, Plan, plan_export};
+pub use crate::exchange::export::*;
 use crate::preset::Preset;
 use crate::words;
 
 words! {
-    /// What an export is written as.
+    /// What an export is written as. This list cannot grow; [`ExportFormat`] has every format.
     Format {
         /// Resources and their scripts for Godot 4.
         Godot4 = "godot4",
