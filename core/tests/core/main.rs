@@ -5,6 +5,7 @@ mod debugger;
 mod exchange;
 #[cfg(feature = "importers")]
 mod inputs;
+mod layers;
 mod plain;
 #[cfg(feature = "replay")]
 mod saving;

@@ -119,12 +119,12 @@ fn starved_requests_get_the_least_budget_that_feeds_them() {
 }
 
 #[test]
-fn pacing_at_a_border_thrashes_until_there_is_hysteresis_or_the_ring_moves() {
+fn pacing_at_a_border_thrashes_until_there_is_hysteresis() {
     let paced = |a, b, hold| Stage::new(FLAT).recorded(&format!("x,z\n{}", pace(a, b, hold)));
     let eager = "quadtree = { split_ratio = 1.57, unsplit_multiplier = 1 }";
     check(Thrash, eager, paced("199,7", "201,7", 10), "within 5 s", "quadtree.unsplit_multiplier");
     let rings = "scheme = 'rings'\nqueue.ops_per_frame = 99\nrings = { chunk_size = 32, lod0_radius_chunks = 1, lod1_radius_chunks = 2.6, lod2_radius_chunks = 3.4 }";
-    check(Thrash, rings, paced("15,16", "17,16", 10), "no hysteresis", "rings.lod0_radius_chunks");
+    check(Thrash, rings, paced("15,16", "17,16", 10), "no hysteresis", "rings.hysteresis_chunks");
     let slow = "quadtree.max_depth = 2\nqueue.ops_per_frame = 2";
     check(
         Reversal,
@@ -148,7 +148,7 @@ fn the_jitter_route_finds_a_border_in_both_schemes() {
 #[test]
 fn a_low_ratio_jumps_depths() {
     let still = walk("points = [{ at = [731, 707], wait = 0.5 }]");
-    check(DepthJump, "quadtree.split_ratio = 0.8", still, "levels coarser", "quadtree.split_ratio");
+    check(DepthJump, "quadtree.split_ratio = 0.8", still, "levels coarser", "quadtree.balance");
 }
 
 #[test]

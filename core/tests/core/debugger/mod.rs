@@ -1,10 +1,15 @@
 //! The replay as a debugger: measures, findings, explanations, comparing and tuning.
 
+mod advice;
 mod compare;
+mod cures;
 mod explain;
 mod findings;
+mod hand_built;
 mod measures;
+mod released;
 mod routes;
+mod third_scheme;
 mod tune;
 
 use std::path::Path;

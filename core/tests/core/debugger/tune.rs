@@ -1,4 +1,5 @@
 use super::*;
+use lodscope_core::Severity;
 use lodscope_core::replay::Stopped;
 use lodscope_core::tune::{Freedom, Headroom, Options, Tuning};
 use rayon::prelude::*;
@@ -29,8 +30,11 @@ fn tune(preset: &Preset, course: &Arc<Course>, free: &[Freedom]) -> Tuning {
 #[track_caller]
 fn assert_ships(preset: &Preset, course: &Arc<Course>) {
     let report = report(preset, course);
+    // These small worlds end inside the hole radius, which is only a note.
+    let mut problems = preset.problems();
+    problems.retain(|problem| problem.severity != Severity::Note);
     assert_eq!(
-        (report.missed_targets, report.summary.crack_frames, preset.problems()),
+        (report.missed_targets, report.summary.crack_frames, problems),
         (vec![], 0, vec![])
     );
 }

@@ -3,14 +3,17 @@
 //! same answers, and the benchmark uses this one as its baseline.
 
 pub mod quadtree;
+mod queue;
 pub mod rings;
+mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lodscope_core::glam::DVec2;
+use lodscope_core::glam::{DVec2, DVec3, Vec3Swizzles};
 use lodscope_core::plan::Piece;
-use lodscope_core::preset::{Preset, Scheme};
-use lodscope_core::stream::{Change, Streamer};
+use lodscope_core::preset::{Follow, Preset, Scheme};
+use lodscope_core::stream::{Change, Ground, Streamer};
+use view::View;
 
 /// All that a frame did and left behind.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,6 +25,10 @@ pub struct Outcome {
     pub built_tiles: BTreeSet<Piece>,
     pub drawn_tiles: BTreeSet<Piece>,
     pub created: Vec<Piece>,
+    pub started: Vec<Piece>,
+    pub restored: Vec<Piece>,
+    pub abandoned: BTreeSet<Piece>,
+    pub evicted: BTreeSet<Piece>,
     pub create_queue: Vec<Piece>,
     pub remove_queue: Vec<Piece>,
     /// The frame on which each waiting create joined the queue.
@@ -58,6 +65,10 @@ impl Outcome {
             built_tiles: streamer.built_tiles().into_iter().collect(),
             drawn_tiles: streamer.drawn_tiles().into_iter().collect(),
             created: changed(Change::Created).collect(),
+            started: changed(Change::Started).collect(),
+            restored: changed(Change::Restored).collect(),
+            abandoned: changed(Change::Abandoned).collect(),
+            evicted: changed(Change::Evicted).collect(),
             create_queue: queue.iter().map(|request| request.piece).collect(),
             remove_queue: streamer.remove_queue(),
             waiting_since: queue.iter().map(|request| (request.piece, request.since)).collect(),
@@ -79,7 +90,11 @@ impl Outcome {
         }
         compare!(
             wanted,
+            abandoned,
             created,
+            restored,
+            evicted,
+            started,
             removed,
             resident,
             drawn,
@@ -99,49 +114,74 @@ impl Outcome {
 /// A streamer for either scheme.
 pub struct PlainStreamer {
     preset: Preset,
-    frame: u32,
-    seen_focus: DVec2,
+    last_followed: Option<DVec2>,
+    seen: View<'static>,
     nodes: quadtree::Nodes,
     chunks: rings::Chunks,
-    waiting_since: BTreeMap<Piece, u32>,
+    queue: queue::Queue,
 }
 
 impl PlainStreamer {
     pub fn new(preset: &Preset) -> Self {
-        Self {
-            preset: preset.clone(),
-            frame: 0,
-            seen_focus: DVec2::ZERO,
-            nodes: Default::default(),
-            chunks: Default::default(),
-            waiting_since: BTreeMap::new(),
-        }
+        let (last_followed, seen, nodes, chunks) = Default::default();
+        let queue = queue::Queue::new(preset);
+        Self { preset: preset.clone(), last_followed, seen, nodes, chunks, queue }
     }
 
     /// A frame, and a list of all that it left behind.
     pub fn step(&mut self, focus: DVec2, is_populated: &impl Fn(DVec2) -> bool) -> Outcome {
-        let mut outcome = self.stream(focus, is_populated);
-        match self.preset.scheme {
-            Scheme::Quadtree => self.nodes.measure(&self.preset.quadtree, &mut outcome),
-            Scheme::Rings => self.chunks.measure(&self.preset.rings, &mut outcome),
-        }
-        outcome
+        let outcome = self.stream(focus, is_populated);
+        self.measured(outcome)
     }
 
     /// Only what a game would do in a frame: plan and drain.
     pub fn stream(&mut self, focus: DVec2, is_populated: &impl Fn(DVec2) -> bool) -> Outcome {
-        if self.frame.is_multiple_of(self.preset.queue.replan_every_frames) {
-            self.seen_focus = focus;
+        self.look(focus, focus.extend(0.0).xzy(), DVec3::NEG_Z);
+        self.drain(None, is_populated)
+    }
+
+    /// A frame with a camera, over ground that has heights.
+    #[allow(dead_code, reason = "the benchmark has no camera")]
+    pub fn step_with_camera(
+        &mut self,
+        [focus, eye, look]: [DVec3; 3],
+        ground: &impl Ground,
+    ) -> Outcome {
+        self.look(focus.xz(), eye, if look == DVec3::ZERO { focus - eye } else { look });
+        let outcome = self.drain(Some(ground), &|centre| ground.is_populated(centre));
+        self.measured(outcome)
+    }
+
+    fn look(&mut self, focus: DVec2, eye: DVec3, facing: DVec3) {
+        let policy = &self.preset.queue;
+        let focus = if policy.follow == Follow::Eye { eye.xz() } else { focus };
+        let velocity = (focus - self.last_followed.replace(focus).unwrap_or(focus)) * 60.0;
+        let velocity = if velocity.length() > 1000.0 { DVec2::ZERO } else { velocity };
+        if self.queue.frame.is_multiple_of(policy.replan_every_frames) {
+            let ahead = focus + velocity * policy.look_ahead_seconds;
+            self.seen = View { focus, ahead, eye, forward: facing.normalize(), ground: None };
         }
+    }
+
+    fn drain(
+        &mut self,
+        ground: Option<&dyn Ground>,
+        is_populated: &impl Fn(DVec2) -> bool,
+    ) -> Outcome {
+        let (view, queue) = (View { ground, ..self.seen }, &mut self.queue);
         let mut outcome = match self.preset.scheme {
-            Scheme::Quadtree => self.nodes.step(&self.preset, self.seen_focus),
-            Scheme::Rings => self.chunks.step(&self.preset, self.seen_focus, is_populated),
+            Scheme::Quadtree => self.nodes.step(&self.preset, &view, queue),
+            Scheme::Rings => self.chunks.step(&self.preset, &view, queue, is_populated),
         };
-        let since =
-            |piece: &Piece| (*piece, self.waiting_since.get(piece).copied().unwrap_or(self.frame));
-        outcome.waiting_since = outcome.create_queue.iter().map(since).collect();
-        self.waiting_since = outcome.waiting_since.clone();
-        self.frame += 1;
+        queue.end(&mut outcome);
+        outcome
+    }
+
+    fn measured(&self, mut outcome: Outcome) -> Outcome {
+        match self.preset.scheme {
+            Scheme::Quadtree => self.nodes.measure(&self.preset.quadtree, &mut outcome),
+            Scheme::Rings => self.chunks.measure(&self.preset.rings, &mut outcome),
+        }
         outcome
     }
 }

@@ -1,10 +1,20 @@
 use std::collections::BTreeSet;
 
 use lodscope_core::glam::DVec2;
-use lodscope_core::plan::Piece;
-use lodscope_core::preset::{Preset, QuadtreePolicy};
+use lodscope_core::plan::{Piece, Square};
+use lodscope_core::preset::{Draw, Preset, QuadtreePolicy, Roots, SplitRule};
 
+use super::queue::Queue;
+use super::view::View;
 use super::{Outcome, nearest_first, triangles};
+
+const SIDES: [(i32, i32); 4] = [(0, -1), (1, 0), (0, 1), (-1, 0)];
+
+pub fn square(policy: &QuadtreePolicy, depth: u8, x: i32, z: i32) -> Square {
+    let root_size = policy.min_size * 2f64.powi(policy.max_depth as i32);
+    let size = root_size / 2f64.powi(depth.into());
+    Square { min: DVec2::new(x.into(), z.into()) * size - root_size / 2.0, size }
+}
 
 pub struct Node {
     pub depth: u8,
@@ -16,32 +26,86 @@ pub struct Node {
     pub neighbours: [Option<Piece>; 4],
     /// None or four.
     pub children: Vec<Node>,
+    min: DVec2,
+    is_split_for_balance: bool,
 }
 
 impl Node {
     fn new(policy: &QuadtreePolicy, depth: u8, x: i32, z: i32) -> Self {
-        let root_size = policy.min_size * 2f64.powi(policy.max_depth as i32);
-        let size = root_size / 2f64.powi(depth.into());
-        let centre = DVec2::new(x.into(), z.into()) * size - root_size / 2.0 + size / 2.0;
-        Self { depth, x, z, size, centre, neighbours: [None; 4], children: Vec::new() }
+        let Square { min, size } = square(policy, depth, x, z);
+        let (neighbours, children, is_split_for_balance) = Default::default();
+        let centre = min + size / 2.0;
+        Self { depth, x, z, size, centre, neighbours, children, min, is_split_for_balance }
     }
 
     pub fn piece(&self) -> Piece {
         Piece::Node { depth: self.depth, x: self.x, z: self.z }
     }
 
-    fn select(&mut self, policy: &QuadtreePolicy, focus: DVec2) {
-        let distance = focus.distance(self.centre);
-        if u32::from(self.depth) < policy.max_depth && distance < self.size * policy.split_ratio {
-            if self.children.is_empty() {
-                let child =
-                    |(x, z)| Node::new(policy, self.depth + 1, 2 * self.x + x, 2 * self.z + z);
-                self.children = [(0, 0), (1, 0), (0, 1), (1, 1)].map(child).into();
+    fn split(&mut self, policy: &QuadtreePolicy) {
+        let child = |(x, z)| Node::new(policy, self.depth + 1, 2 * self.x + x, 2 * self.z + z);
+        self.children = [(0, 0), (1, 0), (0, 1), (1, 1)].map(child).into();
+    }
+
+    /// Whether it splits, and whether it would stay split.
+    fn judge(&self, policy: &QuadtreePolicy, view: &View) -> (bool, bool) {
+        let square = Square { min: self.min, size: self.size };
+        let distance = match policy.split_rule {
+            SplitRule::Center => view.nearer_distance_squared(self.centre).sqrt(),
+            SplitRule::Box => view.box_distance(square, policy.resolution),
+            _ => {
+                let error = view.screen_error(square, policy.resolution, policy);
+                let most = policy.max_screen_error;
+                return (error > most, error > most / policy.unsplit_multiplier);
             }
-        } else if distance > self.size * policy.split_ratio * policy.unsplit_multiplier {
+        };
+        let within = self.size * policy.split_ratio;
+        (distance < within, distance <= within * policy.unsplit_multiplier)
+    }
+
+    /// Returns whether it counts as seen.
+    fn select(&mut self, policy: &QuadtreePolicy, view: &View) -> bool {
+        if std::mem::take(&mut self.is_split_for_balance) {
             self.children.clear();
         }
-        self.children.iter_mut().for_each(|child| child.select(policy, focus));
+        let square = Square { min: self.min, size: self.size };
+        let is_seen = !policy.cull || view.sees(square, policy.resolution);
+        let (splits, stays_split) = self.judge(policy, view);
+        if !is_seen || u32::from(self.depth) == policy.max_depth || !(splits || stays_split) {
+            self.children.clear();
+        } else if splits && self.children.is_empty() {
+            self.split(policy);
+        }
+        if self.children.is_empty() {
+            return is_seen;
+        }
+        let seen: u32 = self.children.iter_mut().map(|it| u32::from(it.select(policy, view))).sum();
+        if seen == 0 {
+            self.children.clear();
+        }
+        seen > 0
+    }
+
+    fn split_for_balance(&mut self, leaves: &BTreeSet<Piece>, policy: &QuadtreePolicy) {
+        self.children.iter_mut().for_each(|child| child.split_for_balance(leaves, policy));
+        if leaves.contains(&self.piece()) {
+            self.split(policy);
+            self.is_split_for_balance = true;
+        }
+    }
+
+    fn has_covered_children(&self, resident: &BTreeSet<Piece>) -> bool {
+        let is_covered =
+            |it: &Node| resident.contains(&it.piece()) || it.has_covered_children(resident);
+        !self.children.is_empty() && self.children.iter().all(is_covered)
+    }
+
+    fn drawn_with_ancestors_kept(&self, resident: &BTreeSet<Piece>) -> Vec<Piece> {
+        if self.has_covered_children(resident) {
+            self.children.iter().flat_map(|it| it.drawn_with_ancestors_kept(resident)).collect()
+        } else {
+            Vec::from_iter(resident.get(&self.piece()).copied())
+        }
     }
 
     fn is_ready(&self, resident: &BTreeSet<Piece>) -> bool {
@@ -78,39 +142,63 @@ pub fn contains(outer: Piece, inner: Piece) -> bool {
 #[derive(Default)]
 pub struct Tree {
     pub roots: Vec<Node>,
-    cell: Option<DVec2>,
+    cells: Option<[DVec2; 2]>,
 }
 
 impl Tree {
     pub fn select(&mut self, policy: &QuadtreePolicy, focus: DVec2) {
-        let cell = (2.0 * focus / policy.min_size).floor();
-        if self.cell == Some(cell) {
+        self.select_for(policy, &View::at(focus));
+    }
+
+    fn select_for(&mut self, policy: &QuadtreePolicy, view: &View) {
+        let cells = Some([view.focus, view.ahead].map(|it| (2.0 * it / policy.min_size).floor()));
+        if self.cells == cells && policy.split_rule == SplitRule::Center && !policy.cull {
             return;
         }
-        self.cell = Some(cell);
+        self.cells = cells;
+        let (focus, reach) =
+            if policy.roots == Roots::Fixed { (DVec2::ZERO, 0) } else { (view.focus, 1) };
         let middle = (focus / Node::new(policy, 0, 0, 0).size + 0.5).floor().as_ivec2();
         let mut old_roots = std::mem::take(&mut self.roots);
-        for z in middle.y - 1..=middle.y + 1 {
-            for x in middle.x - 1..=middle.x + 1 {
+        for z in middle.y - reach..=middle.y + reach {
+            for x in middle.x - reach..=middle.x + reach {
                 let kept = old_roots.iter().position(|root| (root.x, root.z) == (x, z));
                 let mut root =
                     kept.map_or_else(|| Node::new(policy, 0, x, z), |at| old_roots.remove(at));
-                root.select(policy, focus);
+                root.select(policy, view);
                 self.roots.push(root);
             }
         }
-        let links = |node: &Node| {
-            [(0, -1), (1, 0), (0, 1), (-1, 0)].map(|(east, south)| {
-                self.covering(Piece::Node {
-                    depth: node.depth,
-                    x: node.x + east,
-                    z: node.z + south,
-                })
-                .map(Node::piece)
-            })
-        };
+        if policy.balance {
+            self.balance(policy);
+        }
+        let links = |node: &Node| self.beside(node).map(|other| other.map(Node::piece));
         let mut links = self.nodes().into_iter().map(links).collect::<Vec<_>>().into_iter();
         self.roots.iter_mut().for_each(|root| root.link(&mut links));
+    }
+
+    fn beside(&self, node: &Node) -> [Option<&Node>; 4] {
+        SIDES.map(|(east, south)| {
+            self.covering(Piece::Node { depth: node.depth, x: node.x + east, z: node.z + south })
+        })
+    }
+
+    fn balance(&mut self, policy: &QuadtreePolicy) {
+        loop {
+            let mut too_coarse = BTreeSet::new();
+            for leaf in self.leaves() {
+                let beside = self.beside(leaf).into_iter().flatten();
+                too_coarse.extend(beside.filter(|it| it.depth + 2 <= leaf.depth).map(Node::piece));
+            }
+            if too_coarse.is_empty() {
+                return;
+            }
+            self.roots.iter_mut().for_each(|root| root.split_for_balance(&too_coarse, policy));
+        }
+    }
+
+    fn wanted(&self, policy: &QuadtreePolicy) -> Vec<&Node> {
+        if policy.keep_ancestors { self.nodes() } else { self.leaves() }
     }
 
     pub fn nodes(&self) -> Vec<&Node> {
@@ -136,32 +224,34 @@ impl Tree {
 #[derive(Default)]
 pub struct Nodes {
     tree: Tree,
+    /// With look-ahead, what the focus alone would want.
+    needed: Option<Tree>,
     resident: BTreeSet<Piece>,
 }
 
 impl Nodes {
-    pub fn step(&mut self, preset: &Preset, focus: DVec2) -> Outcome {
+    pub fn step(&mut self, preset: &Preset, view: &View, queue: &mut Queue) -> Outcome {
         let (policy, mut outcome) = (&preset.quadtree, Outcome::default());
-        self.tree.select(policy, focus);
-        self.release(&mut outcome);
+        self.tree.select_for(policy, view);
+        if preset.queue.look_ahead_seconds > 0.0 {
+            let standing = View { ahead: view.focus, ..*view };
+            self.needed.get_or_insert_default().select_for(policy, &standing);
+        }
+        self.release(policy, &mut outcome);
 
-        let mut leaves = self.tree.leaves();
-        nearest_first(&mut leaves, |leaf| {
-            (focus.distance_squared(leaf.centre), (leaf.depth, leaf.z, leaf.x))
+        let mut wanted = self.tree.wanted(policy);
+        nearest_first(&mut wanted, |node| {
+            (view.focus.distance_squared(node.centre), (node.depth, node.z, node.x))
         });
-        let leaves: Vec<_> = leaves.into_iter().map(Node::piece).collect();
-        for &leaf in &leaves {
-            if self.resident.contains(&leaf) {
-                continue;
-            }
-            let has_permit = outcome.created.len() < preset.queue.ops_per_frame as usize;
-            if has_permit && self.resident.len() < preset.pool.slots as usize {
-                self.resident.insert(leaf);
-                outcome.created.push(leaf);
-                self.release(&mut outcome);
-            } else {
-                outcome.waited_for_slot |= has_permit;
-                outcome.create_queue.push(leaf);
+        let pieces = wanted.into_iter().map(Node::piece);
+        let mut requests: Vec<_> = pieces.filter(|it| !self.resident.contains(it)).collect();
+        queue.begin(&mut requests, |&piece| piece, view, &mut outcome);
+        let mut permits = preset.queue.ops_per_frame;
+        for piece in requests {
+            let has_slot = self.resident.len() < preset.pool.slots as usize;
+            if queue.serve(piece, has_slot, &mut permits, &mut outcome) {
+                self.resident.insert(piece);
+                self.release(policy, &mut outcome);
             }
         }
         outcome
@@ -174,22 +264,31 @@ impl Nodes {
                 self.resident.contains(&Piece::Node { depth: depth - up, x: x >> up, z: z >> up })
             })
         };
-        outcome.drawn =
-            self.resident.iter().copied().filter(|&piece| !has_resident_ancestor(piece)).collect();
+        outcome.drawn = if policy.keep_ancestors {
+            let roots = self.tree.roots.iter();
+            roots.flat_map(|root| root.drawn_with_ancestors_kept(&self.resident)).collect()
+        } else {
+            self.resident.iter().copied().filter(|&piece| !has_resident_ancestor(piece)).collect()
+        };
         let cells = |piece: &Piece| 4u64.pow(policy.max_depth - u32::from(parts(*piece).0));
-        let is_split = |piece: &&Piece| !self.tree.covering(**piece).unwrap().children.is_empty();
-        outcome.hole_cells =
-            9 * 4u64.pow(policy.max_depth) - outcome.drawn.iter().map(cells).sum::<u64>();
+        let needed = self.needed.as_ref().unwrap_or(&self.tree);
+        let is_split = |piece: &&Piece| !needed.covering(**piece).unwrap().children.is_empty();
+        outcome.hole_cells = self.tree.roots.len() as u64 * 4u64.pow(policy.max_depth)
+            - outcome.drawn.iter().map(cells).sum::<u64>();
         outcome.late_cells = outcome.drawn.iter().filter(is_split).map(cells).sum();
+        if policy.draw == Draw::Resident {
+            outcome.drawn = self.resident.clone();
+        }
         outcome.triangles =
             outcome.drawn.len() as u64 * triangles(policy.resolution, policy.skirt_drop);
-        outcome.wanted = self.tree.leaves().into_iter().map(Node::piece).collect();
+        outcome.wanted = self.tree.wanted(policy).into_iter().map(Node::piece).collect();
         outcome.resident = self.resident.clone();
     }
 
-    fn release(&mut self, outcome: &mut Outcome) {
+    fn release(&mut self, policy: &QuadtreePolicy, outcome: &mut Outcome) {
         let is_released = |piece: &Piece| match self.tree.covering(*piece) {
             None => true,
+            Some(node) if policy.keep_ancestors => node.piece() != *piece,
             Some(node) if node.piece() == *piece => {
                 !node.children.is_empty() && node.is_ready(&self.resident)
             }

@@ -4,6 +4,8 @@ use lodscope_core::glam::DVec2;
 use lodscope_core::plan::Piece;
 use lodscope_core::preset::{Preset, RingPolicy, TileFallback};
 
+use super::queue::Queue;
+use super::view::View;
 use super::{Outcome, nearest_first, triangles};
 
 struct Chunk {
@@ -13,6 +15,8 @@ struct Chunk {
     is_populated: bool,
     current: Option<u8>,
     desired: Option<u8>,
+    /// What the focus alone would want.
+    needed: Option<u8>,
 }
 
 impl Chunk {
@@ -37,13 +41,14 @@ impl Chunks {
     pub fn step(
         &mut self,
         preset: &Preset,
-        focus: DVec2,
+        view: &View,
+        queue: &mut Queue,
         is_populated: &impl Fn(DVec2) -> bool,
     ) -> Outcome {
-        let mut outcome = Outcome::default();
+        let (focus, mut outcome) = (view.focus, Outcome::default());
         self.load_tiles(&preset.rings, focus, is_populated, &mut outcome);
-        self.plan_rings(&preset.rings, focus);
-        self.drain(preset, focus, &mut outcome);
+        self.plan_rings(preset, view);
+        self.drain(preset, view, queue, &mut outcome);
         self.build_tiles(preset, focus);
         outcome
     }
@@ -64,7 +69,7 @@ impl Chunks {
                     let (x, z) = (tile_x * side + index % side, tile_z * side + index / side);
                     let origin = DVec2::new(x.into(), z.into()) * policy.chunk_size;
                     let is_populated = is_populated(origin + policy.chunk_size / 2.0);
-                    Chunk { x, z, origin, is_populated, current: None, desired: None }
+                    Chunk { x, z, origin, is_populated, current: None, desired: None, needed: None }
                 };
                 let fresh =
                     || Tile { is_built: false, chunks: (0..side * side).map(chunk).collect() };
@@ -82,27 +87,39 @@ impl Chunks {
         self.tiles.values_mut().flat_map(|tile| &mut tile.chunks)
     }
 
-    fn plan_rings(&mut self, policy: &RingPolicy, focus: DVec2) {
+    fn plan_rings(&mut self, preset: &Preset, view: &View) {
+        let policy = &preset.rings;
         let radii =
             [policy.lod0_radius_chunks, policy.lod1_radius_chunks, policy.lod2_radius_chunks];
+        let lod_at = |distance_squared: f64, before: Option<u8>| {
+            (0..3).find(|&lod| {
+                let is_held = before.is_some_and(|before| lod >= before);
+                let slack = if is_held { policy.hysteresis_chunks } else { 0.0 };
+                let radius = radii[usize::from(lod)].abs() + slack;
+                distance_squared <= (radius * policy.chunk_size).powi(2)
+            })
+        };
         for chunk in self.chunks().filter(|chunk| policy.enabled && chunk.is_populated) {
-            let distance_squared = focus.distance_squared(chunk.origin + policy.chunk_size / 2.0);
-            chunk.desired = (0..3).find(|&lod| {
-                distance_squared <= (radii[usize::from(lod)] * policy.chunk_size).powi(2)
-            });
+            let centre = chunk.origin + policy.chunk_size / 2.0;
+            chunk.needed = lod_at(view.focus.distance_squared(centre), chunk.needed);
+            chunk.desired = match preset.queue.look_ahead_seconds {
+                0.0 => chunk.needed,
+                _ => lod_at(view.nearer_distance_squared(centre), chunk.desired),
+            };
         }
     }
 
     /// A tile wants its tile LOD only when it desires no chunk, so it needs no rule of its own.
-    fn drain(&mut self, preset: &Preset, focus: DVec2, outcome: &mut Outcome) {
+    fn drain(&mut self, preset: &Preset, view: &View, queue: &mut Queue, outcome: &mut Outcome) {
         let mut slots_used = self.chunks().filter(|chunk| chunk.current.is_some()).count() as u32;
         let (removes, mut creates): (Vec<_>, Vec<_>) = self
             .chunks()
             .filter(|chunk| chunk.current != chunk.desired)
             .partition(|chunk| chunk.desired.is_none());
         nearest_first(&mut creates, |chunk| {
-            (focus.distance_squared(chunk.origin), (chunk.z, chunk.x))
+            (view.focus.distance_squared(chunk.origin), (chunk.z, chunk.x))
         });
+        queue.begin(&mut creates, |chunk| chunk.piece(chunk.desired).unwrap(), view, outcome);
         let mut permits = preset.queue.ops_per_frame;
         for chunk in removes.into_iter().rev() {
             let piece = chunk.piece(chunk.current).unwrap();
@@ -116,14 +133,10 @@ impl Chunks {
         for chunk in creates {
             let (piece, slots_needed) =
                 (chunk.piece(chunk.desired).unwrap(), u32::from(chunk.current.is_none()));
-            if permits == 0 || slots_used + slots_needed > preset.pool.slots {
-                outcome.waited_for_slot |= permits > 0;
-                outcome.create_queue.push(piece);
-                continue;
+            let has_slot = slots_used + slots_needed <= preset.pool.slots;
+            if queue.serve(piece, has_slot, &mut permits, outcome) {
+                (slots_used, chunk.current) = (slots_used + slots_needed, chunk.desired);
             }
-            (permits, slots_used, chunk.current) =
-                (permits - 1, slots_used + slots_needed, chunk.desired);
-            outcome.created.push(piece);
         }
     }
 
@@ -156,10 +169,10 @@ impl Chunks {
                     outcome.triangles +=
                         triangles(policy.lod_resolutions[usize::from(lod)], policy.skirt_drop);
                 }
-                match (chunk.current, chunk.desired) {
+                match (chunk.current, chunk.needed) {
                     (None, _) if !shows_mesh => outcome.hole_cells += 1,
                     (None, Some(_)) => outcome.late_cells += 1,
-                    (Some(current), Some(desired)) if current > desired => outcome.late_cells += 1,
+                    (Some(current), Some(needed)) if current > needed => outcome.late_cells += 1,
                     _ => {}
                 }
             }

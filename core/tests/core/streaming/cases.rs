@@ -1,6 +1,7 @@
 //! Presets, routes and ground that favour the awkward: ties, borders, full pools and teleports.
 
 use lodscope_core::glam::DVec2;
+use lodscope_core::plan::Square;
 use lodscope_core::preset::{Preset, Scheme, TileFallback};
 use lodscope_core::stream::Ground;
 use proptest::collection::vec;
@@ -35,6 +36,11 @@ impl Island {
     }
 }
 
+/// From -1 to 1, by a piece's place on its grid.
+fn unevenness(square: Square) -> f64 {
+    (2.0 * square.min / square.size).round().dot(DVec2::new(1.7, 2.9)).sin()
+}
+
 impl Ground for Island {
     fn is_populated(&self, centre: DVec2) -> bool {
         self.has(centre)
@@ -42,6 +48,16 @@ impl Ground for Island {
 
     fn is_endless(&self) -> bool {
         self.0.is_none()
+    }
+
+    /// No real ground is this uneven: a child's box can lie outside its parent's.
+    fn height_range(&self, square: Square, _: u32) -> [f64; 2] {
+        let low = square.size * 0.1 * unevenness(square);
+        [low, low + square.size * 0.3]
+    }
+
+    fn mesh_error(&self, square: Square, resolution: u32) -> f64 {
+        (0.5 + unevenness(square)).max(0.0) * square.size / f64::from(4 * resolution)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Properties of the planners and the streamer, on seeded presets, routes and ground.
 
 mod cases;
+mod field_rules;
+mod misuse;
 mod occlusion;
 mod quadtree;
 mod rings;
