@@ -42,6 +42,8 @@ pub struct Simulator {
     view: View,
     last_followed: Option<DVec2>,
     frames_to_replan: u32,
+    /// With culling and hysteresis, the same view can change a changed plan once more.
+    is_plan_settled: bool,
     totals: Totals,
     has_coverage: bool,
     has_replanned: bool,
@@ -59,6 +61,7 @@ impl Simulator {
             view: View { screen, ..View::default() },
             last_followed: None,
             frames_to_replan: 0,
+            is_plan_settled: false,
             totals: Totals::default(),
             has_coverage: false,
             has_replanned: false,
@@ -70,12 +73,15 @@ impl Simulator {
     #[inline]
     pub fn step(&mut self, pose: &Pose, time: Option<FrameTime>, ground: &dyn Ground) {
         self.scheduler.events.clear();
-        self.has_replanned =
-            self.look(pose) && self.scheme.select(&self.view, ground, &mut self.scheduler);
+        self.has_replanned = false;
+        if self.look(pose) {
+            self.has_replanned = self.scheme.select(&self.view, ground, &mut self.scheduler);
+            self.is_plan_settled = !self.has_replanned;
+        }
         self.work(time, ground);
     }
 
-    /// Takes the pose on a replan frame. Says whether that gave the scheme something new.
+    /// Takes the pose on a replan frame. Says whether the scheme should select.
     #[inline]
     fn look(&mut self, pose: &Pose) -> bool {
         let focus = if self.policy.follow == Follow::Eye { pose.eye.xz() } else { pose.focus.xz() };
@@ -92,7 +98,7 @@ impl Simulator {
                 ahead += velocity * self.policy.look_ahead_seconds;
             }
         }
-        let is_new = before.is_none() || self.view.pose != *pose || self.view.ahead != ahead;
+        let is_new = !self.is_plan_settled || self.view.pose != *pose || self.view.ahead != ahead;
         if is_new {
             (self.view.focus, self.view.ahead, self.view.pose) = (focus, ahead, *pose);
         }
