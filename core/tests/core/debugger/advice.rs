@@ -1,9 +1,10 @@
 //! A verdict hides no fault, and blames each on what really caused it.
 
 use lodscope_core::Severity;
+use lodscope_core::replay::Stopped;
 use lodscope_core::report::FindingKind::{self, *};
 use lodscope_core::report::{Comparison, Finding};
-use lodscope_core::tune::{Options, Tuning};
+use lodscope_core::tune::{Headroom, Options, Tuning};
 
 use super::*;
 
@@ -205,4 +206,21 @@ fn a_wrong_mask_is_one_finding_however_many_bodies_it_misses() {
     assert_says(&finding.message, "6 bodies");
     let (seeing, _) = finding.cure.as_ref().unwrap().apply(&blind, &stage.file.scene).unwrap();
     assert_eq!(advised(&seeing, &stage).summary.hidden_frames, 0);
+}
+
+#[test]
+fn a_trial_that_is_refused_is_never_taken_for_an_answer() {
+    let (stage, progress) = (on_the_flat(EARLY_JUMP), Progress::default());
+    let mut recording = stage.replay(&preset("pool.slots = 40")).recording();
+    let mut verdict = Report::of(&recording, &Quality::of(&recording, &progress).unwrap());
+    recording.preset.queue.ops_per_frame = 0;
+
+    verdict.add_cures(&recording, &progress).unwrap();
+    let finding = the_only(PoolFull, &verdict);
+    assert_eq!(finding.cure, None);
+    assert_says(&finding.advice, "No value could be tried");
+    assert!(!finding.message.contains("This route needs"), "{}", finding.message);
+
+    let headroom = Headroom::find(&recording.preset, &recording.course, &progress);
+    assert!(matches!(headroom, Err(Stopped::Refused(_))), "{headroom:?}");
 }

@@ -1,14 +1,17 @@
 //! The replay as a debugger: measures, findings, explanations, comparing and tuning.
 
 mod advice;
+mod builds;
 mod compare;
 mod cures;
 mod explain;
 mod findings;
 mod hand_built;
 mod measures;
+mod recordings;
 mod released;
 mod routes;
+mod split_rules;
 mod third_scheme;
 mod tune;
 

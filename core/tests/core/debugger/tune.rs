@@ -33,10 +33,7 @@ fn assert_ships(preset: &Preset, course: &Arc<Course>) {
     // These small worlds end inside the hole radius, which is only a note.
     let mut problems = preset.problems();
     problems.retain(|problem| problem.severity != Severity::Note);
-    assert_eq!(
-        (report.missed_targets, report.summary.crack_frames, problems),
-        (vec![], 0, vec![])
-    );
+    assert_eq!((report.missed_targets, report.summary.crack_frames, problems), (vec![], 0, vec![]));
 }
 
 /// Tunes for each error, and holds the answers against the cheapest of a grid of presets.

@@ -232,10 +232,12 @@ pub struct Nodes {
 impl Nodes {
     pub fn step(&mut self, preset: &Preset, view: &View, queue: &mut Queue) -> Outcome {
         let (policy, mut outcome) = (&preset.quadtree, Outcome::default());
-        self.tree.select_for(policy, view);
-        if preset.queue.look_ahead_seconds > 0.0 {
-            let standing = View { ahead: view.focus, ..*view };
-            self.needed.get_or_insert_default().select_for(policy, &standing);
+        if queue.frame.is_multiple_of(preset.queue.replan_every_frames) {
+            self.tree.select_for(policy, view);
+            if preset.queue.look_ahead_seconds > 0.0 {
+                let standing = View { ahead: view.focus, ..*view };
+                self.needed.get_or_insert_default().select_for(policy, &standing);
+            }
         }
         self.release(policy, &mut outcome);
 

@@ -28,6 +28,8 @@ enum Move {
 pub struct Island(Option<f64>);
 
 impl Island {
+    pub const ENDLESS: Self = Self(None);
+
     pub fn has(&self, point: DVec2) -> bool {
         self.0.is_none_or(|reach| {
             point.abs().max_element() <= reach

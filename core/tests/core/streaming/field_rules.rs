@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 
 use lodscope_core::glam::{DVec2, DVec3, Vec3Swizzles};
 use lodscope_core::plan::Piece;
-use lodscope_core::preset::{Draw, ErrorSource, Follow, Order, Preset, Roots, SplitRule};
+use lodscope_core::preset::{Draw, ErrorSource, Follow, Order, Preset, Roots, Scheme, SplitRule};
 use lodscope_core::stream::{Change, Endless, Streamer};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::cases::{Case, quadtrees, rings};
+use super::cases::{Case, Island, quadtrees, rings};
 use crate::plain::{Outcome, PlainStreamer};
 use crate::seeded;
 
@@ -104,6 +104,52 @@ fn quadtrees_by_any_split_rule_agree_with_the_plain_rules() {
     check_against_the_plain_rules(quadtrees_by_any_rule());
 }
 
+#[test]
+fn a_warm_up_is_the_frames_that_a_still_camera_needs_with_no_limit_on_slots() {
+    use lodscope_core::schemes;
+    use lodscope_core::streaming::{Pose, Screen, Simulator};
+
+    let cases = prop_oneof![quadtrees_by_any_rule(), rings()];
+    seeded(100, with_builds_and_cameras(cases), |filmed: Filmed| {
+        let Case { preset, ground, .. } = &filmed.case;
+        let pose @ [focus, eye, look] = filmed.poses().next().unwrap();
+        let mut roomy = preset.clone();
+        roomy.pool.slots = u32::MAX;
+        let (mut plain, mut needed) = (PlainStreamer::new(&roomy), 0);
+        let tiles = match preset.scheme {
+            Scheme::Rings => (2 * preset.rings.tile_radius as usize + 1).pow(2),
+            Scheme::Quadtree => 0,
+        };
+        loop {
+            let outcome = plain.step_with_camera(pose, ground);
+            needed += 1;
+            if outcome.create_queue.is_empty() && outcome.built_tiles.len() == tiles {
+                break;
+            }
+        }
+        let simulator = Simulator::new(schemes::of(preset), preset, Screen::default(), 60.0);
+        assert_eq!(simulator.frames_to_load(&Pose { focus, eye, look }, None, ground), needed);
+    });
+}
+
+#[test]
+fn a_culled_tree_selects_again_for_a_camera_that_has_stopped() {
+    let mut preset = Preset::default();
+    let tree = &mut preset.quadtree;
+    (tree.min_size, tree.max_depth, tree.split_ratio, tree.cull) = (1.0, 5, 0.75, true);
+    let (mut streamer, mut plain) = (Streamer::new(&preset), PlainStreamer::new(&preset));
+    let wanted = [-14.006, -15.006, -17.006, -19.006, -19.006].map(|z| {
+        let focus = DVec3::new(-1.0, 0.0, z);
+        let eye = focus + DVec3::new(0.154, 3.9025, 1.6093);
+        streamer.step_with_camera(focus, eye, DVec3::ZERO, &Island::ENDLESS);
+        let expected = plain.step_with_camera([focus, eye, DVec3::ZERO], &Island::ENDLESS);
+        assert_eq!(Outcome::of(&streamer).wanted, expected.wanted);
+        expected.wanted
+    });
+    // A held split with nothing in sight folds its parent, which forgets that split.
+    assert_ne!(wanted[3], wanted[4]);
+}
+
 /// The most levels between two leaves that share an edge.
 fn widest_jump(wanted: &[Piece]) -> u8 {
     let above: BTreeSet<Piece> = wanted.iter().flat_map(|piece| piece.ancestors()).collect();
@@ -166,8 +212,6 @@ fn a_game_with_its_own_threads_gets_a_piece_only_after_it_finishes_the_build() {
 
 #[test]
 fn a_quiet_frame_allocates_nothing_with_workers_and_a_cache() {
-    use lodscope_core::preset::Scheme;
-
     for (scheme, rule) in [
         (Scheme::Rings, SplitRule::Center),
         (Scheme::Quadtree, SplitRule::Center),
