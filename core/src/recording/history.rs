@@ -119,7 +119,7 @@ impl History {
 
     /// Every request that waited for a frame or more, by the frame that it began on.
     pub fn waits(&self) -> &[Wait] {
-        self.waits.get_or_init(|| waits::all(&self.log))
+        self.waits.get_or_init(|| waits::all(&self.log, &self.warmups))
     }
 
     /// The wait that a mesh is in after a frame, or that ends on it.

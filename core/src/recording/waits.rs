@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Event, MeshLog};
+use super::{Event, MeshLog, Warmups};
 use crate::streaming::{Hold, Op};
 use crate::units::counted;
 
@@ -26,6 +26,8 @@ pub struct Wait {
     pub fate: Fate,
     /// Frames under each [`Hold`]. A game's log may leave some unexplained.
     pub held: [u32; 4],
+    /// Those of them that no warm-up excuses.
+    held_after_warmup: [u32; 4],
 }
 
 impl Wait {
@@ -33,10 +35,12 @@ impl Wait {
         self.until - self.since
     }
 
-    /// What held it longest. Of equals, the one that came first.
+    /// What held it longest, leaving out warm-ups if it outlasts them. Of equals, the first.
     pub fn main_hold(&self) -> Option<Hold> {
-        let holds = Hold::ALL.into_iter().rev().filter(|&hold| self.held[hold as usize] > 0);
-        holds.max_by_key(|&hold| self.held[hold as usize])
+        let held =
+            if self.held_after_warmup == [0; 4] { self.held } else { self.held_after_warmup };
+        let holds = Hold::ALL.into_iter().rev().filter(|&hold| held[hold as usize] > 0);
+        holds.max_by_key(|&hold| held[hold as usize])
     }
 
     /// "12 frames for a worker and 2 being built", or nothing if the log does not say.
@@ -57,43 +61,47 @@ impl Wait {
 struct Open(Wait, Option<Hold>, u32);
 
 impl Open {
-    fn turn_to(&mut self, hold: Option<Hold>, frame: u32) {
+    fn turn_to(&mut self, hold: Option<Hold>, frame: u32, warmups: &Warmups) {
         if let Some(before) = self.1 {
             self.0.held[before as usize] += frame - self.2;
+            self.0.held_after_warmup[before as usize] += warmups.outside(self.2..frame);
         }
         (self.1, self.2) = (hold, frame);
     }
 
-    fn close(mut self, until: u32, fate: Fate) -> Option<Wait> {
-        self.turn_to(None, until);
+    fn close(mut self, until: u32, fate: Fate, warmups: &Warmups) -> Option<Wait> {
+        self.turn_to(None, until, warmups);
         (until > self.0.since).then_some(Wait { until, fate, ..self.0 })
     }
 }
 
-pub(super) fn all(log: &MeshLog) -> Vec<Wait> {
+pub(super) fn all(log: &MeshLog, warmups: &Warmups) -> Vec<Wait> {
     let (mut open, mut waits) = (FxHashMap::<u32, Open>::default(), Vec::new());
     // A game that logs starts has workers, and a request waits for one until it says otherwise.
     let has_workers = !log.builds().is_empty();
     for &Event { frame, mesh, op } in log.events() {
         let fate = match op {
             Op::Request => {
+                let (since, until, fate) = (frame, frame, Fate::Never);
                 let wait =
-                    Wait { mesh, since: frame, until: frame, fate: Fate::Never, held: [0; 4] };
+                    Wait { mesh, since, until, fate, held: [0; 4], held_after_warmup: [0; 4] };
                 let hold = (has_workers && !log.mesh(mesh).is_underlay).then_some(Hold::Worker);
                 open.entry(mesh).or_insert(Open(wait, hold, frame));
                 continue;
             }
             Op::Hold(hold) => {
-                open.entry(mesh).and_modify(|wait| wait.turn_to(Some(hold), frame));
+                open.entry(mesh).and_modify(|wait| wait.turn_to(Some(hold), frame, warmups));
                 continue;
             }
             op if op.is_arrival() => Fate::Served(frame),
             op if op == Op::Cancel || op.is_departure() => Fate::Dropped(frame),
             _ => continue,
         };
-        waits.extend(open.remove(&mesh).and_then(|wait| wait.close(frame, fate)));
+        waits.extend(open.remove(&mesh).and_then(|wait| wait.close(frame, fate, warmups)));
     }
-    waits.extend(open.into_values().filter_map(|wait| wait.close(log.frames(), Fate::Never)));
+    waits.extend(
+        open.into_values().filter_map(|wait| wait.close(log.frames(), Fate::Never, warmups)),
+    );
     waits.sort_unstable_by_key(|wait| (wait.since, wait.mesh));
     waits
 }

@@ -111,6 +111,14 @@ impl Warmups {
         ends.zip(starts).flat_map(move |(from, to)| from..to.min(last)).chain([last])
     }
 
+    /// How many of some frames lie outside every warm-up.
+    pub(super) fn outside(&self, frames: Range<u32>) -> u32 {
+        let later = &self.joined[self.joined.partition_point(|it| it.end <= frames.start)..];
+        let inside = later.iter().take_while(|window| window.start < frames.end);
+        let inside = inside.map(|it| it.end.min(frames.end) - it.start.max(frames.start));
+        frames.end - frames.start - inside.sum::<u32>()
+    }
+
     /// The frame from which waits are counted, as of `frame`.
     pub fn last_end(&self, frame: u32) -> u32 {
         self.latest(frame).map_or(0, |window| window.end.min(frame + 1))

@@ -70,8 +70,9 @@ fn a_warm_up_that_never_ends_fails_and_says_how_long_a_route_it_needs() {
 
 #[test]
 fn a_wait_for_slots_is_never_blamed_on_the_budget() {
+    // The last chunks wait for permits all through the warm-up, and only then for slots.
     let (stage, tight) = (
-        on_the_flat("points = [[0, 0], [180, 20], { wait = 10 }]"),
+        on_the_flat("points = [[0, 0], [0, 180], { wait = 10 }]"),
         preset("scheme = 'rings'\npool.slots = 590"),
     );
     let verdict = advised(&tight, &stage);
