@@ -1,6 +1,7 @@
 //! Presets, routes and ground that favour the awkward: ties, borders, full pools and teleports.
 
 use lodscope_core::glam::DVec2;
+use lodscope_core::plan::Square;
 use lodscope_core::preset::{Preset, Scheme, TileFallback};
 use lodscope_core::stream::Ground;
 use proptest::collection::vec;
@@ -27,12 +28,19 @@ enum Move {
 pub struct Island(Option<f64>);
 
 impl Island {
+    pub const ENDLESS: Self = Self(None);
+
     pub fn has(&self, point: DVec2) -> bool {
         self.0.is_none_or(|reach| {
             point.abs().max_element() <= reach
                 && (point.dot(DVec2::new(5.0, 3.0)) / reach).rem_euclid(2.0) > 0.5
         })
     }
+}
+
+/// From -1 to 1, by a piece's place on its grid.
+fn unevenness(square: Square) -> f64 {
+    (2.0 * square.min / square.size).round().dot(DVec2::new(1.7, 2.9)).sin()
 }
 
 impl Ground for Island {
@@ -42,6 +50,16 @@ impl Ground for Island {
 
     fn is_endless(&self) -> bool {
         self.0.is_none()
+    }
+
+    /// No real ground is this uneven: a child's box can lie outside its parent's.
+    fn height_range(&self, square: Square, _: u32) -> [f64; 2] {
+        let low = square.size * 0.1 * unevenness(square);
+        [low, low + square.size * 0.3]
+    }
+
+    fn mesh_error(&self, square: Square, resolution: u32) -> f64 {
+        (0.5 + unevenness(square)).max(0.0) * square.size / f64::from(4 * resolution)
     }
 }
 
