@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use lodscope_core::replay::Progress;
+use lodscope_core::base::Progress;
 use lodscope_core::scene::SceneFile;
 use lodscope_core::world::{Loader, World};
 use lodscope_core::{Problem, Problems};

@@ -60,8 +60,8 @@ pub fn run(args: Args) -> Outcome {
         }),
         (None, at) => explain::piece_at(&snapshot, at).ok_or_else(|| {
             let focus = snapshot.pose.focus;
-            let fix = format!("choose a point nearer the focus, which is at {:.0},{:.0}", focus.x, focus.z);
-            Problem::error(format!("nothing is streamed at {},{} on frame {frame}", at.x, at.y), fix)
+            let fix = format!("choose another frame, or a point nearer the focus, which is at {:.0},{:.0}", focus.x, focus.z);
+Problem::error(format!("no piece is drawn or requested at {},{} on frame {frame}", at.x, at.y), fix)
         }),
     }?;
     let (name, reasons) =

@@ -10,7 +10,9 @@ pub fn visit(kind: FindingKind, episode: &Episode, shown: Shown, view: &mut View
     const BODY_VIEW_M: f64 = 25.0;
     const GROUND_VIEW_M: f64 = 150.0;
     jump(view, episode.worst_frame);
-    view.selection = match (episode.obstacle, episode.mesh) {
+    let blamed =
+        episode.wait.as_ref().map(|wait| shown.run.recording.history.log.mesh(wait.mesh).id);
+    view.selection = match (episode.obstacle, blamed.or(episode.mesh)) {
         (Some(Obstacle::Body(index)), _) => Some(Selection::Body(index as usize)),
         (_, piece) => piece.map(Selection::Piece),
     };

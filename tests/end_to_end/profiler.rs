@@ -66,7 +66,13 @@ fn a_build_that_is_thrown_away_is_marked() {
 fn a_hole_leads_to_the_build_that_was_late() {
     let (mut window, _project) = Window::with(WORKERS, TELEPORT);
     let hole = finding(&window, FindingKind::Hole).expect("a teleport outruns two workers").clone();
-    let late = hole.episodes[hole.worst_episode].mesh.unwrap();
+    let late = window
+        .run()
+        .recording
+        .history
+        .log
+        .mesh(hole.episodes[hole.worst_episode].wait.as_ref().unwrap().mesh)
+        .id;
     window.click("Findings tab");
     window.0.get_all_by_label("Its wait").next().unwrap().click_accesskit();
     window.settle();

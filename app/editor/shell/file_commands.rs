@@ -161,7 +161,7 @@ impl Editor {
 
     /// The result is an edit to an empty preset, so that it is guarded until it is saved.
     fn import(&mut self, paths: &[PathBuf]) -> Result<(), Problems> {
-        let imported = import::import(paths, &files::stem(&paths[0]))?;
+        let imported = import::import_with_notes(paths, &files::stem(&paths[0]))?;
         let mut preset =
             Open::without_file(String::new(), &absolute(&paths[0]).with_extension("toml"))?;
         preset.set(imported.value.into())?;

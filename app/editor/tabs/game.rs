@@ -75,11 +75,8 @@ impl GameCard {
     fn fit_ui(&mut self, ui: &mut Ui, model: &Model, actions: &mut Vec<Action>) {
         let Some((found, verdict)) = self.fit.ui(ui) else { return };
         let mut fitted = found.clone();
-        (fitted.name, fitted.targets, fitted.occlusion) = (
-            model.preset.name.clone(),
-            model.preset.targets.clone(),
-            model.preset.occlusion.clone(),
-        );
+        (fitted.name, fitted.targets, fitted.occlusion) =
+            (model.preset.name.clone(), model.preset.targets, model.preset.occlusion.clone());
         if !std::mem::replace(&mut self.is_applied, true) {
             actions.push(Action::SetPreset(fitted.into(), None));
         } else if fitted == *model.preset {

@@ -1,6 +1,6 @@
 //! Frame totals worked out from a log's rectangles alone, for meshes of no known scheme.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, Vec3Swizzles};
 
@@ -20,7 +20,10 @@ pub(super) struct Coverage<'a> {
     terrain: &'a Terrain,
     live: Live,
     drawn: RectIndex<u32>,
+    /// One mesh of each requested shape, since a game can ask for the same ground many times.
     requested: RectIndex<u32>,
+    /// By shape: that mesh, and how many requests it stands for.
+    shapes: BTreeMap<u32, (u32, u32)>,
     by_age: BTreeSet<(u32, u32)>,
     /// Around every drawn or requested mesh. It is too large while `has_shrunk`.
     bounds: Option<Rect>,
@@ -44,6 +47,7 @@ impl<'a> Coverage<'a> {
             live: log.before(frame),
             drawn: RectIndex::default(),
             requested: RectIndex::default(),
+            shapes: BTreeMap::new(),
             by_age: BTreeSet::new(),
             bounds: None,
             has_shrunk: false,
@@ -81,13 +85,20 @@ impl<'a> Coverage<'a> {
             recount(&mut totals.slots_used, |status| status.is_resident);
             recount(&mut totals.cached, |status| status.is_resident && !status.is_drawn());
             if before.requested_on != after.requested_on {
+                let shape = self.log.shape_of(index);
+                let (first, count) = self.shapes.entry(shape).or_insert_with(|| {
+                    self.requested.insert(mesh.rect, index);
+                    (index, 0)
+                });
                 if let Some(since) = before.requested_on {
-                    self.by_age.remove(&(since, index));
-                    self.requested.remove(mesh.rect, index);
+                    *count -= u32::from(self.by_age.remove(&(since, index)));
                 }
                 if let Some(since) = after.requested_on {
-                    self.by_age.insert((since, index));
-                    self.requested.insert(mesh.rect, index);
+                    *count += u32::from(self.by_age.insert((since, index)));
+                }
+                if *count == 0 {
+                    self.requested.remove(self.log.mesh(*first).rect, *first);
+                    self.shapes.remove(&shape);
                 }
             }
         }
@@ -147,8 +158,8 @@ impl<'a> Coverage<'a> {
         self.jumps.retain(|&(a, b)| self.live.get(a).is_drawn() && self.live.get(b).is_drawn());
 
         self.totals.hole_area = self.holes.iter().fold(0.0, |area, hole| area + hole.area());
-        let late = self.by_age.iter().filter(|&&(_, mesh)| self.is_late(mesh));
-        self.totals.late_area = late.fold(0.0, |area, it| area + self.log.mesh(it.1).rect.area());
+        let late = self.shapes.values().filter(|&&(mesh, _)| self.is_late(mesh));
+        self.totals.late_area = late.fold(0.0, |area, it| area + self.log.mesh(it.0).rect.area());
         self.totals.queue_length = self.by_age.len() as u32;
         self.totals.oldest = self.by_age.first().map(|&(since, it)| (since, self.log.mesh(it).id));
     }

@@ -103,7 +103,7 @@ impl Fit {
 /// A preset with no limit on its pool, and with what the capture says outright.
 fn blank(game: &Recording) -> Preset {
     let mut preset = Preset {
-        targets: game.preset.targets.clone(),
+        targets: game.preset.targets,
         occlusion: game.preset.occlusion.clone(),
         ..Preset::default()
     };

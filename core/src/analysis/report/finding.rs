@@ -155,7 +155,8 @@ pub struct Episode {
     pub(super) other: Option<PieceId>,
     /// The wait that is to blame.
     #[serde(skip)]
-    pub(super) wait: Option<Wait>,
+    #[doc(hidden)]
+    pub wait: Option<Wait>,
     /// A second number for its sentence: a crack's skirt, a hitch's creates, a leak's other meshes.
     #[serde(skip)]
     pub(super) detail: f64,

@@ -66,7 +66,7 @@ impl Numbers {
         match policy.split_rule {
             SplitRule::ScreenError => Self {
                 value: match rule.frustum.screen_error(error_m, box_distance) {
-                    f64::INFINITY => "an endless error".into(),
+                    f64::INFINITY => "an infinite error".into(),
                     error_px => format!("{} px", number(error_px)),
                 },
                 sides: ["over", "not over"],

@@ -2,6 +2,7 @@
 
 mod advice;
 mod builds;
+mod captures;
 mod compare;
 mod cures;
 mod explain;
