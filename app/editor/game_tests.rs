@@ -42,6 +42,8 @@ impl eframe::App for Panels {
             current: Some(Shown { run, frame }),
             baseline: None,
             baseline_label: None,
+            is_pinned: false,
+            diff: None,
             activity: None,
         };
         let gpu =

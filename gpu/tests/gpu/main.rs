@@ -4,6 +4,7 @@ mod guards;
 mod lifetime;
 mod pictures;
 mod readback;
+mod recordings;
 mod scatter;
 mod stage;
 mod surfaces;

@@ -9,18 +9,18 @@ use lodscope_gpu::{
 
 use crate::stage::{QUADTREE, RINGS, SIZE, Stage, differing, gpu, standing_at, write_hills};
 
-const FLAT: &str = "terrain.height_range = [0, 0]\n";
+pub const FLAT: &str = "terrain.height_range = [0, 0]\n";
 const SIZE_PX: DVec2 = DVec2::new(SIZE[0] as f64, SIZE[1] as f64);
 
 /// In the LOD view nothing but the sky is this pale a blue.
-fn sky_pixels(picture: &[[u8; 4]]) -> usize {
+pub fn sky_pixels(picture: &[[u8; 4]]) -> usize {
     picture
         .iter()
         .filter(|&&[red, green, blue, _]| red > 140 && green > 170 && blue > 200 && blue > red)
         .count()
 }
 
-fn pixel_at(picture: &[[u8; 4]], camera: &Camera, point: DVec3) -> [u8; 4] {
+pub fn pixel_at(picture: &[[u8; 4]], camera: &Camera, point: DVec3) -> [u8; 4] {
     let pixel = camera.project(point, SIZE_PX).unwrap().as_uvec2();
     picture[(pixel.y * SIZE[0] + pixel.x) as usize]
 }

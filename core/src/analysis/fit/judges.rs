@@ -142,7 +142,7 @@ impl<'a> InMotion<'a> {
     pub fn new(game: &'a Recording) -> Self {
         let (history, course) = (&game.history, &game.course);
         let busy = history.log.events().get(MOST_EVENTS).map_or(u32::MAX, |event| event.frame + 1);
-        let frames = busy.max(300).min(MOST_FRAMES).min(game.frames());
+        let frames = busy.clamp(300, MOST_FRAMES).min(game.frames());
         let cost = (0..frames).map(|frame| history.at(frame).totals.slots_used as usize).sum();
         Self { reference: Reference::new(game), course: course.first_frames(frames).into(), cost }
     }

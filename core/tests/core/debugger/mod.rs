@@ -11,6 +11,7 @@ mod hand_built;
 mod measures;
 mod recordings;
 mod released;
+mod road;
 mod routes;
 mod split_rules;
 mod third_scheme;

@@ -1,0 +1,104 @@
+//! What a real game adds: workers, a screen-error rule, and its capture.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use criterion::{BatchSize, Criterion, SamplingMode, criterion_group, criterion_main};
+use lodscope_core::Document;
+use lodscope_core::analysis::measure::Quality;
+use lodscope_core::analysis::report::Report;
+use lodscope_core::base::Progress;
+use lodscope_core::capture::{self, Capture};
+use lodscope_core::preset::Preset;
+use lodscope_core::recording::{Course, Recording};
+use lodscope_core::route::RouteChoice;
+use lodscope_core::scene::SceneFile;
+use lodscope_core::terrain::Procedural;
+use lodscope_core::world::Loader;
+
+fn preset(text: &str) -> Preset {
+    Preset::parse(text, Path::new("bench.toml")).unwrap().value
+}
+
+/// Hills with 4 m between samples, as the terrain table of a scene.
+fn map(folder: &Path, side: u32) -> String {
+    let (hills, name) = (Procedural::new(1), format!("{side}.r16"));
+    let place = |at: u32| glam::DVec2::new((at % side).into(), (at / side).into()) * 4.0;
+    let sample = |at: u32| ((hills.fraction(place(at)) * 65535.0) as u16).to_le_bytes();
+    std::fs::write(folder.join(&name), Vec::from_iter((0..side * side).flat_map(sample))).unwrap();
+    format!("[terrain]\nheightmap = '{name}'\ncell_size = 4.0\nheight_range = [0, 300]")
+}
+
+/// Circles of 1,500 m at 12 m/s, in a world where nothing has been measured yet.
+fn course(terrain: &str, folder: &Path, minutes: u32) -> Arc<Course> {
+    let point = |step: u32| glam::DVec2::from_angle(f64::from(step) * 0.048) * 1500.0;
+    let points = Vec::from_iter((0..=10 * minutes).map(|step| point(step).to_array()));
+    let text = format!("{terrain}\n[[route]]\npoints = {points:?}");
+    let file = SceneFile::parse(&text, &folder.join("scene.toml")).unwrap();
+    let world = Arc::new(Loader::default().load_without_gpu(&file).unwrap());
+    let track = RouteChoice::First.track(&world, &Preset::default()).unwrap();
+    Arc::new(Course::new(world, track, &Progress::default()).unwrap())
+}
+
+fn judge(recording: &Recording) -> Report {
+    Report::of(recording, &Quality::of(recording, &Progress::default()).unwrap())
+}
+
+fn game(criterion: &mut Criterion) {
+    let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+    let folder = folder.path();
+    let simulate = |preset: &Preset, course: &Arc<Course>| {
+        Recording::simulate(preset, course.clone(), &progress).unwrap()
+    };
+    let mut group = criterion.benchmark_group("game");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+
+    let ride = course("", folder, 10);
+    for (scheme, workers) in [("quadtree", 0), ("quadtree", 4), ("rings", 0), ("rings", 4)] {
+        let preset =
+            preset(&format!("scheme = '{scheme}'\n[build]\nworkers = {workers}\nlatency_ms = 8"));
+        group.bench_function(format!("10 min, {scheme}, {workers} workers"), |bench| {
+            bench.iter(|| simulate(&preset, &ride))
+        });
+    }
+
+    let flight = course(&map(folder, 4097), folder, 1);
+    let mut dragged = preset(
+        "[quadtree]\nsplit_rule = 'screen-error'\nmin_size = 128\nmax_depth = 7\nroots = 'fixed'",
+    );
+    judge(&simulate(&dragged, &flight));
+    group.bench_function("1 min on a 4097² map, after a threshold change", |bench| {
+        bench.iter(|| {
+            dragged.quadtree.max_screen_error =
+                14.0 + (dragged.quadtree.max_screen_error + 0.37) % 4.0;
+            judge(&simulate(&dragged, &flight))
+        })
+    });
+
+    let (terrain, defaults) = (map(folder, 1025), Preset::default());
+    for minutes in [10, 100] {
+        let (file, mut text) = (folder.join("play.jsonl"), Vec::new());
+        capture::write(
+            &simulate(&defaults, &course(&terrain, folder, minutes)),
+            &mut text,
+            &progress,
+        )
+        .unwrap();
+        std::fs::write(&file, text).unwrap();
+        let analyse = |fresh: Arc<Course>| {
+            let capture = Capture::read(&file, &progress).unwrap();
+            judge(&capture.record("play", &fresh.world, &defaults, None, &progress).unwrap())
+        };
+        group.bench_function(format!("{minutes} min capture on a 1025² map, analysed"), |bench| {
+            bench.iter_batched(|| course(&terrain, folder, 1), analyse, BatchSize::PerIteration)
+        });
+    }
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default().warm_up_time(Duration::from_millis(100)).measurement_time(Duration::from_millis(500));
+    targets = game
+}
+criterion_main!(benches);
