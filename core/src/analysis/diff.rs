@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::explain;
@@ -73,6 +74,34 @@ impl<'a> Reference<'a> {
         Self { log, dropped, shape_of: shape_of.collect(), shapes, has_resolutions }
     }
 
+    /// The shape of each of another log's meshes. Those that the game lacks get numbers of their own.
+    fn shapes_in(&self, other: &MeshLog) -> Vec<u32> {
+        let known = |mesh: &Mesh| {
+            self.shapes.find(mesh.rect, mesh.resolution.filter(|_| self.has_resolutions))
+        };
+        other
+            .meshes()
+            .iter()
+            .zip(self.shapes.count()..)
+            .map(|(it, own)| known(it).unwrap_or(own))
+            .collect()
+    }
+
+    /// Of the requests that either log makes, the share that both make on one frame.
+    pub fn shared_requests(&self, other: &MeshLog) -> f64 {
+        let requests = |log: &MeshLog, shapes: &[u32]| -> FxHashSet<(u32, u32)> {
+            let events = log.events().iter().take_while(|it| it.frame < other.frames());
+            events
+                .filter(|it| it.op == Op::Request)
+                .map(|it| (it.frame, shapes[it.mesh as usize]))
+                .collect()
+        };
+        let (games, others) =
+            (requests(self.log, &self.shape_of), requests(other, &self.shapes_in(other)));
+        let both = games.intersection(&others).count();
+        both as f64 / (games.len() + others.len() - both).max(1) as f64
+    }
+
     /// The agreement over the other log's frames. `mismatch` gets each stretch in which a mesh of
     /// side 0, the game, or of side 1 has no match.
     pub fn compare(
@@ -80,16 +109,7 @@ impl<'a> Reference<'a> {
         other: &MeshLog,
         mut mismatch: impl FnMut(usize, u32, Range<u32>),
     ) -> f64 {
-        let known = |mesh: &Mesh| {
-            self.shapes.find(mesh.rect, mesh.resolution.filter(|_| self.has_resolutions))
-        };
-        let unmatched = self.shapes.count()..;
-        let others: Vec<u32> = other
-            .meshes()
-            .iter()
-            .zip(unmatched)
-            .map(|(it, own)| known(it).unwrap_or(own))
-            .collect();
+        let others = self.shapes_in(other);
         let shape_of = [&self.shape_of, &others];
         let mut tallies = vec![Tally::default(); self.shapes.count() as usize + others.len()];
         let mut is_drawn = shape_of.map(|shapes| vec![false; shapes.len()]);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::search::{STEPS, Search, is_valid};
+use super::search::{STEPS, Score, Search, is_valid};
 use crate::analysis::diff::Reference;
 use crate::base::{Progress, Stopped};
 use crate::preset::Preset;
@@ -111,7 +111,11 @@ impl<'a> AtRest<'a> {
         ranked.truncate(3 * count);
 
         let quiet = progress.quiet();
-        let mut search = Search::new(|preset| Some(self.judge(preset).0), usize::MAX, &quiet);
+        let mut search = Search::new(
+            |preset| Some(Score { agreement: self.judge(preset).0, requests: 0.0 }),
+            usize::MAX,
+            &quiet,
+        );
         let knobs = |preset: &Preset| {
             super::knobs(preset).into_iter().filter(|it| it.shows_at_rest).collect()
         };
@@ -152,9 +156,12 @@ impl<'a> InMotion<'a> {
         (400_000_000 / self.cost.max(1)).clamp(200, 1500)
     }
 
-    pub fn agreement(&self, preset: &Preset, progress: &Progress) -> Option<f64> {
+    pub fn score(&self, preset: &Preset, progress: &Progress) -> Option<Score> {
         let history =
             History::simulate(schemes::of(preset), preset, &self.course, &progress.quiet()).ok()?;
-        Some(self.reference.compare(&history.log, |_, _, _| {}))
+        Some(Score {
+            agreement: self.reference.compare(&history.log, |_, _, _| {}),
+            requests: self.reference.shared_requests(&history.log),
+        })
     }
 }

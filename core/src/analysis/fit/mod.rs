@@ -48,11 +48,10 @@ impl Fit {
         let shapes = at_rest.likeliest(guesses.flatten().collect(), FINALISTS, progress)?;
 
         progress.begin("Fitting the timing", in_motion.allowance());
-        let mut search = Search::new(
-            |preset| in_motion.agreement(preset, progress),
-            in_motion.allowance(),
-            progress,
-        );
+        let judge = |preset: &Preset| in_motion.score(preset, progress);
+        let mut search = Search::new(judge, in_motion.allowance() * 2 / 3, progress);
+        let guiding = if game.history.unknown.waits { 0.0 } else { 1.0 };
+        search.weight_of_requests = guiding;
         let timed = search.best(timing::guesses(&shapes[0], game))?.ok_or_else(nothing_to_fit)?;
         let mut finalists = Vec::new();
         for shape in shapes {
@@ -63,16 +62,23 @@ impl Fit {
             };
             finalists.push(search.descend(start, &knobs, &search::STEPS[1..3])?);
         }
-        let shaped = search.best(finalists)?.ok_or_else(nothing_to_fit)?;
-        let mut best = search
-            .best([vec![shaped.clone()], timing::guesses(&shaped, game)].concat())?
-            .unwrap_or(shaped);
-        loop {
-            let next = search.descend(best.clone(), &knobs, search::STEPS)?;
-            if std::mem::replace(&mut best, next) == best {
-                break;
+        let mut best = search.best(finalists)?.ok_or_else(nothing_to_fit)?;
+        // Requests lead the way, but a game may ask in its own manner, so the agreement has the last word.
+        for weight in [guiding, 0.0] {
+            search.weight_of_requests = weight;
+            loop {
+                let retimed =
+                    search.best([vec![best.clone()], timing::guesses(&best, game)].concat())?;
+                let next =
+                    search.descend(retimed.ok_or_else(nothing_to_fit)?, &knobs, search::STEPS)?;
+                if std::mem::replace(&mut best, next) == best {
+                    break;
+                }
             }
+            search.allowance = in_motion.allowance();
         }
+        // From here on they only break ties.
+        search.weight_of_requests = guiding * 1e-9;
         let mut preset = search.tidied(best, &knobs, &base)?;
         let mut undecided = search.undecided(&preset, &knobs)?;
         undecided.push("pool.slots");

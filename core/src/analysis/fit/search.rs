@@ -13,12 +13,21 @@ pub(super) const STEPS: &[f64] = &[0.25, 0.1, 0.04, 0.016, 0.006, 0.002];
 
 pub(super) type Knobs<'a> = &'a dyn Fn(&Preset) -> Vec<Knob>;
 
+#[derive(Clone, Copy)]
+pub(super) struct Score {
+    pub agreement: f64,
+    /// The share of requests that match. It shows a threshold's error whatever the timing.
+    pub requests: f64,
+}
+
 pub(super) struct Search<'a, F> {
     judge: F,
+    /// How much requests count beside the agreement.
+    pub weight_of_requests: f64,
     /// By the preset's JSON. An invalid preset has no score.
-    scores: FxHashMap<String, Option<f64>>,
+    scores: FxHashMap<String, Option<Score>>,
     /// After so many trials it stops climbing.
-    allowance: usize,
+    pub allowance: usize,
     progress: &'a Progress,
 }
 
@@ -26,9 +35,9 @@ pub(super) fn is_valid(preset: &Preset) -> bool {
     preset.problems().iter().all(|problem| problem.severity != Severity::Error)
 }
 
-impl<'a, F: Fn(&Preset) -> Option<f64> + Sync> Search<'a, F> {
+impl<'a, F: Fn(&Preset) -> Option<Score> + Sync> Search<'a, F> {
     pub fn new(judge: F, allowance: usize, progress: &'a Progress) -> Self {
-        Self { judge, scores: FxHashMap::default(), allowance, progress }
+        Self { judge, weight_of_requests: 0.0, scores: FxHashMap::default(), allowance, progress }
     }
 
     pub fn scores(&mut self, presets: &[Preset]) -> Result<Vec<Option<f64>>, Stopped> {
@@ -42,7 +51,8 @@ impl<'a, F: Fn(&Preset) -> Option<f64> + Sync> Search<'a, F> {
             .collect();
         self.progress.advance(judged.len())?;
         self.scores.extend(judged);
-        Ok(keys.iter().map(|key| self.scores[key]).collect())
+        let weighed = |it: Score| it.agreement + self.weight_of_requests * it.requests;
+        Ok(keys.iter().map(|key| self.scores[key].map(weighed)).collect())
     }
 
     /// The first of those that do best.
@@ -67,7 +77,9 @@ impl<'a, F: Fn(&Preset) -> Option<f64> + Sync> Search<'a, F> {
     ) -> Result<Preset, Stopped> {
         for &step in steps {
             for knob in knobs(&best) {
-                while self.scores.len() < self.allowance && self.score(&best)? != Some(1.0) {
+                while self.scores.len() < self.allowance
+                    && self.score(&best)? != Some(1.0 + self.weight_of_requests)
+                {
                     let next =
                         self.best([vec![best.clone()], (knob.turn)(&best, step)].concat())?;
                     let Some(next) = next.filter(|next| *next != best) else { break };

@@ -22,7 +22,9 @@ pub(super) fn guesses(shape: &Preset, game: &Recording) -> Vec<Preset> {
     base.queue.replan_every_frames = replan_interval(log);
     let creates = most_in_a_frame(&|it| it.op == Op::Create && !is_tile(it));
     let builds = each(&base, builds(game, creates), |it, build| it.build = build);
-    let budgets = [creates, creates.max(shape.queue.ops_per_frame)];
+    // Under some schemes a remove takes a turn too.
+    let turns = most_in_a_frame(&|it| matches!(it.op, Op::Create | Op::Release) && !is_tile(it));
+    let budgets = [shape.queue.ops_per_frame, creates, turns];
     builds.iter().flat_map(|it| each(it, budgets, |it, ops| it.queue.ops_per_frame = ops)).collect()
 }
 
