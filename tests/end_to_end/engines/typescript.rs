@@ -87,12 +87,9 @@ fn the_module_needs_no_platforms_types_and_all_typescript_passes_eslint() {
     sandbox.write("linked_game.mts", include_str!("linked_game.mts"));
     sandbox.write("tiles_game.mts", include_str!("tiles_game.mts"));
     sandbox.write("quiet_frames.mts", include_str!("../../../benches/quiet_frames.mts"));
-    sandbox
-        .run_tool(
-            "tsc",
-            &format!("{STRICTEST} --noEmit --module nodenext --types node quiet_frames.mts"),
-        )
-        .succeeds();
+    sandbox.write("tiles.mts", include_str!("../../../benches/tiles.mts"));
+    let options = format!("{STRICTEST} --noEmit --module nodenext --types node");
+    sandbox.run_tool("tsc", &format!("{options} quiet_frames.mts tiles.mts")).succeeds();
     sandbox.write("eslint.config.mjs", include_str!("eslint.config.mjs"));
     sandbox.run_tool("eslint", "--max-warnings 0 .").succeeds();
 }
