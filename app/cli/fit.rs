@@ -36,7 +36,10 @@ pub fn run(args: Args) -> Outcome {
         )));
     }
     let game = args.game.record(&Preset::default(), Some(&args.output))?;
-    let fit = progress::shown(|progress| Fit::of(&game, progress)).map_err(Problems::from)?;
+    let mut fit = progress::shown(|progress| Fit::of(&game, progress)).map_err(Problems::from)?;
+    if fit.preset.name.is_empty() {
+        fit.preset.name = lodscope_core::files::stem(&args.output);
+    }
     let verdict = fit.verdict(&game);
     let heading: String = verdict.iter().map(|line| format!("# {line}\n")).collect();
     let text = fit

@@ -59,6 +59,7 @@ pub fn text(report: &Report, recording: &Recording, headroom: Option<&Headroom>)
         let measure_value = target.filter(is_warm_up).map_or(measure.value, |target| target.actual);
         let (value, unit) = match measure_value.is_nan() {
             true => ("unknown".into(), ""),
+            false if measure_value == 1.0 && measure.unit == "frames" => ("1".into(), "frame"),
             false => (number(measure_value), measure.unit),
         };
         let line = format!("  {:18}{value:>10} {unit:8}{verdict}", measure.label);

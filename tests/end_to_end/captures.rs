@@ -106,7 +106,7 @@ fn a_dropped_capture_is_shown_set_against_the_preset_and_fitted() {
     play(&project, "play.jsonl");
     window.drop_files(&project, &["play.jsonl"]);
     window.wait("the capture", |window| window.run().is_game());
-    window.click("Compare");
+    window.click("Compare tab");
     window.wait_for_text("The same meshes are drawn on");
     window.click("First difference");
     window.wait_for_text("Only the game");

@@ -20,6 +20,13 @@ fn refused(sandbox: &Sandbox, arguments: &str, limit: &str) -> Run {
     run.exits(1).says(&format!("limit of {limit}"))
 }
 
+/// The route may be too short for its warm-up, which is a verdict and no refusal.
+#[track_caller]
+fn is_replayed(sandbox: &Sandbox) {
+    let report = sandbox.run("simulate a.toml --scene scene.toml --json").json();
+    assert!(report["missed_targets"].as_array().unwrap().iter().all(|target| target == "warmup"));
+}
+
 fn write_zeros(sandbox: &Sandbox, name: &str, length: u64) {
     File::create(sandbox.path(name)).unwrap().set_len(length).unwrap();
 }
@@ -54,7 +61,7 @@ fn preset_settings() {
         sandbox.write("a.toml", format!("scheme = '{scheme}'\n{key} = {outside}"));
         refused(&sandbox, "check a.toml", limit).says(key);
         sandbox.write("a.toml", format!("scheme = '{scheme}'\n{key} = {inside}"));
-        sandbox.run("simulate a.toml --scene scene.toml").succeeds();
+        is_replayed(&sandbox);
     }
 }
 
@@ -74,7 +81,7 @@ fn scene_settings() {
         sandbox.write("scene.toml", scene(outside));
         refused(&sandbox, "check scene.toml", limit).says(key);
         sandbox.write("scene.toml", scene(inside));
-        sandbox.run("simulate a.toml --scene scene.toml").succeeds();
+        is_replayed(&sandbox);
     }
 }
 
@@ -134,7 +141,7 @@ fn route_frames_and_coordinates() {
     sandbox.write("route.csv", "x,z\n10000001,0\n");
     refused(&sandbox, "check scene.toml", "10,000 km");
     sandbox.write("route.csv", "x,z\n10000000,-10000000\n");
-    sandbox.run("simulate a.toml --scene scene.toml").succeeds();
+    is_replayed(&sandbox);
 
     let rows = |count| sandbox.write("route.csv", "x,z\n".to_owned() + &"0,0\n".repeat(count));
     rows(2_000_001);

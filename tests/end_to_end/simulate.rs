@@ -51,7 +51,8 @@ fn a_trace_has_every_field_and_agrees_with_the_summary() {
         trace.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(summary["frames"], frames.len());
     let fields = "frame focus eye wanted resident created removed create_queue remove_queue tiles hits faded hidden \
-        triangles slots_used visible_pieces hole_area late_area seam_gap pixel_error";
+        triangles slots_used visible_pieces hole_area late_area seam_gap pixel_error \
+        started building restored cached drawn";
     assert!(frames[0].as_object().unwrap().keys().eq(fields.split_whitespace()));
     let counted = &frames[summary["warmup_frames"].as_u64().unwrap() as usize..];
     for (field, peak) in [

@@ -190,7 +190,7 @@ impl Editor {
         ui.set_width(260.0);
         match self.listening_at().map(str::to_owned) {
             None => {
-                ui.weak("A game on this machine sends its capture, and gets each valid edit. Its play is kept beside the preset.");
+                ui.vertical(|ui| ui.weak("A game on this machine sends its capture, and gets each valid edit. Its play is kept beside the preset."));
                 ui.horizontal(|ui| {
                     let label = ui.label("Port");
                     ui.add(egui::DragValue::new(&mut self.link.port)).labelled_by(label.id);

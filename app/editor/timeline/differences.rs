@@ -17,11 +17,9 @@ pub fn lane_ui(ui: &mut Ui, rect: Rect, diff: &Diff, axis: &mut Axis, view: &mut
     let response = ui.interact(rect, ui.scope_id().with("differences"), Sense::CLICK | Sense::DRAG);
     let response = theme::named(response, "Differing frames");
     axis.interact(ui, &response, view);
-    let title = format!(
-        "Differing meshes: {}",
-        count(diff.differing.get(view.playhead).copied().unwrap_or(0))
-    );
-    let at = pos2(rect.left() - READOUT_WIDTH + 4.0, rect.center().y);
+    let title =
+        format!("Differing: {}", count(diff.differing.get(view.playhead).copied().unwrap_or(0)));
+    let at = pos2(rect.left() - READOUT_WIDTH, rect.center().y);
     ui.painter().text(at, Align2::LEFT_CENTER, title, FontId::proportional(10.5), theme::MUTED);
     let (painter, width) = (ui.painter_at(rect), rect.x_range());
     painter.rect_filled(rect, 3.0, theme::WELL);

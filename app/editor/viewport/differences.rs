@@ -1,7 +1,7 @@
-//! Outlines the meshes that only the game draws, or only the preset.
+//! Lights the meshes that only the game draws, or only the preset.
 
-use eframe::egui::Stroke;
-use glam::DVec2;
+use eframe::egui::{Color32, Mesh, Pos2, Stroke};
+use glam::UVec2;
 use lodscope_core::analysis::diff::Diff;
 use lodscope_gpu::palette::DIFFERENCES;
 
@@ -11,22 +11,41 @@ use crate::editor::widgets::theme;
 
 /// More would hide the ground.
 const MOST_LIT: usize = 300;
-const POINTS_A_SIDE: usize = 8;
+const CELLS: u32 = 6;
 
 pub fn paint(marks: &Marks, projection: &Projection, diff: &Diff, frame: u32) {
-    let corners = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y, DVec2::ZERO, DVec2::X];
     for mismatch in diff.mismatches_on(frame).take(MOST_LIT) {
         // Inset, so that both sides show where they share an edge.
-        let rect = mismatch.mesh.rect;
-        let rect =
-            rect.grown(-rect.size.min_element() * if mismatch.is_games { 0.02 } else { 0.05 });
-        let outline = (0..=4 * POINTS_A_SIDE).map(|at| {
-            let (side, along) =
-                (at / POINTS_A_SIDE, (at % POINTS_A_SIDE) as f64 / POINTS_A_SIDE as f64);
-            projection
-                .project_ground(rect.min + rect.size * corners[side].lerp(corners[side + 1], along))
-        });
+        let inset = if mismatch.is_games { 0.02 } else { 0.08 };
+        let rect = mismatch.mesh.rect.grown(-mismatch.mesh.rect.size.min_element() * inset);
+        let point = |x: u32, z: u32| {
+            projection.project_ground(
+                rect.min + rect.size * UVec2::new(x, z).as_dvec2() / f64::from(CELLS),
+            )
+        };
         let colour = theme::colour(DIFFERENCES[usize::from(!mismatch.is_games)]);
-        marks.path(&Vec::from_iter(outline), Stroke::new(2.0, colour), false);
+        marks.painter.add(fill(point, colour.gamma_multiply(0.4)));
+        let sides = [
+            Vec::from_iter((0..=CELLS).map(|at| point(at, 0))),
+            Vec::from_iter((0..=CELLS).map(|at| point(at, CELLS))),
+            Vec::from_iter((0..=CELLS).map(|at| point(0, at))),
+            Vec::from_iter((0..=CELLS).map(|at| point(CELLS, at))),
+        ];
+        sides.iter().for_each(|side| marks.path(side, Stroke::new(3.0, colour), false));
     }
+}
+
+/// Leaves out the cells that reach behind the camera.
+fn fill(point: impl Fn(u32, u32) -> Option<Pos2>, colour: Color32) -> Mesh {
+    let mut mesh = Mesh::default();
+    for (x, z) in (0..CELLS * CELLS).map(|cell| (cell % CELLS, cell / CELLS)) {
+        if let [Some(a), Some(b), Some(c), Some(d)] =
+            [point(x, z), point(x + 1, z), point(x + 1, z + 1), point(x, z + 1)]
+        {
+            let first = mesh.vertices.len() as u32;
+            [a, b, c, d].into_iter().for_each(|corner| mesh.colored_vertex(corner, colour));
+            mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+        }
+    }
+    mesh
 }

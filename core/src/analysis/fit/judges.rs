@@ -14,6 +14,8 @@ use crate::streaming::scheme::fitting::Still;
 use crate::streaming::{Drawn, Mesh, Simulator};
 
 const STILLS: u32 = 8;
+/// Longer than most builds, so that a pause between two is not taken for rest.
+const QUIET_FRAMES: usize = 15;
 /// A search runs no more of a play than this.
 const MOST_FRAMES: u32 = 3600;
 const MOST_EVENTS: usize = 60_000;
@@ -31,7 +33,7 @@ impl<'a> AtRest<'a> {
         let (history, log) = (&game.history, &game.history.log);
         let counted: Vec<u32> = history.warmups.counted().collect();
         let unrest = |&frame: &u32| {
-            let soon = log.by_frame(frame + 1).take(3).map(<[_]>::len).sum::<usize>();
+            let soon = log.by_frame(frame + 1).take(QUIET_FRAMES).map(<[_]>::len).sum::<usize>();
             history.at(frame).totals.queue_length as usize + soon
         };
         // The first frame that counts is the surest: nothing has gone wrong yet, or lingers.
@@ -108,6 +110,8 @@ impl<'a> AtRest<'a> {
         let rungs: Vec<_> = ladders.into_par_iter().map(climb).collect::<Result<_, Stopped>>()?;
         let mut ranked: Vec<(f64, Preset)> = rungs.into_iter().flatten().collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // Equal scores are one tree under two descriptions.
+        ranked.dedup_by_key(|it| it.0);
         ranked.truncate(3 * count);
 
         let quiet = progress.quiet();
@@ -124,6 +128,7 @@ impl<'a> AtRest<'a> {
             *score = self.judge(preset).0;
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.dedup_by_key(|it| it.0);
         let best = ranked.first().filter(|best| best.0 > 0.0).ok_or_else(super::nothing_to_fit)?.0;
         Ok(ranked
             .into_iter()

@@ -113,6 +113,9 @@ impl Comparison {
                 "The finest spacing differs: {a} m against {b} m. Pixel error leaves the finest level out, so read it with the finest error."
             ));
         }
+        if a.0.history.profile.is_culled != b.0.history.profile.is_culled {
+            notes.push("Only one side is culled, so pixel error and cracks count what the camera sees on that side, and all that is drawn on the other.".into());
+        }
         if !is_one_play {
             notes.push("The two took different paths, so a difference may be the path's.".into());
         } else if a.0.history.warmups != b.0.history.warmups {
