@@ -85,8 +85,12 @@ impl Header {
     pub fn parse(text: &str) -> Result<Self, Problem> {
         check_length(text)?;
         let text = text.trim_start_matches('\u{feff}');
-        let version =
-            serde_json::from_str::<Value>(text).ok().and_then(|it| it["lodscope_capture"].as_f64());
+        let version = match serde_json::from_str::<Value>(text) {
+            Err(error) if text.contains("lodscope_capture") => {
+                return Err(broken("header", &error));
+            }
+            read => read.ok().and_then(|it| it["lodscope_capture"].as_f64()),
+        };
         match version {
             Some(version) if version > f64::from(FORMAT) => {
                 let message = format!(

@@ -29,7 +29,10 @@ impl fmt::Display for GameId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(number) => number.fmt(f),
-            Self::Text(text) => text.escape_debug().fmt(f),
+            Self::Text(text) => text.chars().try_for_each(|letter| match letter.is_control() {
+                true => letter.escape_debug().fmt(f),
+                false => letter.fmt(f),
+            }),
         }
     }
 }

@@ -81,7 +81,7 @@ impl Report {
         Self {
             preset: match &history.game {
                 Some(game) if game.name.is_empty() => "The game".into(),
-                Some(game) => game.name.escape_debug().to_string(),
+                Some(game) => game.name.clone(),
                 None => preset.name.clone(),
             },
             route: course.track.name.clone(),

@@ -229,6 +229,11 @@ fn a_bad_line_is_refused_by_its_number_and_a_cut_one_is_left_out() {
         assert!(error.starts_with("line 3") && error.contains(cause), "{error}");
     }
     assert!(read("{\"lodscope_capture\":2}\n").unwrap_err().contains("newer"));
+    assert!(read("{\"lodscope_capture\":1,\"fps\":NaN}\n").unwrap_err().contains("column 29"));
+    let name = "Zoë's \"👩\u{200d}💻\"";
+    let named =
+        on_flat_ground(format!("{}\n{first}", json!({ "lodscope_capture": 1, "game": name })));
+    assert_eq!(report(&named).preset, name);
     let cut = read(format!("{HEADER}{first}{{\"focus\":[0,")).unwrap();
     assert_eq!((cut.frames(), cut.problems().len()), (1, 1));
 }
