@@ -121,3 +121,21 @@ fn no_output_replaces_an_input() {
         }
     }
 }
+
+#[test]
+fn a_missed_pixel_error_points_to_the_tuner_which_meets_it() {
+    let sandbox = with_preset("quadtree.split_ratio = 0.5\ntargets.max_pixel_error = 40");
+    sandbox.run("simulate p.toml --scene scene.toml").exits(1).says("run `lodscope tune`");
+    sandbox.run("tune p.toml --scene scene.toml -o p.toml").succeeds();
+    let tuned = sandbox.run("simulate p.toml --scene scene.toml").succeeds();
+    assert!(!tuned.stderr.contains("lodscope tune"), "{}", tuned.stderr);
+}
+
+#[test]
+fn a_camera_that_lags_by_kilometres_is_still_hidden_by_hills() {
+    let sandbox = with_preset("");
+    let route = "[[route]]\nspeed = 60\npoints = [[0, 12000], [0, 0]]";
+    sandbox.write("scene.toml", format!("fps = 2\ncamera.smoothing_seconds = 179\n{route}"));
+    let report = sandbox.run("simulate p.toml --scene scene.toml --json").json();
+    assert!(report["hidden_frames"].as_u64().unwrap() > 100, "{}", report["hidden_frames"]);
+}

@@ -24,6 +24,7 @@ pub use summary::{Measure, Summary, TargetResult};
 
 use super::measure::Quality;
 use crate::base::{Progress, Stopped};
+use crate::preset::Target;
 use crate::recording::{Recording, Warmups};
 use crate::units::{counted, number};
 use crate::world::bodies::Obstacle;
@@ -75,6 +76,7 @@ impl Report {
         if !history.unknown.hiding {
             faults.in_occlusion(preset, course, occlusion, &warmups);
         }
+        let notes = [notes(recording, &warmups), hints(recording, &targets)].concat();
         let finding = |(cause, episodes)| Finding::new(cause, episodes, recording, &summary);
         let mut findings: Vec<Finding> = faults.into_episodes().map(finding).collect();
         findings.sort_by_key(|finding| (finding.kind.rank(), std::cmp::Reverse(finding.frames)));
@@ -90,7 +92,7 @@ impl Report {
             targets,
             findings,
             warnings: shader_warnings(recording),
-            notes: notes(recording, &warmups),
+            notes,
             game: GameSummary::of(history, warmups.counted()),
             warmups,
         }
@@ -142,6 +144,22 @@ fn notes(recording: &Recording, warmups: &Warmups) -> Vec<Problem> {
         )
     }));
     notes
+}
+
+/// Where to turn for the missed targets that no finding explains.
+fn hints(recording: &Recording, targets: &[TargetResult]) -> Vec<Problem> {
+    let hint = |target: &TargetResult| {
+        let is_tuned = target.is(Target::PixelError) || target.is(Target::Triangles);
+        let fix = match recording.history.game {
+            Some(_) => "run `lodscope fit`, then `lodscope tune` on its preset along this capture",
+            None => {
+                "run `lodscope tune`, which searches for settings that meet it, or says what stands in the way"
+            }
+        };
+        let message = format!("`{}` is missed, and depends on how far detail reaches", target.key);
+        is_tuned.then(|| Problem::note(message, fix))
+    };
+    targets.iter().filter(|it| !it.is_met && !it.actual.is_nan()).filter_map(hint).collect()
 }
 
 fn shader_warnings(recording: &Recording) -> Vec<Problem> {
