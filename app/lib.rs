@@ -6,4 +6,6 @@ pub mod editor;
 mod headless;
 #[doc(hidden)]
 pub mod live;
+mod report;
+mod routes;
 pub mod save;

@@ -1,5 +1,6 @@
 //! `lodscope compare`
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use lodscope_core::Problems;
@@ -11,14 +12,15 @@ use lodscope_core::preset::Preset;
 use lodscope_core::recording::Recording;
 
 use super::inputs::{self, Place};
-use super::{Outcome, output, progress};
+use super::{Failure, Outcome, output, progress};
 
-/// Run two presets on one route, or a preset along a game's capture, and print what differs as Markdown
+/// Run two presets on the same routes, or a preset along a game's capture, and print what differs as Markdown
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   lodscope compare lod/balanced.toml lod/high.toml
-  lodscope compare lod/balanced.toml lod/rings-balanced.toml --scene alps.png --json")]
+  lodscope compare lod/balanced.toml lod/rings-balanced.toml --scene alps.png --json
+  lodscope compare old/high.toml lod/high.toml --scene lod/demo.toml --all-routes --fail-on-regression")]
 pub struct Args {
     /// The baseline: a preset or a capture
     a: PathBuf,
@@ -26,24 +28,65 @@ pub struct Args {
     b: PathBuf,
     #[command(flatten)]
     place: Place,
+    /// Compare on every route of the scene
+    #[arg(long, conflicts_with = "route")]
+    all_routes: bool,
+    /// Fail if B misses a target that A meets, or has a kind of fault that A has not
+    #[arg(long)]
+    fail_on_regression: bool,
     /// Print both summaries as JSON, as `a` and `b`
     #[arg(long)]
     json: bool,
 }
 
-/// Both sides, on one course. A capture brings its own, and is held to the preset's targets.
-fn sides(Args { a, b, place, .. }: &Args) -> Result<[Recording; 2], Problems> {
+pub fn run(args: Args) -> Outcome {
+    let compared = match [&args.a, &args.b].map(|file| is_capture(file)) {
+        [false, false] => of_presets(&args)?,
+        _ if args.all_routes => return Err(inputs::has_own_route("--all-routes").into()),
+        are_captures => vec![compare(with_capture(&args, are_captures)?, &args)?],
+    };
+    let regressed: Vec<_> = compared.iter().filter(|it| !it.regressions.is_empty()).collect();
+    match (args.json, args.all_routes) {
+        (true, false) => output::json(&compared[0]),
+        (true, true) => output::json(&serde_json::json!({
+            "scene": compared[0].scene,
+            "regressions": BTreeSet::from_iter(regressed.iter().flat_map(|it| &it.regressions)),
+            "routes": compared,
+        })),
+        (false, false) => output::print(compared[0].markdown()),
+        (false, true) => output::print(Comparison::markdown_of_all(&compared)),
+    }?;
+    if regressed.is_empty() || !args.fail_on_regression {
+        return Ok(());
+    }
+    let each = regressed.iter().map(|it| format!("{} on {}", it.regressions.join(", "), it.route));
+    output::say(format!("Failed: regressed in {}.", Vec::from_iter(each).join("; ")));
+    Err(Failure::Reported)
+}
+
+fn of_presets(args: &Args) -> Result<Vec<Comparison>, Problems> {
+    let (a, b) = (inputs::preset(&args.a)?, inputs::preset(&args.b)?);
+    let routes = args.place.open(args.all_routes, &[])?;
+    let mut compared = Vec::new();
+    for course in routes.courses(&a) {
+        let course = course?;
+        let sides = [inputs::simulated(&a, course.clone())?, inputs::simulated(&b, course)?];
+        let mut comparison = compare(sides, args)?;
+        comparison.scene.clone_from(&routes.scene_name);
+        compared.push(comparison);
+    }
+    Ok(compared)
+}
+
+/// A capture brings its own course, and is held to the preset's targets.
+fn with_capture(args: &Args, are_captures: [bool; 2]) -> Result<[Recording; 2], Problems> {
+    let Args { a, b, place, .. } = args;
     let beside = |capture, preset| {
         let game = place.game(capture, &inputs::preset(preset)?, None)?;
         Ok::<_, Problems>([inputs::simulated(&game.preset, game.course.clone())?, game])
     };
-    match [a, b].map(|file| is_capture(file)) {
-        [false, false] => {
-            let (a, b) = (inputs::preset(a)?, inputs::preset(b)?);
-            let course = place.course(&a, None)?;
-            Ok([inputs::simulated(&a, course.clone())?, inputs::simulated(&b, course)?])
-        }
-        [false, true] => beside(b, a),
+    match are_captures {
+        [false, _] => beside(b, a),
         [true, false] => beside(a, b).map(|[preset, game]| [game, preset]),
         [true, true] => {
             Ok([place.game(a, &Preset::default(), None)?, place.game(b, &Preset::default(), None)?])
@@ -51,9 +94,8 @@ fn sides(Args { a, b, place, .. }: &Args) -> Result<[Recording; 2], Problems> {
     }
 }
 
-pub fn run(args: Args) -> Outcome {
-    let [a, b] = sides(&args)?;
-    let compared = progress::shown(|progress| {
+fn compare([a, b]: [Recording; 2], args: &Args) -> Result<Comparison, Problems> {
+    let mut comparison = progress::shown(|progress| {
         let qualities = (Quality::of(&a, progress)?, Quality::of(&b, progress)?);
         let mut comparison = Comparison::of((&a, &qualities.0), (&b, &qualities.1));
         if args.json {
@@ -61,15 +103,11 @@ pub fn run(args: Args) -> Outcome {
             comparison.b.add_cures(&b, progress)?;
         }
         Ok::<_, Stopped>(comparison)
-    });
-    let mut comparison = compared.map_err(Problems::from)?;
-    if args.json {
-        return Ok(output::json(&comparison)?);
-    }
+    })?;
     // Two versions of one preset have the same name, so their files tell them apart.
-    if comparison.a.preset == comparison.b.preset {
+    if !args.json && comparison.a.preset == comparison.b.preset {
         comparison.a.preset = args.a.display().to_string();
         comparison.b.preset = args.b.display().to_string();
     }
-    Ok(output::print(comparison.markdown())?)
+    Ok(comparison)
 }

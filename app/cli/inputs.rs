@@ -16,6 +16,7 @@ use lodscope_core::{Document, Problem, Problems};
 
 use super::{output, progress};
 use crate::builtin::DEMO_SCENE;
+pub use crate::routes::Routes;
 use crate::{headless, save};
 
 /// `--scene`, `--route`, and how a route's log is read.
@@ -95,7 +96,25 @@ impl Place {
                 Problem::error(message, "give one with `--route`, or leave them out").into()
             );
         }
-        Ok(Routes { world, choices, log })
+        let mut routes = Routes { log, ..Routes::new(world, choices) };
+        if self.scene.is_none() && !is_game {
+            routes.scene_name = "the built-in demo".into();
+        }
+        Ok(routes)
+    }
+
+    /// The chosen scene, with games' captures as its routes.
+    pub fn open_plays(&self, captures: &[PathBuf], all_routes: bool) -> Result<Routes, Problems> {
+        if self.route.is_some() || all_routes {
+            return Err(has_own_route(if all_routes { "--all-routes" } else { "--route" }).into());
+        }
+        let choices = captures.iter().cloned().map(RouteChoice::File).collect();
+        Ok(Routes::new(game_world(self.scene.as_deref())?, choices))
+    }
+
+    /// Whether a file is the chosen scene, as one of `*.toml` may be.
+    pub fn has_scene(&self, file: &Path) -> bool {
+        self.scene.as_deref().is_some_and(|it| save::refuse_to_replace_input(it, file).is_err())
     }
 
     /// A preset's run along the chosen route, or what a game's capture holds.
@@ -116,7 +135,7 @@ impl Place {
         output: Option<&Path>,
     ) -> Result<Recording, Problems> {
         if self.route.is_some() {
-            return Err(Problem::error("a capture has its own route", "leave `--route` out").into());
+            return Err(has_own_route("--route").into());
         }
         Game { capture: capture.into(), scene: self.scene.clone(), warmup_frames: None }
             .record(preset, output)
@@ -127,6 +146,10 @@ impl Place {
         let routes = self.open(false, output.as_slice())?;
         routes.course(&routes.choices[0], preset)
     }
+}
+
+pub fn has_own_route(flag: &str) -> Problem {
+    Problem::error("a capture has its own route", format!("leave `{flag}` out"))
 }
 
 /// A capture, and the scene that it was played in.
@@ -155,13 +178,6 @@ impl Game {
     }
 }
 
-/// A world, and at least one route through it.
-pub struct Routes {
-    world: Arc<World>,
-    choices: Vec<RouteChoice>,
-    log: LogOptions,
-}
-
 impl Routes {
     /// Lays each course only when it is asked for, since they can be large.
     pub fn courses(&self, preset: &Preset) -> impl Iterator<Item = Result<Arc<Course>, Problems>> {
@@ -175,17 +191,10 @@ impl Routes {
     }
 
     fn course(&self, choice: &RouteChoice, preset: &Preset) -> Result<Arc<Course>, Problems> {
-        let track = match choice {
-            RouteChoice::File(path) if is_capture(path) => {
-                capture(path)?.track(&name_of(path), &self.world)
-            }
-            _ => {
-                let laid = choice.lay(&self.world, preset, &self.log)?;
-                output::problems(&laid.warnings);
-                laid.value
-            }
-        };
-        Ok(Arc::new(progress::shown(|progress| Course::new(self.world.clone(), track, progress))?))
+        let mut notes = Vec::new();
+        let course = progress::shown(|progress| self.lay(choice, preset, &mut notes, progress));
+        output::problems(&notes);
+        course
     }
 }
 

@@ -10,11 +10,14 @@ mod fit;
 mod import;
 mod init;
 mod inputs;
+mod json_failure;
 mod listen;
 mod open;
 mod output;
 mod progress;
 mod render;
+mod report;
+mod route_table;
 mod simulate;
 mod terrain;
 mod tune;
@@ -24,7 +27,7 @@ mod why;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use lodscope_core::{Problem, Problems};
 
 const EXAMPLES: &str = "\
@@ -60,6 +63,7 @@ enum Command {
     Why(why::Args),
     Render(render::Args),
     Compare(compare::Args),
+    Report(report::Args),
     Tune(tune::Args),
     Terrain(terrain::Args),
     Analyze(analyze::Args),
@@ -98,7 +102,12 @@ impl From<Problem> for Failure {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        if error.use_stderr() {
+            json_failure::print(&Cli::command(), &[json_failure::problem_of(&error)]);
+        }
+        error.exit()
+    });
     let outcome = match cli.command {
         None => open::run(cli.editor),
         Some(Command::Init(args)) => init::run(args),
@@ -110,6 +119,7 @@ pub fn main() -> ExitCode {
         Some(Command::Fit(args)) => fit::run(args),
         Some(Command::Render(args)) => render::run(args),
         Some(Command::Compare(args)) => compare::run(args),
+        Some(Command::Report(args)) => report::run(args),
         Some(Command::Tune(args)) => tune::run(args),
         Some(Command::Terrain(args)) => terrain::run(args),
         Some(Command::Listen(args)) => listen::run(args),
@@ -118,16 +128,13 @@ pub fn main() -> ExitCode {
         Some(Command::Verify(args)) => verify::run(args),
         Some(Command::Completions(args)) => completions::run(args),
     };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Failure::Reported) => ExitCode::FAILURE,
-        Err(Failure::Problems(problems)) => {
-            output::problems(&problems.0);
-            ExitCode::FAILURE
-        }
-        Err(Failure::Usage(problem)) => {
-            output::problems([&problem]);
-            ExitCode::from(2)
-        }
-    }
+    let (problems, status) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Reported) => return ExitCode::FAILURE,
+        Err(Failure::Problems(problems)) => (problems.0, ExitCode::FAILURE),
+        Err(Failure::Usage(problem)) => (vec![problem], ExitCode::from(2)),
+    };
+    output::problems(&problems);
+    json_failure::print(&Cli::command(), &problems);
+    status
 }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use lodscope_core::{Problem, Severity};
@@ -13,8 +14,16 @@ use crate::save::{self, Draft};
 /// The path that stands for standard output.
 pub const STDOUT: &str = "-";
 
+static HAS_PRINTED: AtomicBool = AtomicBool::new(false);
+
+/// Whether standard output has any of a result.
+pub fn has_printed() -> bool {
+    HAS_PRINTED.load(Relaxed)
+}
+
 /// Prints a result and a line end. Colours are dropped unless the output is a terminal.
 pub fn print(result: impl Display) -> Result<(), Problem> {
+    HAS_PRINTED.store(true, Relaxed);
     let written = writeln!(anstream::stdout().lock(), "{result}");
     unless_closed(written, Path::new("standard output"))
 }
@@ -33,6 +42,7 @@ pub fn stream(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Problem> {
     if path == STDOUT {
+        HAS_PRINTED.store(true, Relaxed);
         let mut out = BufWriter::new(io::stdout().lock());
         let written = write(&mut out).and_then(|()| out.flush());
         return unless_closed(written, Path::new("standard output"));

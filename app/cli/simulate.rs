@@ -11,7 +11,7 @@ use lodscope_core::{Problem, Problems, capture};
 use serde::Serialize;
 
 use super::inputs::{self, Place, one_of};
-use super::{Failure, Outcome, output, progress, verdict};
+use super::{Failure, Outcome, output, progress, route_table, verdict};
 use crate::save;
 
 /// Replay a route, and say what goes wrong, why, and what to change
@@ -26,7 +26,7 @@ pub struct Args {
     preset: PathBuf,
     #[command(flatten)]
     place: Place,
-    /// Run every route of the scene
+    /// Run every route of the scene, and end with a table and one cure for all that fail
     #[arg(long, conflicts_with_all = ["route", "trace", "capture"])]
     all_routes: bool,
     /// Write every frame as a line of JSON; `-` is standard output, in place of the summary
@@ -85,7 +85,8 @@ pub fn run(args: Args) -> Outcome {
     let has_summary = outputs.iter().all(|&file| file != output::STDOUT);
     outputs.iter().try_for_each(|file| save::refuse_to_replace_input(&args.preset, file))?;
     let mut runs = Vec::new();
-    for course in args.place.open(args.all_routes, &outputs)?.courses(&preset) {
+    let routes = args.place.open(args.all_routes, &outputs)?;
+    for course in routes.courses(&preset) {
         let recording = inputs::simulated(&preset, course?)?;
         write_files(&recording, &args)?;
         let run = progress::shown(|progress| {
@@ -103,10 +104,20 @@ pub fn run(args: Args) -> Outcome {
         runs.push(run);
     }
     let reports: Vec<&Report> = runs.iter().map(|run| &run.report).collect();
-    if has_summary && args.json && args.all_routes {
-        output::json(
-            &serde_json::json!({ "missed_targets": verdict::missed(&reports), "routes": runs }),
-        )?;
+    if args.all_routes {
+        let cure = progress::shown(|it| routes.shared_cure(&preset, &reports, &args.fail_on, it))
+            .map_err(Problems::from)?;
+        if args.json {
+            output::json(&serde_json::json!({
+                "missed_targets": verdict::missed(&reports),
+                "failed_routes": route_table::failed(&reports, &args.fail_on),
+                "cure": cure,
+                "routes": runs,
+            }))?;
+        } else {
+            let scene = &routes.scene_name;
+            output::print(route_table::text(scene, &reports, &args.fail_on, cure.as_ref()))?;
+        }
     } else if has_summary && args.json {
         output::json(&runs[0])?;
     }

@@ -11,10 +11,10 @@ use lodscope_core::units::{amount, count, counted, number};
 
 use super::{Failure, Outcome, output};
 
-const BOLD: Style = Style::new().bold();
+pub const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
-const GOOD: Style = AnsiColor::Green.on_default();
-const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
 const FAULT: Style = AnsiColor::Yellow.on_default().bold();
 const MOST_FINDINGS: usize = 20;
 

@@ -25,6 +25,8 @@ pub enum Command {
     /// Opens files and folders, each as whatever it turns out to be.
     Open(Vec<PathBuf>),
     OpenPreset(PresetSource),
+    /// Opens a preset, or else stays on the open one, and chooses a route by name.
+    OpenRun(Option<PresetSource>, String),
     /// Opens a scene or a bare heightmap, or else the demo.
     OpenScene(Option<PathBuf>),
     Import(Vec<PathBuf>),
@@ -36,6 +38,10 @@ pub enum Command {
         keep_edits: bool,
     },
     Export,
+    ExportAll,
+    ShowOverview,
+    SaveReport,
+    SavePicture,
     Undo,
     Redo,
     ShowScenePanel,
@@ -80,7 +86,7 @@ impl Command {
     /// The documents whose unsaved edits it would lose.
     pub fn closes(&self) -> &'static [Part] {
         match self {
-            Self::OpenPreset(_) | Self::Import(_) => &[Part::Preset],
+            Self::OpenPreset(_) | Self::OpenRun(Some(_), _) | Self::Import(_) => &[Part::Preset],
             Self::OpenScene(_) => &[Part::Scene],
             Self::Quit => &[Part::Preset, Part::Scene],
             _ => &[],

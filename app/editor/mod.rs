@@ -9,6 +9,7 @@ mod documents;
 #[cfg(test)]
 mod game_tests;
 mod navigation;
+mod overview;
 mod runs;
 mod settings;
 mod shell;

@@ -6,12 +6,16 @@ mod editor;
 mod editor_faults;
 mod engines;
 mod export;
+mod handover;
 mod init;
+mod json_failures;
 mod limits;
 mod listen;
 mod presets;
 mod profiler;
 mod render;
+mod report;
+mod routes;
 mod sandbox;
 #[cfg(unix)]
 mod save_faults;

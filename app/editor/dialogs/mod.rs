@@ -1,5 +1,6 @@
 //! The larger dialogs.
 
+pub mod export_all;
 pub mod export_dialog;
 pub mod help;
 pub mod picker;

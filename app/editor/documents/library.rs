@@ -18,11 +18,13 @@ const MOST_LISTED: usize = 500;
 pub struct Library {
     pub folder: Option<PathBuf>,
     pub entries: Vec<PresetEntry>,
+    /// Grows whenever a preset in the folder may have changed.
+    pub generation: u64,
 }
 
 impl Library {
     pub fn new(folder: Option<&Path>) -> Self {
-        let mut library = Self { folder: folder.map(absolute), entries: Vec::new() };
+        let mut library = Self { folder: folder.map(absolute), entries: Vec::new(), generation: 0 };
         library.refresh();
         library
     }
@@ -33,6 +35,7 @@ impl Library {
     }
 
     pub fn refresh(&mut self) {
+        self.generation += 1;
         let files = self.folder.iter().flat_map(|folder| presets_in(folder));
         let files = files.map(|path| (file_name(&path), PresetSource::File(path)));
         let built_in =
@@ -56,12 +59,7 @@ impl Library {
                 ui.horizontal_wrapped(|ui| {
                     ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
                     for entry in entries {
-                        let is_open = match &entry.source {
-                            PresetSource::File(path) => open.file() == Some(path),
-                            PresetSource::BuiltIn(name) => {
-                                open.file().is_none() && open.name() == *name
-                            }
-                        };
+                        let is_open = is_open(&entry.source, open);
                         let stem = files::stem(Path::new(&entry.label));
                         if ui.add(egui::Button::new(stem).selected(is_open)).clicked() && !is_open {
                             commands.push(Command::OpenPreset(entry.source.clone()));
@@ -70,6 +68,13 @@ impl Library {
                 });
             });
         }
+    }
+}
+
+pub fn is_open(source: &PresetSource, open: &Open<Preset>) -> bool {
+    match source {
+        PresetSource::File(path) => open.file() == Some(path),
+        PresetSource::BuiltIn(name) => open.file().is_none() && open.name() == *name,
     }
 }
 

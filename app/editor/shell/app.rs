@@ -12,6 +12,7 @@ use lodscope_core::{Document, Problem, Problems};
 use lodscope_gpu::Gpu;
 
 use super::captures::CaptureRoute;
+use super::handover::Photo;
 use super::launch::Start;
 use super::layout::Panels;
 use super::link::Link;
@@ -25,6 +26,7 @@ use crate::editor::documents::scene_edit;
 use crate::editor::documents::scene_files;
 use crate::editor::documents::watch::Watcher;
 use crate::editor::documents::workspace::Workspace;
+use crate::editor::overview::Overview;
 use crate::editor::runs::pipeline::{Job, Results, Source};
 use crate::editor::runs::worker::Worker;
 use crate::editor::state::{Action, ViewState};
@@ -46,6 +48,8 @@ pub struct Editor {
     pub(super) baseline: Option<(String, Arc<Preset>)>,
     pub(super) capture: CaptureRoute,
     pub(super) link: Link,
+    pub(super) overview: Overview,
+    pub(super) photo: Photo,
     /// Replayed in place of the edited preset, for one frame at a time.
     pub(super) preview: Option<Arc<Preset>>,
     /// Dialogs, of which the last is shown.
@@ -95,6 +99,8 @@ impl Editor {
             baseline: None,
             capture: CaptureRoute::default(),
             link: Link::default(),
+            overview: Overview::default(),
+            photo: Photo::None,
             preview: None,
             prompts: Vec::from_iter(
                 abandoned.map(|(draft_file, drafts)| Prompt::Recover(draft_file, drafts.into())),

@@ -15,7 +15,7 @@ use crate::editor::documents::document::{Open, absolute, file_name, folder_of};
 use crate::editor::documents::library;
 use crate::editor::documents::scene_files;
 use crate::editor::documents::workspace::on_part;
-use crate::editor::state::PresetSource;
+use crate::editor::state::{PresetSource, Tab};
 use crate::save::write_together;
 
 impl Editor {
@@ -74,6 +74,11 @@ impl Editor {
                     self.preferences.opened(&path);
                 }
             }
+            Command::OpenRun(source, route) => {
+                source.map_or(Ok(()), |source| self.try_perform(Command::OpenPreset(source)))?;
+                (self.workspace.route, self.view.tab) = (Some(route), Tab::Findings);
+                self.capture.shows_preset = true;
+            }
             Command::OpenScene(path) => {
                 // A capture was played in some scene, which may well be this one.
                 let play = self
@@ -106,6 +111,10 @@ impl Editor {
                 let dialog = ExportDialog::new(&self.workspace.preset, &self.preferences);
                 self.prompts.push(Prompt::Export(Box::new(dialog)));
             }
+            Command::ExportAll => self.export_all()?,
+            Command::ShowOverview => self.overview.open(),
+            Command::SaveReport => self.ask_where_to_report(),
+            Command::SavePicture => self.ask_where_to_photograph(),
             Command::Undo => self.workspace.undo(),
             Command::Redo => self.workspace.redo(),
             Command::ShowScenePanel => {

@@ -9,6 +9,7 @@ use lodscope_gpu::Gpu;
 
 use super::app::Editor;
 use super::banners::Banners;
+use super::handover::Photo;
 use crate::editor::command::Command;
 use crate::editor::runs::pipeline::Side;
 use crate::editor::settings::policy_panel;
@@ -42,6 +43,11 @@ impl Panels {
             tabs: Tabs::default(),
             frames: Default::default(),
         }
+    }
+
+    /// Where the terrain was last drawn.
+    pub fn picture_rect(&self) -> egui::Rect {
+        self.viewport.picture_rect
     }
 }
 
@@ -78,6 +84,7 @@ impl Editor {
             .frame(panel_frame(8, 5))
             .show(ui, |ui| self.top_bar_ui(ui, &mut commands));
         self.panels_ui(ui, &mut commands);
+        self.handover_ui(&mut commands);
         drop_hint_ui(ui);
         self.prompt_ui();
         for command in commands {
@@ -181,6 +188,7 @@ impl Editor {
         let banners = Banners { workspace, results: &self.results, notices: &mut self.notices };
         egui::CentralPanel::no_frame().frame(egui::Frame::new().fill(theme::WELL)).show(ui, |ui| {
             banners.ui(ui, commands);
+            viewport.hides_buttons = matches!(self.photo, Photo::Posing(_));
             viewport.ui(ui, &model, view, &mut actions);
         });
         self.link.follows &= view.playing && view.playhead == seen.playhead;

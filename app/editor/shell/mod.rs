@@ -4,6 +4,7 @@ pub mod app;
 pub mod banners;
 mod captures;
 pub mod file_commands;
+mod handover;
 pub mod launch;
 pub mod layout;
 mod link;

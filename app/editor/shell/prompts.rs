@@ -6,6 +6,7 @@ use lodscope_core::preset::Preset;
 
 use super::app::Editor;
 use crate::editor::command::{Command, Part};
+use crate::editor::dialogs::export_all::ExportAll;
 use crate::editor::dialogs::export_dialog::{ExportDialog, Outcome};
 use crate::editor::dialogs::help;
 use crate::editor::dialogs::picker::{Answer, Picker};
@@ -30,6 +31,8 @@ pub enum Purpose {
     SaveAs(Part, Rest),
     SavePresets(Vec<(String, Preset)>),
     SaveCapture,
+    SaveReport,
+    SavePicture,
     /// The scene setting at this dotted path.
     SceneFile(String),
     /// The export dialog beneath.
@@ -43,6 +46,7 @@ pub enum Prompt {
     Recover(DraftFile, Box<Drafts>),
     Pick(Picker, Purpose),
     Export(Box<ExportDialog>),
+    ExportAll(Box<ExportAll>),
     Help,
 }
 
@@ -106,6 +110,16 @@ impl Editor {
                     closed => closed.map(|_| Reply::Cancel),
                 }
             }
+            Prompt::ExportAll(dialog) => match dialog.ui(ctx, &self.preferences) {
+                Some(Outcome::Browse(want, start)) => {
+                    self.prompts.push(prompt);
+                    return self.pick("Export into", want, &start, &[], Purpose::Export);
+                }
+                Some(Outcome::Exported(_)) => {
+                    return self.say(format!("Exported {}", dialog.count()));
+                }
+                closed => closed.map(|_| Reply::Cancel),
+            },
             Prompt::Help => help::ui(ctx).map(|()| Reply::Cancel),
         };
         match reply {
@@ -160,15 +174,17 @@ impl Editor {
                 let saved = self.save_capture(&path);
                 self.report(saved.map_err(Into::into));
             }
+            Purpose::SaveReport => self.save_report(&path),
+            Purpose::SavePicture => self.photograph(&path),
             Purpose::SceneFile(key) => {
                 let name = scene_files::name_from(self.workspace.scene.path(), &path);
                 self.apply(Action::SetSceneKey(key, name.into(), None));
             }
-            Purpose::Export => {
-                if let Some(Prompt::Export(dialog)) = self.prompts.last_mut() {
-                    dialog.set_destination(&path);
-                }
-            }
+            Purpose::Export => match self.prompts.last_mut() {
+                Some(Prompt::Export(dialog)) => dialog.set_destination(&path),
+                Some(Prompt::ExportAll(dialog)) => dialog.set_folder(&path),
+                _ => {}
+            },
         }
     }
 }

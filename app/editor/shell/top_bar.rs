@@ -36,6 +36,10 @@ impl Editor {
                 if ui.add(theme::primary_button("Export…")).clicked() {
                     commands.push(Command::Export);
                 }
+                let hint = "Every preset of the folder on every route, and a report on them";
+                if ui.button("Report…").on_hover_text(hint).clicked() {
+                    commands.push(Command::ShowOverview);
+                }
                 self.link_ui(ui);
                 ui.add_space(10.0);
                 self.scheme_ui(ui);
@@ -73,6 +77,10 @@ impl Editor {
         ui.separator();
         item_ui(ui, "Import .tres or JSON…", Command::ChooseImport, commands);
         item_ui(ui, "Export to a game…", Command::Export, commands);
+        item_ui(ui, "Presets by routes, and report…", Command::ShowOverview, commands);
+        ui.add_enabled_ui(self.run().is_some(), |ui| {
+            item_ui(ui, "Save viewport as picture…", Command::SavePicture, commands)
+        });
         ui.separator();
         item_ui(ui, "Quit", Command::Quit, commands);
     }

@@ -1,14 +1,16 @@
 //! The Compare tab: pins a baseline, and lists what differs from it.
 
 use eframe::egui::{
-    Align, Color32, ComboBox, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2,
+    Align, Color32, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2,
 };
 use lodscope_core::analysis::measure::Quality;
 use lodscope_core::analysis::report::{Comparison, Row};
 
 use super::game::GameCard;
 use super::note_ui;
-use crate::editor::state::{Action, Model, SAVED_LABEL, Shown, ViewState};
+use crate::editor::state::{
+    Action, Model, PresetEntry, PresetSource, SAVED_LABEL, Shown, ViewState,
+};
 use crate::editor::widgets::memo::{Memo, Same};
 use crate::editor::widgets::theme;
 
@@ -53,6 +55,10 @@ impl CompareTab {
             return;
         };
         ScrollArea::vertical().id_salt("compare").auto_shrink(false).show(ui, |ui| {
+            if !comparison.regressions.is_empty() {
+                let names = comparison.regressions.join(", ");
+                note_ui(ui, theme::ERROR, &format!("Regressed on this route: {names}"));
+            }
             ui.spacing_mut().item_spacing.y = 1.0;
             cells_ui(
                 ui,
@@ -76,7 +82,7 @@ impl CompareTab {
                 if rows.is_empty() {
                     ui.weak("No differences");
                 }
-                rows.iter().for_each(|row| row_ui(ui, row));
+                rows.iter().for_each(|row| row_ui(ui, row, rows));
             }
             ui.spacing_mut().item_spacing.y = 4.0;
             ui.add_space(6.0);
@@ -98,17 +104,19 @@ fn pin_ui(ui: &mut Ui, model: &Model, actions: &mut Vec<Action>) {
                 actions.push(Action::PinBaseline(label.to_owned(), Box::new(preset.clone())));
             }
         }
-        let others = ComboBox::from_id_salt("baseline")
-            .width(60.0)
-            .height(400.0)
-            .selected_text("Other")
-            .show_ui(ui, |ui| {
-                for entry in model.presets {
-                    if ui.selectable_label(false, format!("Pin {}", entry.label)).clicked() {
-                        actions.push(Action::PinBaselineFrom(entry.source.clone()));
-                    }
-                }
+        let others = ui.menu_button("Other…", |ui| {
+            let is_file = |entry: &&PresetEntry| matches!(entry.source, PresetSource::File(_));
+            let (files, built_in): (Vec<_>, Vec<_>) = model.presets.iter().partition(is_file);
+            if files.is_empty() {
+                return entries_ui(ui, "Pin", &built_in, actions);
+            }
+            entries_ui(ui, "Pin", &files, actions);
+            // A folder that `init` wrote has their names too.
+            ui.separator();
+            ui.menu_button("Built-in presets", |ui| {
+                entries_ui(ui, "Pin built-in", &built_in, actions)
             });
+        });
         others.response.accessible_name("Pin another preset");
         if model.is_pinned && ui.button("Unpin").clicked() {
             actions.push(Action::UnpinBaseline);
@@ -116,11 +124,29 @@ fn pin_ui(ui: &mut Ui, model: &Model, actions: &mut Vec<Action>) {
     });
 }
 
-fn row_ui(ui: &mut Ui, row: &Row) {
+fn entries_ui(ui: &mut Ui, verb: &str, entries: &[&PresetEntry], actions: &mut Vec<Action>) {
+    ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
+        for entry in entries {
+            if ui.button(format!("{verb} {}", entry.label)).clicked() {
+                actions.push(Action::PinBaselineFrom(entry.source.clone()));
+            }
+        }
+    });
+}
+
+fn row_ui(ui: &mut Ui, row: &Row, among: &[Row]) {
+    fn key(row: &Row) -> &str {
+        row.label.split_once('.').map_or(&row.label, |(_, key)| key)
+    }
     let text = if row.a == row.b { theme::MUTED } else { theme::TEXT };
-    let verdict = if row.is_better == Some(true) { theme::GOOD } else { theme::ERROR };
-    // A setting's table is plain from its name, and there is little room.
-    let label = row.label.split_once('.').map_or(row.label.as_str(), |(_, key)| key);
+    let verdict = match row.is_better {
+        Some(true) => theme::GOOD,
+        Some(false) => theme::ERROR,
+        None => theme::MUTED,
+    };
+    // There is little room, so a setting's table is named only where two have the same key.
+    let is_shared = among.iter().filter(|other| key(other) == key(row)).count() > 1;
+    let label = if is_shared { &row.label } else { key(row) };
     cells_ui(ui, [(label, text), (&row.a, text), (&row.b, text), (&row.change, verdict)]);
 }
 

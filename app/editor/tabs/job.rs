@@ -56,7 +56,7 @@ impl<T: Send + 'static> Job<T> {
                 Ok(Err(Stopped::Cancelled)) => Self::Idle,
                 Ok(Err(Stopped::Refused(problem))) => Self::Failed(problem),
                 Err(_) => Self::Failed(Problem::error(
-                    "the search stopped on a bug in lodscope",
+                    "the work stopped on a bug in lodscope",
                     "report it, with this preset and scene",
                 )),
             };

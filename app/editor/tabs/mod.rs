@@ -11,6 +11,7 @@ mod trade_off;
 mod tune;
 
 use eframe::egui::{Button, Color32, RichText, Ui, vec2};
+pub use job::Job;
 use lodscope_core::streaming::PieceId;
 pub use pool::GpuReadout;
 

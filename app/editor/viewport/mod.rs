@@ -40,6 +40,9 @@ const SMALLEST_PICTURE: f32 = 32.0;
 
 pub struct Viewport {
     pub pictures: Pictures,
+    pub picture_rect: Rect,
+    /// Set while it is saved as a picture.
+    pub hides_buttons: bool,
     look: Look,
     navigator: Navigator,
     handles: Handles,
@@ -57,6 +60,8 @@ impl Viewport {
     pub fn new(render_state: &RenderState, gpu: &Gpu) -> Self {
         Self {
             pictures: Pictures::new(render_state, gpu),
+            picture_rect: Rect::ZERO,
+            hides_buttons: false,
             look: Look::default(),
             navigator: Navigator::default(),
             handles: Handles::default(),
@@ -81,6 +86,7 @@ impl Viewport {
             .frame(bar)
             .show(ui, |ui| self.look.toolbar_ui(ui, model.current));
         let rect = ui.available_rect_before_wrap();
+        self.picture_rect = rect;
         let Some(shown) = model.current else {
             let text = model.activity.map_or("There is no scene to show".to_owned(), |activity| {
                 format!("{}…", activity.label)
@@ -327,12 +333,14 @@ impl Viewport {
     }
 
     fn cards_ui(&mut self, ui: &mut Ui, rect: Rect, scope: &mut Scope) {
+        ui.set_opacity(if self.hides_buttons { 0.0 } else { 1.0 });
         let tools = card_ui(ui, rect, Align2::LEFT_TOP, "tools", |ui| toolbar::tools_ui(ui, scope));
         let below_tools = rect.with_min_y(tools.bottom() - MARGIN / 2.0);
         let room = if rect.width() > 520.0 { rect } else { below_tools };
         let cameras = card_ui(ui, room, Align2::RIGHT_TOP, "cameras", |ui| {
             self.look.cameras_ui(ui, &mut self.navigator, scope)
         });
+        ui.set_opacity(1.0);
         let side = match scope.view.tool {
             Tool::Select => card_ui(ui, rect, Align2::LEFT_BOTTOM, "legend", |ui| {
                 legend::legend_ui(

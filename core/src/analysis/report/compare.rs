@@ -6,11 +6,12 @@ use serde::Serialize;
 
 use super::{FindingKind, Report};
 use crate::analysis::measure::Quality;
-use crate::preset::Preset;
+use crate::preset::{Preset, Target};
 use crate::recording::Recording;
 use crate::schemes::is_idle_table;
 use crate::settings::{Document, show_value};
 use crate::units;
+use crate::world::World;
 
 /// One line of a comparison.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,7 +25,7 @@ pub struct Row {
     pub b: String,
     /// The difference, such as `-12%`, or nothing.
     pub change: String,
-    /// Whether the second is better; none if they are equal, or for a setting.
+    /// Whether the second is better; none if neither is, or for a setting.
     pub is_better: Option<bool>,
 }
 
@@ -46,6 +47,12 @@ impl Row {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
+    /// The name of the scene's file.
+    pub scene: String,
+    /// The second's route, which is the first's too unless both are captures.
+    pub route: String,
+    /// The targets that only the second misses, then the kinds of fault that only it has.
+    pub regressions: Vec<&'static str>,
     /// The first preset's report, after the shared warm-up.
     pub a: Report,
     /// The second's.
@@ -82,10 +89,20 @@ impl Comparison {
             super::Summary { warmup_frames, ..reports[side].summary.clone() }
                 .measures_beside(&reports[1 - side].summary)
         });
-        let measures = measures_a
-            .iter()
-            .zip(&measures_b)
-            .map(|(a, b)| Row::of_numbers(a.label, a.unit, [a.value, b.value]));
+        let spacings = [a.0, b.0].map(|recording| recording.history.profile.finest_spacing_m);
+        let is_spaced_alike = (spacings[0] / spacings[1] - 1.0).abs() <= 1e-3;
+        let mut notes = Vec::new();
+        let mut measures = Vec::new();
+        for (a, b) in measures_a.iter().zip(&measures_b) {
+            let mut row = Row::of_numbers(a.label, a.unit, [a.value, b.value]);
+            let is_finest = a.target == Target::FinestError.word();
+            if is_finest && is_spaced_alike && row.is_better.take().is_some() {
+                notes.push("The finest spacing is the same, so the finest error differs only by which ground the finest level reaches. That is no gain or loss.".into());
+            }
+            // Each restore is a build saved, but also a piece that was let go too soon.
+            row.is_better.take_if(|_| a.label == "Restores");
+            measures.push(row);
+        }
         let missed = reports.each_ref().map(|report| report.missed_targets.len() as f64);
         let kinds: BTreeSet<FindingKind> = reports
             .iter()
@@ -105,8 +122,6 @@ impl Comparison {
         });
         let findings = findings.collect();
 
-        let mut notes = Vec::new();
-        let spacings = [a.0, b.0].map(|recording| recording.history.profile.finest_spacing_m);
         if (spacings[0] / spacings[1] - 1.0).abs() > 1e-3 {
             let [a, b] = spacings.map(units::number);
             notes.push(format!(
@@ -124,11 +139,16 @@ impl Comparison {
                 units::counted(warmups.first(), "frame")
             ));
         }
-        let measures = measures.chain([Row::of_numbers("Missed targets", "", missed)]).collect();
+        measures.push(Row::of_numbers("Missed targets", "", missed));
         // A game has no settings to list.
         let has_game = [a.0, b.0].iter().any(|recording| recording.history.game.is_some());
+        let regressions = regressions([(a.0, &reports[0]), (b.0, &reports[1])]);
+        let scene = Self::scene_name(b.0.world());
         let [a, b] = reports;
         Self {
+            scene,
+            route: b.route.clone(),
+            regressions,
             a,
             b,
             settings: if has_game {
@@ -139,6 +159,15 @@ impl Comparison {
             measures,
             findings,
             notes,
+        }
+    }
+
+    /// What a world is called where results are handed over.
+    #[doc(hidden)]
+    pub fn scene_name(world: &World) -> String {
+        match world.file.path.file_name() {
+            Some(name) if !world.file.is_unknown() => name.to_string_lossy().into_owned(),
+            _ => "unknown terrain".into(),
         }
     }
 
@@ -155,4 +184,15 @@ impl Comparison {
         };
         paths.filter_map(row).collect()
     }
+}
+
+fn regressions(sides: [(&Recording, &Report); 2]) -> Vec<&'static str> {
+    let [before, after] = sides.map(|(recording, report)| {
+        // A shared warm-up that never ends is the fault of only the side that needs it.
+        let is_warm = recording.history.warmups.unfinished().is_none();
+        let missed = report.missed_targets.iter().copied();
+        let missed = missed.filter(|&key| key != Target::Warmup.word() || !is_warm);
+        Vec::from_iter(missed.chain(report.faults().into_iter().map(FindingKind::word)))
+    });
+    after.into_iter().filter(|name| !before.contains(name)).collect()
 }

@@ -6,8 +6,10 @@ mod detect;
 mod finding;
 mod game;
 mod levers;
-mod markdown;
+pub mod markdown;
 mod search;
+mod shared_cure;
+mod standing;
 mod summary;
 mod wording;
 
@@ -20,6 +22,8 @@ pub use game::GameSummary;
 pub(crate) use levers::{LOOK_AHEAD_SECONDS, MOST_WORKERS, SLOTS_KEY, skirt_for};
 pub(crate) use search::slots_needed;
 use serde::Serialize;
+pub use shared_cure::SharedCure;
+pub use standing::Standing;
 pub use summary::{Measure, Summary, TargetResult};
 
 use super::measure::Quality;

@@ -1,0 +1,47 @@
+//! The report to hand over: every preset on every route, as HTML, Markdown or JUnit XML.
+
+mod html;
+mod junit;
+mod markdown;
+mod pictures;
+mod plots;
+mod request;
+mod review;
+mod text;
+
+use std::path::Path;
+
+use lodscope_core::{Problem, files};
+pub use request::{Request, Subject};
+pub use review::Review;
+pub use text::printable;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Html,
+    Markdown,
+    Junit,
+}
+
+impl Format {
+    /// The format that a file's name asks for.
+    pub fn of(path: &Path) -> Result<Self, Problem> {
+        match &*files::extension(path) {
+            "html" | "htm" => Ok(Self::Html),
+            "md" | "markdown" => Ok(Self::Markdown),
+            "xml" => Ok(Self::Junit),
+            _ => {
+                let fix = "end it in .html, in .md, or in .xml for JUnit";
+                Err(Problem::error("the report's name gives no format", fix).in_file(path))
+            }
+        }
+    }
+
+    pub fn text(self, review: &Review) -> String {
+        match self {
+            Self::Html => html::page(review),
+            Self::Markdown => markdown::document(review),
+            Self::Junit => junit::document(review),
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! A run's measures against time, as SVG.
+
+use std::fmt::Write;
+
+use lodscope_core::units::{amount, number};
+
+use super::request::Measured;
+
+/// The picture's size, and the box within it that the curves fill.
+const SIZE: [f64; 2] = [340.0, 132.0];
+const BOX: [[f64; 2]; 2] = [[42.0, 8.0], [332.0, 112.0]];
+const COLUMNS: usize = 290;
+
+pub struct Plot {
+    pub title: &'static str,
+    /// Its peak, and the line that it should stay under.
+    pub summary: String,
+    pub svg: String,
+}
+
+struct Curve {
+    title: &'static str,
+    unit: &'static str,
+    /// None where a game's log cannot tell.
+    value: fn(&Measured, u32) -> Option<f64>,
+    limit: Option<(f64, &'static str)>,
+}
+
+fn curves(run: &Measured) -> Vec<Curve> {
+    fn totals(run: &Measured, frame: u32) -> &lodscope_core::streaming::Totals {
+        &run.recording.history.at(frame).totals
+    }
+    fn reading(run: &Measured, frame: u32) -> Option<&lodscope_core::analysis::measure::Reading> {
+        (!run.recording.history.unknown.errors).then(|| &run.quality.frames[frame as usize])
+    }
+    let (preset, history) = (&run.recording.preset, &run.recording.history);
+    let target = |limit: Option<f64>| limit.map(|limit| (limit, "target"));
+    vec![
+        Curve {
+            title: "Triangles",
+            unit: "",
+            value: |run, frame| {
+                let is_known = !run.recording.history.unknown.triangles;
+                is_known.then(|| totals(run, frame).triangles as f64)
+            },
+            limit: target(preset.targets.max_triangles.map(|most| most as f64)),
+        },
+        Curve {
+            title: "Pixel error",
+            unit: "px",
+            value: |run, frame| Some(reading(run, frame)?.pixel_error),
+            limit: target(preset.targets.max_pixel_error),
+        },
+        Curve {
+            title: "Seam gap",
+            unit: "m",
+            value: |run, frame| Some(reading(run, frame)?.seam_gap_m),
+            limit: history.game.is_none().then_some((history.profile.skirt_m, "skirt")),
+        },
+        Curve {
+            title: "Oldest wait",
+            unit: "frames",
+            value: |run, frame| {
+                let history = &run.recording.history;
+                (!history.unknown.waits).then(|| history.wait_at(frame, &history.warmups).into())
+            },
+            limit: target(preset.targets.max_wait_frames.map(f64::from)),
+        },
+        Curve {
+            title: "Slots used",
+            unit: "",
+            value: |run, frame| Some(totals(run, frame).slots_used.into()),
+            limit: history.game.is_none().then_some((preset.pool.slots.into(), "pool")),
+        },
+    ]
+}
+
+pub fn of(run: &Measured, baseline: Option<&Measured>) -> Vec<Plot> {
+    let seconds = |it: &Measured| f64::from(it.recording.frames()) / it.recording.course.track.fps;
+    let seconds = baseline.map_or(0.0, seconds).max(seconds(run));
+    let plot = |curve: Curve| {
+        let own = peaks(run, &curve, seconds);
+        let other = baseline.map(|it| peaks(it, &curve, seconds)).unwrap_or_default();
+        let peak = own.iter().map(|point| point.value).reduce(f64::max)?;
+        let highest = other.iter().map(|point| point.value).fold(peak, f64::max);
+        // A far limit would flatten the curve, and the summary gives it anyway.
+        let line = curve.limit.map(|it| it.0).filter(|&it| it <= 4.0 * highest || highest == 0.0);
+        let axes = Axes { seconds, top: tidy_above(highest.max(line.unwrap_or(0.0))) };
+        let limit = curve.limit.map(|(it, name)| format!("; {name} {}", amount(it, curve.unit)));
+        let summary = format!("peak {}{}", amount(peak, curve.unit), limit.unwrap_or_default());
+        let [width, height] = SIZE;
+        let svg = format!(
+            r#"<svg viewBox="0 0 {width} {height}" role="img" aria-label="{}: {summary}">{}{}<path class="baseline" d="{}"/><path class="curve" d="{}"/>{}</svg>"#,
+            curve.title,
+            axes.warm_ups(run),
+            axes.grid(),
+            axes.path(&other),
+            axes.path(&own),
+            line.map(|line| axes.rule("limit", line)).unwrap_or_default(),
+        );
+        Some(Plot { title: curve.title, summary, svg })
+    };
+    curves(run).into_iter().filter_map(plot).collect()
+}
+
+struct Point {
+    column: usize,
+    time_s: f64,
+    value: f64,
+    /// Whether it follows a warm-up, so that no line leads to it.
+    is_start: bool,
+}
+
+/// The highest value of each column, over the frames that count, so that no spike is lost.
+fn peaks(run: &Measured, curve: &Curve, seconds: f64) -> Vec<Point> {
+    let (mut points, mut next) = (Vec::<Point>::new(), None);
+    for frame in run.recording.history.warmups.counted() {
+        let Some(value) = (curve.value)(run, frame) else { break };
+        let time_s = f64::from(frame) / run.recording.course.track.fps;
+        let (column, is_start) =
+            ((time_s / seconds * COLUMNS as f64) as usize, next != Some(frame));
+        match points.last_mut().filter(|last| last.column == column) {
+            Some(last) => last.value = last.value.max(value),
+            None => points.push(Point { column, time_s, value, is_start }),
+        }
+        next = Some(frame + 1);
+    }
+    points
+}
+
+/// A round number a little above a value, whose half is round too.
+fn tidy_above(value: f64) -> f64 {
+    if value <= 0.0 {
+        return 2.0;
+    }
+    let decade = 10f64.powf(value.log10().floor());
+    let steps = [1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0].map(|step| step * decade);
+    steps.into_iter().find(|&step| step > 1.02 * value).unwrap_or(12.0 * decade)
+}
+
+struct Axes {
+    seconds: f64,
+    top: f64,
+}
+
+impl Axes {
+    fn x(&self, time_s: f64) -> f64 {
+        BOX[0][0] + (time_s / self.seconds).min(1.0) * (BOX[1][0] - BOX[0][0])
+    }
+
+    fn y(&self, value: f64) -> f64 {
+        BOX[1][1] - value / self.top * (BOX[1][1] - BOX[0][1])
+    }
+
+    fn rule(&self, class: &str, value: f64) -> String {
+        format!(r#"<path class="{class}" d="M{} {:.1}H{}"/>"#, BOX[0][0], self.y(value), BOX[1][0])
+    }
+
+    fn grid(&self) -> String {
+        let mut svg = String::new();
+        for (share, anchor) in [(0.0, "start"), (0.5, "middle"), (1.0, "end")] {
+            let (value, time_s) = (share * self.top, share * self.seconds);
+            let label = match value {
+                1e6.. => number(value / 1e6) + "M",
+                1e4.. => number(value / 1e3) + "k",
+                _ => number(value),
+            };
+            _ = write!(
+                svg,
+                r#"{}<text x="{}" y="{:.1}" text-anchor="end">{label}</text><text x="{:.1}" y="{}" text-anchor="{anchor}">{} s</text>"#,
+                self.rule("grid", value),
+                BOX[0][0] - 6.0,
+                self.y(value) + 4.0,
+                self.x(time_s),
+                SIZE[1] - 4.0,
+                number(time_s),
+            );
+        }
+        svg
+    }
+
+    fn warm_ups(&self, run: &Measured) -> String {
+        let (fps, [[_, top], [_, bottom]]) = (run.recording.course.track.fps, BOX);
+        let mut bands = String::new();
+        for window in run.recording.history.warmups.windows() {
+            let [left, right] = [window.start, window.end].map(|it| self.x(f64::from(it) / fps));
+            _ = write!(bands, "M{left:.1} {top}H{right:.1}V{bottom}H{left:.1}Z");
+        }
+        format!(r#"<path class="warm-up" d="{bands}"/>"#)
+    }
+
+    fn path(&self, points: &[Point]) -> String {
+        let mut path = String::new();
+        for point in points {
+            let (x, y) = (self.x(point.time_s), self.y(point.value));
+            // With round caps, a line of no length shows a lone frame as a dot.
+            let [before, after] = if point.is_start { ["M", "h0"] } else { ["L", ""] };
+            _ = write!(path, "{before}{x:.1} {y:.1}{after}");
+        }
+        path
+    }
+}
