@@ -35,6 +35,13 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, Problem> {
     Ok(text.into_owned())
 }
 
+/// The same encodings as [`read_text`], read a piece at a time. Bad UTF-8 is passed on as it is.
+#[cfg(feature = "replay")]
+pub(crate) fn decoded(bytes: impl Read) -> impl io::BufRead {
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    io::BufReader::with_capacity(1 << 16, decoder.utf8_passthru(true).strip_bom(true).build(bytes))
+}
+
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
     let (file, length) = open(path)?;
     let mut bytes = Vec::new();

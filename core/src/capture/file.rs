@@ -29,18 +29,13 @@ pub fn name_of(path: &Path) -> String {
     if files::extension(path) == "gz" { files::stem(stem.as_ref()) } else { stem }
 }
 
-/// UTF-8, or UTF-16 with a byte order mark.
 fn text_of(path: &Path) -> Result<impl BufRead, Problem> {
     let file = BufReader::new(files::open(path)?.0);
     let bytes: Box<dyn Read> = match &*files::extension(path) {
         "gz" => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
         _ => Box::new(file),
     };
-    let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(bytes);
-    Ok(BufReader::with_capacity(1 << 16, decoder))
+    Ok(files::decoded(bytes))
 }
 
 impl Capture {

@@ -1,32 +1,27 @@
 //! Rows of delimited text, which route logs and point grids share.
 
-use std::io::{Read, Take};
+use std::io::{self, Read, Take};
 
 use csv::StringRecord;
 
+use super::long_text::OPENING_BYTES;
 use crate::{Problem, limits, units};
 
 /// How far down a header is looked for, past titles and notes.
 const SEARCHED_LINES: usize = 200;
-const SEARCHED_BYTES: usize = 1 << 20;
 
 /// The first lines of a text, each with the byte at which it starts.
 pub(super) fn opening_lines(text: &str) -> Vec<(usize, &str)> {
-    let lines = text[..text.floor_char_boundary(SEARCHED_BYTES)].split_inclusive('\n');
+    let lines = text[..text.floor_char_boundary(OPENING_BYTES)].split_inclusive('\n');
     let placed = lines.scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line)));
     placed.take(SEARCHED_LINES).filter(|(_, line)| !line.trim().is_empty()).collect()
-}
-
-/// The text with line ends that `\n` finds, which those of old Macs are not.
-pub(super) fn with_newlines(text: String) -> String {
-    if text.contains('\n') || !text.contains('\r') { text } else { text.replace('\r', "\n") }
 }
 
 /// The cells of one line.
 pub(super) fn split(line: &str, delimiter: u8) -> StringRecord {
     let mut record = StringRecord::new();
     // A line that cannot be read has no cells, so it is no header.
-    let _ = Records::new(line, 0, delimiter).read(&mut record);
+    let _ = Records::new(line.as_bytes(), 0, delimiter).read(&mut record);
     record
 }
 
@@ -42,38 +37,60 @@ pub(super) fn is_blank(record: &StringRecord) -> bool {
     is_comment || record.iter().all(|cell| trimmed(cell).is_empty())
 }
 
-/// Points at the row that starts at this byte, or after the empty lines there.
+/// Points at the row that starts at this byte of a text's opening, or after the empty lines there.
 pub(super) fn at_row(problem: Problem, text: &str, start: usize) -> Problem {
     let start = text.len() - text[start..].trim_start_matches(['\r', '\n']).len();
     problem.at_span(text, start..text.len())
 }
 
 /// The rows of a text from some byte on. A run of spaces is one delimiter.
-pub(super) struct Records<'a> {
-    text: &'a str,
+pub(super) struct Records<R> {
     from: usize,
     delimiter: u8,
-    reader: csv::Reader<Take<&'a [u8]>>,
+    reader: csv::Reader<Recent<R>>,
 }
 
-impl<'a> Records<'a> {
-    pub fn new(text: &'a str, from: usize, delimiter: u8) -> Self {
+/// Keeps what the CSV reader has taken lately, to show a row as it was written.
+struct Recent<R> {
+    text: Take<R>,
+    bytes: Vec<u8>,
+    /// How many bytes came before those.
+    forgotten: usize,
+}
+
+impl<R: Read> Read for Recent<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.text.read(buffer)?;
+        self.bytes.extend(&buffer[..count]);
+        Ok(count)
+    }
+}
+
+impl<R: Read> Records<R> {
+    /// `text` starts at the byte `from`.
+    pub fn new(text: R, from: usize, delimiter: u8) -> Self {
         let reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
             .has_headers(false)
             .flexible(true)
-            .from_reader(text.as_bytes()[from..].take(0));
-        Self { text, from, delimiter, reader }
+            .from_reader(Recent { text: text.take(0), bytes: Vec::new(), forgotten: 0 });
+        Self { from, delimiter, reader }
     }
 
-    /// Reads the next row, if there is one, and gives the byte at which it starts.
-    pub fn read(&mut self, record: &mut StringRecord) -> Result<Option<usize>, Problem> {
-        let (text, start) = (self.text, self.position());
-        let refuse = |message: &str, fix| Err(at_row(Problem::error(message, fix), text, start));
+    /// Reads the next row, if there is one. Gives the byte at which it starts, with a problem too.
+    pub fn read(&mut self, record: &mut StringRecord) -> Result<Option<usize>, (Problem, usize)> {
+        let before = self.reader.position().byte() as usize;
+        let (start, recent) = (self.from + before, self.reader.get_mut());
+        let refuse = |message: &str, fix| Err((Problem::error(message, fix), start));
+        if before - recent.forgotten > recent.bytes.len() / 2 {
+            recent.bytes.drain(..before - recent.forgotten);
+            recent.forgotten = before;
+        }
         // A row's cells take far more memory than its text, so a long one is never read whole.
-        self.reader.get_mut().set_limit(limits::ROW_BYTES + 1);
+        recent.text.set_limit(limits::ROW_BYTES + 1);
         let outcome = self.reader.read_record(record);
-        let written = &text.as_bytes()[start..self.position()];
+        let (after, recent) = (self.reader.position().byte() as usize, self.reader.get_ref());
+        let written = &recent.bytes[before - recent.forgotten..after - recent.forgotten];
         if written.len() as u64 > limits::ROW_BYTES {
             let limit = units::bytes(limits::ROW_BYTES);
             let message = format!("the row is longer than the limit of {limit}");
@@ -91,9 +108,5 @@ impl<'a> Records<'a> {
             Ok(is_read) => Ok(is_read.then_some(start)),
             Err(error) => refuse(&error.to_string(), "save it again as CSV"),
         }
-    }
-
-    fn position(&self) -> usize {
-        self.from + self.reader.position().byte() as usize
     }
 }

@@ -3,5 +3,6 @@
 pub mod axes;
 mod delimited;
 pub mod heightmap;
+mod long_text;
 pub mod mesh;
 pub mod route_log;

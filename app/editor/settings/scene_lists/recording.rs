@@ -193,17 +193,16 @@ fn assign(taken: &mut Vec<(String, String)>, field: &str, column: Option<&Column
 
 impl Outline {
     fn of(log: Log) -> Self {
-        let samples = &log.samples;
-        let stride = samples.len().div_ceil(MOST_DRAWN_POINTS);
-        let points = samples.iter().step_by(stride).chain(samples.last()).map(|it| it.at).collect();
-        let metres: f64 = samples.windows(2).map(|pair| pair[0].at.distance(pair[1].at)).sum();
-        let mut facts = format!("{}, {} m long", counted(samples.len(), "row"), number(metres));
-        let ends =
-            samples.first().and_then(|it| it.time).zip(samples.last().and_then(|it| it.time));
+        let (places, times) = (log.samples.places(), log.samples.times());
+        let stride = places.len().div_ceil(MOST_DRAWN_POINTS);
+        let points = places.iter().step_by(stride).chain(places.last()).copied().collect();
+        let metres: f64 = places.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        let mut facts = format!("{}, {} m long", counted(places.len(), "row"), number(metres));
+        let ends = times.first().zip(times.last());
         if let Some(seconds) = ends.map(|(first, last)| last - first).filter(|&it| it > 0.0) {
             facts += &format!(", {} s at {} m/s", number(seconds), number(metres / seconds));
         }
-        let heights = || samples.iter().filter_map(|sample| sample.y);
+        let heights = || log.samples.rows().filter_map(|sample| sample.y);
         if let Some((low, high)) = heights().reduce(f64::min).zip(heights().reduce(f64::max)) {
             facts += &format!(", at heights of {} to {} m", number(low), number(high));
         }

@@ -6,6 +6,7 @@ mod header;
 mod names;
 mod options;
 mod rows;
+mod samples;
 mod timing;
 
 use std::path::Path;
@@ -17,9 +18,11 @@ pub use header::ColumnSample;
 use header::{Header, Table};
 pub(crate) use options::columns_problem;
 pub use options::{LengthUnit, LogOptions, TimeUnit};
+#[doc(hidden)]
+pub use samples::Samples;
 
-use super::delimited;
-use crate::{Problem, files, limits};
+use super::long_text::LongText;
+use crate::{Problem, limits};
 
 /// One point of a path: a row of a CSV, or a waypoint.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -42,7 +45,7 @@ pub struct Sample {
 /// Reads a route's rows, in order. There is at least one. Either all have a time or none has,
 /// and times never decrease.
 pub fn read(path: &Path) -> Result<Vec<Sample>, Problem> {
-    Log::read(path, &LogOptions::default()).map(|log| log.samples)
+    Log::read(path, &LogOptions::default()).map(|log| log.samples.rows().collect())
 }
 
 /// A log's rows, and how they were read.
@@ -51,7 +54,7 @@ pub fn read(path: &Path) -> Result<Vec<Sample>, Problem> {
 #[non_exhaustive]
 pub struct Log {
     /// As [`read`] gives them.
-    pub samples: Vec<Sample>,
+    pub samples: Samples,
     /// Each field that was read, and its column's name or number.
     pub columns: Vec<(&'static str, String)>,
     /// What was assumed, and what looks like a mistake.
@@ -67,17 +70,17 @@ impl Log {
 
     /// A file's columns, whether or not it can be read as a route.
     pub fn columns_in(path: &Path) -> Vec<ColumnSample> {
-        let table = text_of(path).ok().and_then(|text| Table::find(&text));
+        let table = text_of(path).ok().and_then(|text| Table::find(text.opening()));
         table.map(|table| table.columns()).unwrap_or_default()
     }
 
     /// Rows a second, if they have times and are enough to tell.
     pub fn rate(&self) -> Option<f64> {
-        timing::rate(&self.samples)
+        timing::rate(self.samples.times())
     }
 
-    fn parse(text: &str, options: &LogOptions) -> Result<Self, Problem> {
-        let mut header = Header::find(text, options)?;
+    fn parse(text: &LongText, options: &LogOptions) -> Result<Self, Problem> {
+        let mut header = Header::find(text.opening(), options)?;
         let problem = match Self::under(&header, text, options) {
             Ok(log) => return Ok(log),
             Err(problem) => problem,
@@ -98,14 +101,13 @@ impl Log {
         Ok(log)
     }
 
-    fn under(header: &Header, text: &str, options: &LogOptions) -> Result<Self, Problem> {
+    fn under(header: &Header, text: &LongText, options: &LogOptions) -> Result<Self, Problem> {
         let mut samples = rows::read(text, header, options.axes.unwrap_or_default())?;
         let mut notes: Vec<_> =
             guesses(header, options).into_iter().chain(header.doubts.clone()).collect();
         if let Some(column) = header.columns.get(Field::Time) {
             let settled = timing::settle(&mut samples, column);
-            notes
-                .extend(settled.map_err(|problem| delimited::at_row(problem, text, header.start))?);
+            notes.extend(settled.map_err(|problem| text.at_row(problem, header.start))?);
         }
         let columns =
             header.columns.iter().map(|(field, column)| (field.word(), column.name.clone()));
@@ -113,8 +115,8 @@ impl Log {
     }
 }
 
-fn text_of(path: &Path) -> Result<String, Problem> {
-    files::read_text(path, limits::ROUTE_BYTES).map(delimited::with_newlines)
+fn text_of(path: &Path) -> Result<LongText, Problem> {
+    LongText::open(path, limits::ROUTE_BYTES)
 }
 
 /// Says how the columns were taken, if any was taken by a usual name.

@@ -5,28 +5,29 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::columns::Field;
 use super::header::Header;
-use super::{Sample, cells};
+use super::{Sample, Samples, cells};
 use crate::base::numbers::Numbers;
 use crate::inputs::axes::Axes;
-use crate::inputs::delimited::{Records, at_row, is_blank, trimmed};
+use crate::inputs::delimited::{Records, is_blank, trimmed};
+use crate::inputs::long_text::LongText;
 use crate::units::count;
 use crate::{Problem, limits};
 
 /// There is at least one. Either all have a time or none has, and times never decrease.
-pub(super) fn read(text: &str, header: &Header, axes: Axes) -> Result<Vec<Sample>, Problem> {
+pub(super) fn read(text: &LongText, header: &Header, axes: Axes) -> Result<Samples, Problem> {
     refuse_too_many_lines(text, header)?;
     let mut rows = Rows::new(header, axes, Numbers::default());
     rows.read(text)?;
     // Whether `1,234` is a thousand may only show further down the file.
     let thousands = rows.numbers.thousands_mark(header.delimiter);
-    if let Some(mark) = thousands.map_err(|(problem, row)| at_row(problem, text, row))? {
+    if let Some(mark) = thousands.map_err(|(problem, row)| text.at_row(problem, row))? {
         rows = Rows::new(header, axes, Numbers::grouped_by(mark));
         rows.read(text)?;
     }
-    if rows.samples.is_empty() {
+    if rows.samples.places().is_empty() {
         let problem =
             Problem::error("the route has a header but no rows", "add a row for each frame");
-        return Err(at_row(problem, text, header.start));
+        return Err(text.at_row(problem, header.start));
     }
     rows.out_of_order.map_or(Ok(rows.samples), Err)
 }
@@ -42,14 +43,17 @@ fn row_limit(header: &Header) -> (usize, Problem) {
 }
 
 /// Finds most overlong routes before any row is parsed. Only quotes let a row span lines.
-fn refuse_too_many_lines(text: &str, header: &Header) -> Result<(), Problem> {
-    let ((limit, too_long), body) = (row_limit(header), &text[header.end..]);
-    let is_row =
-        |line: &str| line.starts_with(|first: char| first.is_ascii_digit() || first == '-');
-    match body.lines().enumerate().filter(|(_, line)| is_row(line)).nth(limit) {
-        Some((index, _)) if !body.contains('"') => {
-            Err(too_long.at_line(text[..header.end].lines().count() + index + 1))
-        }
+fn refuse_too_many_lines(text: &LongText, header: &Header) -> Result<(), Problem> {
+    let (limit, too_long) = row_limit(header);
+    let (mut rows, mut first_too_many) = (0, None);
+    let quote = text.find_map_line(|start, line| {
+        let is_body = start >= header.end;
+        rows += usize::from(is_body && matches!(line[0], b'0'..=b'9' | b'-'));
+        first_too_many = first_too_many.or((rows > limit).then_some(start));
+        (is_body && line.contains(&b'"')).then_some(())
+    })?;
+    match (first_too_many, quote) {
+        (Some(start), None) => Err(text.at_row(too_long, start)),
         _ => Ok(()),
     }
 }
@@ -58,7 +62,7 @@ fn refuse_too_many_lines(text: &str, header: &Header) -> Result<(), Problem> {
 struct Rows<'a> {
     header: &'a Header,
     axes: Axes,
-    samples: Vec<Sample>,
+    samples: Samples,
     numbers: Numbers,
     /// Held back until the numbers are known to have been read rightly.
     out_of_order: Option<Problem>,
@@ -66,16 +70,20 @@ struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     fn new(header: &'a Header, axes: Axes, numbers: Numbers) -> Self {
-        Self { header, axes, samples: Vec::new(), numbers, out_of_order: None }
+        Self { header, axes, samples: Samples::default(), numbers, out_of_order: None }
     }
 
-    fn read(&mut self, text: &str) -> Result<(), Problem> {
+    fn read(&mut self, text: &LongText) -> Result<(), Problem> {
         let header = self.header;
-        let (mut records, mut record) =
-            (Records::new(text, header.end, header.delimiter), StringRecord::new());
+        let (mut records, mut record) = (
+            Records::new(text.bytes_from(header.end)?, header.end, header.delimiter),
+            StringRecord::new(),
+        );
         let (limit, too_long) = row_limit(header);
-        while let Some(start) = records.read(&mut record)? {
-            let locate = |problem| at_row(problem, text, start);
+        while let Some(start) =
+            records.read(&mut record).map_err(|(problem, row)| text.at_row(problem, row))?
+        {
+            let locate = |problem| text.at_row(problem, start);
             if self.is_too_wide(&record) {
                 record = cells::rejoined(&record, header.delimiter);
             }
@@ -84,8 +92,7 @@ impl<'a> Rows<'a> {
                 Err(_) if is_blank(&record) || header.is_repeated_by(&record) => continue,
                 Err(problem) => return Err(locate(problem)),
             };
-            if let (Some(before), Some(now)) =
-                (self.samples.last().and_then(|last| last.time), sample.time)
+            if let (Some(&before), Some(now)) = (self.samples.times().last(), sample.time)
                 && now < before
                 && self.out_of_order.is_none()
             {
@@ -94,7 +101,7 @@ impl<'a> Rows<'a> {
                 let fix = "sort the rows by time, and keep one recording a file";
                 self.out_of_order = Some(locate(Problem::error(message, fix)));
             }
-            if self.samples.len() == limit {
+            if self.samples.places().len() == limit {
                 return Err(locate(too_long));
             }
             self.samples.push(sample);

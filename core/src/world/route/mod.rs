@@ -77,7 +77,8 @@ impl RouteChoice {
         let mut from_file = |name: &str, path: &Path, options: &LogOptions| {
             let log = read_log(path, options, world)?;
             problems = log.notes;
-            Track::from_samples(name, &log.samples, world).map_err(|problem| problem.in_file(path))
+            Track::of_rows(name, log.samples.places().len(), |row| log.samples.row(row), world)
+                .map_err(|problem| problem.in_file(path))
         };
         let track = match (self.index_in(scene), self) {
             (Some(index), _) => match &scene.route[index] {

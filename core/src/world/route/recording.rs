@@ -16,9 +16,10 @@ const PROBED_ROWS: usize = 4_000;
 /// Reads a log, and adds notes on how it fits the world.
 pub fn read_log(path: &Path, options: &LogOptions, world: &World) -> Result<Log, Problem> {
     let mut log = Log::read(path, options)?;
-    let stride = log.samples.len().div_ceil(PROBED_ROWS);
-    let probed = log.samples.iter().step_by(stride).chain(log.samples.last());
-    let place = |sample: &Sample| {
+    let rows = log.samples.rows();
+    let stride = rows.len().div_ceil(PROBED_ROWS);
+    let probed = rows.clone().step_by(stride).chain(rows.rev().take(1));
+    let place = |sample: Sample| {
         let point = DVec3::new(sample.at.x, sample.y?, sample.at.y);
         Some((point, point.y - world.terrain.height(sample.at)))
     };

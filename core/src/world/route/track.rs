@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Sample;
+use crate::inputs::route_log::Samples;
 use crate::limits::ROUTE_FRAMES;
 use crate::streaming::{FrameTime, JUMP_M_PER_S, Pose, Screen};
 use crate::world::World;
@@ -53,10 +54,14 @@ struct Mark {
     stance: [f64; 2],
 }
 
+/// Marks in order. They are gone through several times, so that a long log's need not be kept.
+trait Marks: DoubleEndedIterator<Item = Mark> + Clone {}
+impl<T: DoubleEndedIterator<Item = Mark> + Clone> Marks for T {}
+
 impl Track {
     /// Follows waypoints.
     pub fn from_route(route: &Route, world: &World) -> Result<Self, Problem> {
-        Self::resample(&route.name, &Self::marks_of(route, world), world)
+        Self::resample(&route.name, Self::marks_of(route, world).into_iter(), world)
     }
 
     /// Refuses what [`Self::from_route`] would, in time that follows the points and not the frames.
@@ -67,11 +72,12 @@ impl Track {
     /// The same for [`Self::from_samples`].
     pub(super) fn check_samples(
         name: &str,
-        samples: &[Sample],
+        samples: &Samples,
         world: &World,
     ) -> Result<(), Problem> {
-        let last = samples.len().checked_sub(1);
-        frames_to(name, last.map(|row| frame_of(samples, row, world.scene().fps))).map(drop)
+        let last = samples.places().len().checked_sub(1);
+        let frame = |row| frame_of(|row| samples.row(row), row, world.scene().fps);
+        frames_to(name, last.map(frame)).map(drop)
     }
 
     fn marks_of(route: &Route, world: &World) -> Vec<Mark> {
@@ -115,50 +121,64 @@ impl Track {
 
     /// Follows recorded samples, whose times must not go back.
     pub fn from_samples(name: &str, samples: &[Sample], world: &World) -> Result<Self, Problem> {
-        let fps = world.scene().fps;
-        let mut marks = Vec::<Mark>::with_capacity(samples.len());
-        for (row, &sample) in samples.iter().enumerate() {
-            let frame = frame_of(samples, row, fps);
-            let is_jump = marks.last().is_some_and(|last| {
-                last.sample.at.distance(sample.at) > JUMP_M_PER_S * (frame - last.frame) / fps
-            });
-            marks.push(Mark {
-                frame,
-                sample,
-                is_jump,
-                stance: [world.scene().camera.focus_height, 0.0],
-            });
-        }
-        Self::resample(name, &marks, world)
+        Self::of_rows(name, samples.len(), |row| samples[row], world)
     }
 
-    fn resample(name: &str, marks: &[Mark], world: &World) -> Result<Self, Problem> {
+    pub(super) fn of_rows(
+        name: &str,
+        rows: usize,
+        sample_at: impl Fn(usize) -> Sample + Copy,
+        world: &World,
+    ) -> Result<Self, Problem> {
+        let fps = world.scene().fps;
+        let marks = (0..rows).map(|row| {
+            let (sample, frame) = (sample_at(row), frame_of(sample_at, row, fps));
+            let is_jump = row.checked_sub(1).is_some_and(|last| {
+                let frames = frame - frame_of(sample_at, last, fps);
+                sample_at(last).at.distance(sample.at) > JUMP_M_PER_S * frames / fps
+            });
+            Mark { frame, sample, is_jump, stance: [world.scene().camera.focus_height, 0.0] }
+        });
+        Self::resample(name, marks, world)
+    }
+
+    fn resample(name: &str, marks: impl Marks, world: &World) -> Result<Self, Problem> {
         Self::resample_at(name, marks, world, world.scene().fps)
     }
 
-    fn resample_at(name: &str, marks: &[Mark], world: &World, fps: f64) -> Result<Self, Problem> {
-        let frames = frames_to(name, marks.last().map(|mark| mark.frame))?;
+    fn resample_at(
+        name: &str,
+        marks: impl Marks,
+        world: &World,
+        fps: f64,
+    ) -> Result<Self, Problem> {
+        let frames = frames_to(name, marks.clone().next_back().map(|mark| mark.frame))?;
         let mut track = Self {
             name: name.to_owned(),
             fps,
             screen: world.scene().camera.screen(),
             ..Self::default()
         };
-        let has_look = marks.iter().any(|mark| mark.sample.look.is_some());
-        let has_stance =
-            marks.iter().any(|mark| mark.stance != [world.scene().camera.focus_height, 0.0]);
-        track.has_own_eye = marks.iter().all(|mark| mark.sample.eye.is_some());
-        track.has_own_height = marks.iter().any(|mark| mark.sample.y.is_some());
-        let mut passed = 0;
+        let (mut has_look, mut has_stance) = (false, false);
+        track.has_own_eye = true;
+        for mark in marks.clone() {
+            has_look |= mark.sample.look.is_some();
+            has_stance |= mark.stance != [world.scene().camera.focus_height, 0.0];
+            track.has_own_eye &= mark.sample.eye.is_some();
+            track.has_own_height |= mark.sample.y.is_some();
+        }
+        let (mut ahead, mut passed) = (marks.peekable(), None);
         for frame in 0..frames {
-            let reached = marks[passed..]
-                .iter()
-                .take_while(|mark| mark.frame <= f64::from(frame) + FRAME_SLACK);
-            let reached = &marks[passed..passed + reached.count()];
-            track.loading.extend(reached.iter().any(|mark| mark.sample.loading).then_some(frame));
-            track.teleports.extend(reached.iter().any(|mark| mark.is_jump).then_some(frame));
-            passed += reached.len();
-            let (sample, stance) = between(&marks[passed - 1], marks.get(passed), frame.into());
+            let (mut is_loading, mut is_jump) = (false, false);
+            while let Some(mark) = ahead.next_if(|it| it.frame <= f64::from(frame) + FRAME_SLACK) {
+                is_loading |= mark.sample.loading;
+                is_jump |= mark.is_jump;
+                passed = Some(mark);
+            }
+            track.loading.extend(is_loading.then_some(frame));
+            track.teleports.extend(is_jump.then_some(frame));
+            let passed = passed.as_ref().expect("the first mark is at frame 0");
+            let (sample, stance) = between(passed, ahead.peek(), frame.into());
             let y = sample.y.unwrap_or_else(|| world.terrain.height(sample.at) + stance[0]);
             track.focus.push(DVec3::new(sample.at.x, y, sample.at.y));
             track.eye.extend(sample.eye);
@@ -296,15 +316,15 @@ impl Track {
             });
             marks.push(Mark { frame, sample, is_jump, stance });
         }
-        Self::resample_at(&self.name, &marks, world, self.fps)
+        Self::resample_at(&self.name, marks.iter().copied(), world, self.fps)
             .map(|track| Self { screen: self.screen, ..track })
     }
 }
 
 /// The frame, not whole, of a recorded row.
-fn frame_of(samples: &[Sample], row: usize, fps: f64) -> f64 {
-    let start = samples[0].time.unwrap_or(0.0);
-    samples[row].time.map_or(row as f64, |time| (time - start) * fps)
+fn frame_of(sample_at: impl Fn(usize) -> Sample, row: usize, fps: f64) -> f64 {
+    let start = sample_at(0).time.unwrap_or(0.0);
+    sample_at(row).time.map_or(row as f64, |time| (time - start) * fps)
 }
 
 /// How many frames a route has whose last point is at this frame.

@@ -166,3 +166,27 @@ fn each_instance_is_placed_and_counts_towards_the_limit() {
     assert_eq!((mesh.triangles.len(), mesh.surfaces.len()), (16, 2));
     refused(with_copies(1_250_001), &["limit of 5,000,000 triangles"]);
 }
+
+#[test]
+fn what_gives_no_shape_is_not_read() {
+    let mut file = make::gltf();
+    file.1.resize(8 << 20, 0);
+    read_as("house.glb", make::glb(&file), |path| {
+        let peak = allocation_counter::measure(|| {
+            assert_eq!(Mesh::load(path).unwrap().triangles.len(), 4);
+        });
+        assert!(peak.bytes_max < 1 << 20, "{peak:?}");
+    });
+}
+
+#[test]
+fn a_buffer_may_be_written_into_the_document() {
+    let mut document = make::gltf().0;
+    let bytes = "AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAACAPwAAgD8AAAAAAAABAAIAAgABAAMA";
+    for padding in ["", "AA", "AA=="] {
+        document["buffers"][0]["uri"] =
+            json!(format!("data:application/octet-stream;base64,{bytes}{padding}"));
+        let mesh = read_as("house.gltf", document.to_string(), Mesh::load).unwrap();
+        assert_eq!(corners(&mesh), corners(&load(&[]).unwrap()));
+    }
+}

@@ -25,8 +25,8 @@ fn read(text: &str) -> Result<Log, Problem> {
 #[track_caller]
 fn assert_walk(log: Result<Log, Problem>, text: &str) {
     let samples = log.unwrap_or_else(|problem| panic!("{problem}\n{text}")).samples;
-    let start = samples[0].time.unwrap_or(f64::NAN);
-    let rows = samples.iter().map(|it| (it.time.map(|time| time - start), it.at.x, it.y, it.at.y));
+    let start = samples.row(0).time.unwrap_or(f64::NAN);
+    let rows = samples.rows().map(|it| (it.time.map(|time| time - start), it.at.x, it.y, it.at.y));
     let expected = [(Some(0.0), 1.0, Some(2.0), 3.0), (Some(0.5), 4.5, Some(5.0), 6.0)];
     assert_eq!(rows.collect::<Vec<_>>(), expected, "{text}");
 }
@@ -81,7 +81,7 @@ fn a_fields_own_name_wins() {
     let text = "PosX,PosZ,timestamp,time,x,y,z,CamX,CamY,CamZ\n9,9,7,0,1,2,3,9,9,9\n9,9,8,0.5,4.5,5,6,9,9,9\n";
     assert_walk(read(text), text);
     let log = read(text).unwrap();
-    assert_eq!((log.samples[0].eye, log.notes), (None, vec![]));
+    assert_eq!((log.samples.row(0).eye, log.notes), (None, vec![]));
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn a_log_with_x_and_z_is_never_refused_for_a_guess_at_its_time() {
         ("x,z,elapsed (ticks)\n0,0,0\n1,0,1\n", "is not known"),
     ] {
         let log = read(text).unwrap();
-        assert_eq!((log.samples.len(), log.samples[1].time), (2, None), "{text}");
+        assert_eq!((log.samples.rows().len(), log.samples.row(1).time), (2, None), "{text}");
         assert_notes(&log.notes, note);
     }
 }
@@ -136,7 +136,7 @@ fn axes_and_units_apply_to_the_focus_and_the_eye() {
         let mut options = LogOptions::default();
         (options.axes, options.units, options.time_unit) =
             (Some(axes), units, Some(TimeUnit::Milliseconds));
-        let row = read_with(text, &options).unwrap().samples[0];
+        let row = read_with(text, &options).unwrap().samples.row(0);
         assert_eq!(
             ([row.at.x, row.y.unwrap(), row.at.y], row.eye),
             (focus, Some(DVec3::from(eye)))
@@ -152,7 +152,7 @@ fn times_that_cannot_be_seconds_are_named() {
     for (name, last) in [("time", 40.0), ("timestamp", 0.04)] {
         let log = read(&format!("{name},x,z\n{rows}")).unwrap();
         assert_notes(&log.notes, "look like milliseconds");
-        assert_eq!(log.samples[2].time, Some(last));
+        assert_eq!(log.samples.row(2).time, Some(last));
     }
     for text in [format!("time (s),x,z\n{rows}"), "time,x,z\n0,0,0\n20,600,0\n".into()] {
         assert_eq!(read(&text).unwrap().notes, []);

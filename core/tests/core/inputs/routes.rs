@@ -105,3 +105,41 @@ fn limits_are_named() {
         refused(csv::read(path), &["limit of 512 MiB"]);
     });
 }
+
+/// Rows of 40 bytes or so, far past the part of a file that is kept.
+fn long_log(rows: u32) -> String {
+    let row = |row| format!("{}.5000,{}.2500,200.0000,-{}.7500\r\n", row, row % 977, row % 31);
+    "time,x,y,z\r\n".to_owned() + &(0..rows).map(row).collect::<String>()
+}
+
+#[test]
+fn a_long_log_takes_the_memory_of_its_numbers_and_not_of_its_text() {
+    const ROWS: u32 = 1 << 18;
+    read_as("route.csv", long_log(ROWS), |path| {
+        let mut log = None;
+        let peak = allocation_counter::measure(|| {
+            log = csv::Log::read(path, &Default::default()).ok();
+        });
+        let last = log.unwrap().samples.row(ROWS as usize - 1);
+        assert_eq!((last.time, last.at), (Some(262_143.5), DVec2::new(307.25, -7.75)));
+        assert!(peak.bytes_max < 56 * u64::from(ROWS), "{peak:?}");
+    });
+}
+
+#[test]
+fn a_mistake_deep_in_a_long_log_names_its_line() {
+    let text = long_log(50_000);
+    let utf_16 = |text: String| {
+        make::bytes(&Vec::from_iter(format!("\u{feff}{text}").encode_utf16()), u16::to_le_bytes)
+    };
+    for (ending, cause) in [("\r\n9e9,é,0,0", "`x` is `é`"), ("\r\n9e9,\"1\r\n2,3", "never closes")]
+    {
+        let text = text.clone() + ending;
+        for bytes in [text.clone().into_bytes(), utf_16(text)] {
+            let problem = read(bytes).unwrap_err();
+            assert!(problem.excerpt.as_ref().is_some_and(|it| it.text.starts_with("9e9,")));
+            refused(Err::<(), _>(problem), &["route.csv:50003:", cause]);
+        }
+    }
+    refused(read([text.as_bytes(), b"9e9,\xe9,0,0"].concat()), &["route.csv:50002:", "not UTF-8"]);
+}

@@ -7,23 +7,24 @@ use csv::StringRecord;
 use super::Source;
 use super::geo::{self, Placement};
 use crate::base::numbers::Numbers;
-use crate::inputs::delimited::{self, Records, at_row, is_blank, split, trimmed};
+use crate::inputs::delimited::{self, Records, is_blank, split, trimmed};
 use crate::inputs::heightmap::Scale;
 use crate::inputs::heightmap::grid::Grid;
+use crate::inputs::long_text::LongText;
 use crate::units::count;
-use crate::{Problem, files, limits};
+use crate::{Problem, limits};
 
 /// Commas are tried last, as they may be decimal ones.
 const DELIMITERS: &[u8] = b";\t| ,";
 const GRID_IT: &str = "grid the points in a GIS tool, and export that";
 
 pub(super) fn read(source: Source) -> Result<Grid, Problem> {
-    let text = delimited::with_newlines(files::read_text(source.path, limits::GRID_TEXT_BYTES)?);
+    let text = LongText::open(source.path, limits::GRID_TEXT_BYTES)?;
     let points = Points::find(&text)?;
     let mut numbers = Numbers::default();
     let (mut lines, mut total) = points.lines(&mut numbers)?;
     let thousands = numbers.thousands_mark(points.delimiter);
-    if let Some(mark) = thousands.map_err(|(problem, row)| at_row(problem, &text, row))? {
+    if let Some(mark) = thousands.map_err(|(problem, row)| text.at_row(problem, row))? {
         numbers = Numbers::grouped_by(mark);
         (lines, total) = points.lines(&mut numbers)?;
     }
@@ -56,7 +57,7 @@ pub(super) fn read(source: Source) -> Result<Grid, Problem> {
 
 /// The rows of a file.
 struct Points<'a> {
-    text: &'a str,
+    text: &'a LongText,
     start: usize,
     delimiter: u8,
     /// The columns of east, north and height.
@@ -64,8 +65,8 @@ struct Points<'a> {
 }
 
 impl<'a> Points<'a> {
-    fn find(text: &'a str) -> Result<Self, Problem> {
-        let lines = delimited::opening_lines(text);
+    fn find(text: &'a LongText) -> Result<Self, Problem> {
+        let lines = delimited::opening_lines(text.opening());
         let is_number = |cell: &str| Numbers::default().parse(value_in(cell), 0).is_some();
         for (at, &(start, line)) in lines.iter().enumerate() {
             let is_point = |&delimiter: &u8| {
@@ -92,12 +93,15 @@ impl<'a> Points<'a> {
         numbers: &mut Numbers,
         mut take: impl FnMut([f64; 3]) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
-        let (mut records, mut record) =
-            (Records::new(self.text, self.start, self.delimiter), StringRecord::new());
+        let (mut records, mut record) = (
+            Records::new(self.text.bytes_from(self.start)?, self.start, self.delimiter),
+            StringRecord::new(),
+        );
         let filled =
             |record: &StringRecord| record.iter().filter(|it| !trimmed(it).is_empty()).count();
         let mut width = None;
-        while let Some(start) = records.read(&mut record)? {
+        let locate = |(problem, row)| self.text.at_row(problem, row);
+        while let Some(start) = records.read(&mut record).map_err(locate)? {
             if is_blank(&record) {
                 continue;
             }
@@ -113,7 +117,7 @@ impl<'a> Points<'a> {
                     "write `x y height`, and leave out points that have no height",
                 )),
             };
-            taken.map_err(|problem| at_row(problem, self.text, start))?;
+            taken.map_err(|problem| locate((problem, start)))?;
         }
         Ok(())
     }

@@ -1,22 +1,22 @@
-//! The numbers behind a glTF document's accessors. Only the buffers that they need are read.
+//! The numbers behind a glTF document's accessors. Only the views that they need are read.
 
 use std::cell::{Cell, OnceCell};
 use std::path::{Path, PathBuf};
 
 use glam::Vec4;
 
+use super::buffer::Buffer;
 use super::document::{Accessor, Document, SparsePart, item};
 use super::{damaged, meshopt};
-use crate::{Problem, files, limits, units};
+use crate::{Problem, limits, units};
 
 pub(super) struct Data<'a> {
     document: &'a Document,
     path: &'a Path,
     /// A GLB's own buffer.
-    blob: Option<&'a [u8]>,
-    buffers: Vec<OnceCell<Vec<u8>>>,
-    /// The views that were compressed.
-    expanded: Vec<OnceCell<Vec<u8>>>,
+    blob: Option<Buffer>,
+    buffers: Vec<OnceCell<Buffer>>,
+    views: Vec<OnceCell<Vec<u8>>>,
     held_bytes: Cell<u64>,
 }
 
@@ -55,11 +55,10 @@ fn wrong() -> Problem {
 }
 
 impl<'a> Data<'a> {
-    pub fn new(document: &'a Document, path: &'a Path, blob: Option<&'a [u8]>) -> Self {
-        let cells = |count| vec![OnceCell::new(); count];
-        let (buffers, expanded) =
-            (cells(document.buffers.len()), cells(document.buffer_views.len()));
-        Self { document, path, blob, buffers, expanded, held_bytes: Cell::new(0) }
+    pub fn new(document: &'a Document, path: &'a Path, blob: Option<Buffer>) -> Self {
+        let buffers = document.buffers.iter().map(|_| OnceCell::new()).collect();
+        let views = vec![OnceCell::new(); document.buffer_views.len()];
+        Self { document, path, blob, buffers, views, held_bytes: Cell::new(0) }
     }
 
     /// The files beside the document that have been read.
@@ -122,41 +121,36 @@ impl<'a> Data<'a> {
 
     fn view(&self, index: usize) -> Result<&[u8], Problem> {
         let view = item(&self.document.buffer_views, index, "buffer view")?;
-        let Some(packing) = &view.extensions.meshopt else {
-            return self.part(view.buffer, view.byte_offset, view.byte_length);
-        };
         // A file that does not require the extension has the same bytes plain.
         let is_required = self.document.extensions_required.iter().any(|it| it.contains("meshopt"));
         let has_fallback =
             self.document.buffers.get(view.buffer).is_some_and(|it| it.uri.is_some());
-        if !is_required && has_fallback {
-            return self.part(view.buffer, view.byte_offset, view.byte_length);
-        }
-        kept(&self.expanded[index], || {
-            self.hold(packing.count.saturating_mul(packing.byte_stride) as u64)?;
-            meshopt::expand(
-                packing,
-                self.part(packing.buffer, packing.byte_offset, packing.byte_length)?,
-            )
+        let read =
+            || match view.extensions.meshopt.as_ref().filter(|_| is_required || !has_fallback) {
+                None => {
+                    let bytes =
+                        self.buffer(view.buffer)?.read(view.byte_offset, view.byte_length)?;
+                    self.hold(bytes.len() as u64).map(|()| bytes)
+                }
+                Some(packing) => {
+                    self.hold(packing.count.saturating_mul(packing.byte_stride) as u64)?;
+                    let packed = self
+                        .buffer(packing.buffer)?
+                        .read(packing.byte_offset, packing.byte_length)?;
+                    meshopt::expand(packing, &packed)
+                }
+            };
+        kept(&self.views[index], read).map(Vec::as_slice)
+    }
+
+    fn buffer(&self, index: usize) -> Result<&Buffer, Problem> {
+        let Some(uri) = &item(&self.document.buffers, index, "buffer")?.uri else {
+            return self.blob.as_ref().ok_or_else(|| damaged("a buffer has no data"));
+        };
+        kept(&self.buffers[index], || match self.file_at(uri) {
+            Some(file) => Buffer::of_file(&file),
+            None => Buffer::of_data_uri(uri),
         })
-    }
-
-    fn part(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8], Problem> {
-        let whole = match &item(&self.document.buffers, buffer, "buffer")?.uri {
-            None => self.blob.ok_or_else(|| damaged("a buffer has no data"))?,
-            Some(uri) => kept(&self.buffers[buffer], || self.fetch(uri))?,
-        };
-        let part = whole.get(offset..).and_then(|rest| rest.get(..length));
-        part.ok_or_else(|| damaged("a buffer is shorter than the mesh needs"))
-    }
-
-    fn fetch(&self, uri: &str) -> Result<Vec<u8>, Problem> {
-        let Some(file) = self.file_at(uri) else {
-            let source = gltf::buffer::Source::Uri(uri);
-            return Ok(gltf::buffer::Data::from_source(source, None).map_err(damaged)?.0);
-        };
-        let bytes = files::read_bytes(&file, limits::MESH_BYTES)?;
-        self.hold(bytes.len() as u64).map(|()| bytes)
     }
 
     fn file_at(&self, uri: &str) -> Option<PathBuf> {
@@ -175,13 +169,10 @@ impl<'a> Data<'a> {
     }
 }
 
-fn kept(
-    cell: &OnceCell<Vec<u8>>,
-    make: impl FnOnce() -> Result<Vec<u8>, Problem>,
-) -> Result<&[u8], Problem> {
+fn kept<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T, Problem>) -> Result<&T, Problem> {
     match cell.get() {
-        Some(bytes) => Ok(bytes),
-        None => make().map(|bytes| &cell.get_or_init(|| bytes)[..]),
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
     }
 }
 

@@ -1,18 +1,20 @@
 //! Reads the triangles of a glTF scene.
 
+mod buffer;
 mod data;
 mod document;
 mod meshopt;
 
 use std::path::Path;
 
+use buffer::Buffer;
 use data::Data;
 use document::{Document, Instances, Primitive, item};
 use glam::{Mat4, Quat, Vec3};
 
 use super::{Mesh, MeshSurface};
 use crate::units::count;
-use crate::{Problem, files, limits};
+use crate::{Problem, limits};
 
 /// The starts of the required extensions that are read, or that change no shape.
 const UNDERSTOOD: [&str; 14] = [
@@ -55,8 +57,7 @@ struct Placed<'a> {
 }
 
 pub(super) fn read(path: &Path) -> Result<Mesh, Problem> {
-    let bytes = files::read_bytes(path, limits::MESH_BYTES)?;
-    let (document, blob) = parse(&bytes)?;
+    let (document, blob) = parse(path)?;
     let (placed, solid) = (placed_meshes(&document)?, solid_primitives(&document)?);
     if total_triangles(&document, &placed, &solid)? == 0 {
         let fix = "export it again with its meshes selected";
@@ -80,26 +81,14 @@ pub(super) fn read(path: &Path) -> Result<Mesh, Problem> {
 }
 
 pub(super) fn count_triangles(path: &Path) -> Result<usize, Problem> {
-    let (document, _) = parse(&files::read_bytes(path, limits::MESH_BYTES)?)?;
+    let (document, _) = parse(path)?;
     total_triangles(&document, &placed_meshes(&document)?, &solid_primitives(&document)?)
 }
 
-fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>), Problem> {
-    let (json, blob) = match *bytes {
-        [b'g', b'l', b'T', b'F', _, _, _, _, a, b, c, d, ..] => {
-            if !(12..=bytes.len()).contains(&(u32::from_le_bytes([a, b, c, d]) as usize)) {
-                return Err(damaged("it is not as long as its header says"));
-            }
-            let glb = gltf::Glb::from_slice(bytes).map_err(damaged)?;
-            let blob = match glb.bin {
-                Some(std::borrow::Cow::Borrowed(blob)) => Some(blob),
-                _ => None,
-            };
-            (glb.json, blob)
-        }
-        _ => (bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).into(), None),
-    };
-    let document: Document = serde_json::from_slice(&json).map_err(damaged)?;
+fn parse(path: &Path) -> Result<(Document, Option<Buffer>), Problem> {
+    let (json, blob) = buffer::unpack(path)?;
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json);
+    let document: Document = serde_json::from_slice(json).map_err(damaged)?;
     if document.asset.version.is_empty() {
         return Err(damaged("it has no `asset.version`"));
     }
