@@ -11,11 +11,12 @@ use std::error::Error;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use game::{FPS, Game};
-use lodscope::live::{Event, Options, Server};
+use lodscope::live::{Event, Options, Play, Server};
 use lodscope_core::capture::Capture;
 use lodscope_core::export::{self, ExportFormat};
 use lodscope_core::preset::Preset;
@@ -62,7 +63,7 @@ fn record_an_hour(file: &Path) -> Outcome {
         game.step();
     }
     drop(game);
-    while !server.poll().contains(&Event::Left) {
+    while !server.poll().iter().any(|event| matches!(event, Event::Ended { .. })) {
         sleep(Duration::from_millis(1));
     }
     Ok(())
@@ -76,26 +77,20 @@ fn intake(folder: &Path) -> Outcome {
     let server = listen(&folder.join("again.jsonl"))?;
     let (mut socket, _) = tungstenite::connect(server.url())?;
     let start = Instant::now();
-    let sender =
-        std::thread::spawn(move || hour.lines().try_for_each(|line| socket.send(line.into())));
-    // The editor keeps a capture of its own, beside the one that the server checks lines with.
-    let mut capture: Option<Capture> = None;
-    while capture.as_ref().is_none_or(|capture| capture.frames() as usize + 1 < lines) {
+    let sender = std::thread::spawn(move || {
+        hour.lines().try_for_each(|line| socket.send(line.into())).map(|()| socket)
+    });
+    // As the editor does, hold the newest capture, and take another ten times a second.
+    let (mut game, mut shown) = (None, None);
+    while shown.as_ref().is_none_or(|it: &Arc<Capture>| it.frames() as usize + 1 < lines) {
+        sleep(Duration::from_millis(100));
         for event in server.poll() {
             match event {
-                Event::Lines(text) => {
-                    for line in text.lines() {
-                        match &mut capture {
-                            Some(capture) => capture.push_line(line)?,
-                            None => capture = Some(Capture::from_header(line)?),
-                        }
-                    }
-                }
-                Event::Dropped(problem) | Event::Refused(problem) => return Err(problem.into()),
-                _ => {}
+                Event::Connected { play, .. } => game = Some(play),
+                other => return Err(format!("the link broke: {other:?}").into()),
             }
         }
-        sleep(Duration::from_millis(1));
+        shown = game.as_ref().and_then(Play::capture);
     }
     let speed = f64::from(HOUR_S) / start.elapsed().as_secs_f64();
     sender.join().map_err(|_| "the sender panicked")??;

@@ -81,7 +81,6 @@ pub fn run(args: Args) -> Outcome {
 #[derive(Default)]
 struct Log {
     file: PathBuf,
-    lines: usize,
     /// A refused game tries again and again.
     last_refusal: Option<Problem>,
 }
@@ -90,31 +89,30 @@ impl Log {
     /// Gives how a game ended, if this is its end.
     fn tell(&mut self, event: Event) -> Option<Outcome> {
         match event {
-            Event::Connected { file } => {
+            Event::Connected { file, .. } => {
                 output::say(format_args!("a game connected; recording to {}", file.display()));
                 *self = Self { file, ..Self::default() };
             }
-            Event::Lines(text) => self.lines += text.lines().count(),
             Event::Refused(problem) if self.last_refusal.as_ref() == Some(&problem) => {}
             Event::Refused(problem) => output::problems([&*self.last_refusal.insert(problem)]),
-            Event::Left => {
+            Event::Ended { frames, fault: None } => {
                 output::say("the game left");
-                return Some(self.sum_up());
+                return Some(self.sum_up(frames));
             }
-            Event::Dropped(problem) => {
+            Event::Ended { frames, fault: Some(problem) } => {
                 output::problems([&problem]);
-                return Some(self.sum_up().and(Err(Failure::Reported)));
+                return Some(self.sum_up(frames).and(Err(Failure::Reported)));
             }
         }
         None
     }
 
-    fn sum_up(&self) -> Outcome {
-        if self.lines < 2 {
+    fn sum_up(&self, frames: usize) -> Outcome {
+        if frames == 0 {
             output::say("it sent no frame, so no capture is kept");
             return Ok(());
         }
-        let frames = units::counted(self.lines - 1, "frame");
+        let frames = units::counted(frames, "frame");
         Ok(output::print(format_args!("{}: {frames}", self.file.display()))?)
     }
 }

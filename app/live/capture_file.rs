@@ -2,44 +2,29 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
-use std::ops::Range;
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use flate2::Compression;
-use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use lodscope_core::{Problem, files};
 
-use super::locked;
 use crate::save::unwritable;
 
 /// Each write to a `.gz` is a gzip member of its own, and tiny ones would not shrink.
 const GZIP_DELAY: Duration = Duration::from_millis(250);
-/// About how much text is written, or read back, at once.
-pub(super) const BATCH_BYTES: usize = 1 << 20;
+/// About the most text that waits to be written.
+const BATCH_BYTES: usize = 1 << 20;
 
 pub(super) struct CaptureFile {
-    store: Arc<Store>,
+    path: PathBuf,
+    file: File,
+    is_gzip: bool,
     length: u64,
+    written_lines: usize,
     unwritten: String,
     last_write: Instant,
-}
-
-/// It stays open for reading back, so it does not matter if the file is moved.
-struct Store {
-    path: PathBuf,
-    file: Mutex<File>,
-    is_gzip: bool,
-}
-
-/// Some whole lines, by their place in a file.
-pub(super) struct Written {
-    store: Arc<Store>,
-    bytes: Range<u64>,
-    pub text_bytes: usize,
 }
 
 /// Makes the folder and tries it, so that a bad path is known before anyone has played.
@@ -64,17 +49,29 @@ impl CaptureFile {
         let (path, file) = loop {
             let path = numbered(wanted, number);
             match open_unused(&path) {
-                Ok(file) => break (path, Mutex::new(file)),
+                Ok(file) => break (path, file),
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
                 Err(error) => return Err(unwritable(&path, &error)),
             }
         };
-        let store = Arc::new(Store { is_gzip: files::extension(&path) == "gz", path, file });
-        Ok(Self { store, length: 0, unwritten: String::new(), last_write: Instant::now() })
+        Ok(Self {
+            is_gzip: files::extension(&path) == "gz",
+            path,
+            file,
+            length: 0,
+            written_lines: 0,
+            unwritten: String::new(),
+            last_write: Instant::now(),
+        })
     }
 
     pub fn path(&self) -> &Path {
-        &self.store.path
+        &self.path
+    }
+
+    /// How many lines are in the file, under its header.
+    pub fn frames(&self) -> usize {
+        self.written_lines.saturating_sub(1)
     }
 
     pub fn add(&mut self, line: &str) {
@@ -82,77 +79,43 @@ impl CaptureFile {
     }
 
     pub fn is_due(&self) -> bool {
-        !self.store.is_gzip
+        !self.is_gzip
             || self.unwritten.len() >= BATCH_BYTES
             || self.last_write.elapsed() >= GZIP_DELAY
     }
 
     /// Hands the added lines to the system, where they outlive a crash of this process.
-    pub fn write(&mut self) -> Result<Option<Written>, Problem> {
+    pub fn write(&mut self) -> Result<(), Problem> {
         if self.unwritten.is_empty() {
-            return Ok(None);
+            return Ok(());
         }
         let text = std::mem::take(&mut self.unwritten);
-        let mut file = locked(&self.store.file);
-        let end = append(&mut file, self.length, &text, self.store.is_gzip).map_err(|error| {
+        self.length += append(&mut self.file, &text, self.is_gzip).map_err(|error| {
             // A full disk may have taken half a line.
-            _ = file.set_len(self.length);
-            unwritable(&self.store.path, &error)
-        })?;
-        let bytes = std::mem::replace(&mut self.length, end)..end;
+            _ = self.file.set_len(self.length);
+            unwritable(&self.path, &error)
+        })? as u64;
+        self.written_lines += text.lines().count();
         self.last_write = Instant::now();
-        Ok(Some(Written { store: self.store.clone(), bytes, text_bytes: text.len() }))
+        Ok(())
     }
 }
 
-impl Written {
-    /// Takes in the lines that follow these, unless that makes too large a batch.
-    pub fn absorb(&mut self, next: &Self) -> bool {
-        let fits = Arc::ptr_eq(&self.store, &next.store)
-            && self.text_bytes + next.text_bytes <= BATCH_BYTES;
-        if fits {
-            self.bytes.end = next.bytes.end;
-            self.text_bytes += next.text_bytes;
-        }
-        fits
+/// Gives how many bytes the file grew by.
+fn append(file: &mut File, text: &str, is_gzip: bool) -> io::Result<usize> {
+    if !is_gzip {
+        return file.write_all(text.as_bytes()).map(|()| text.len());
     }
-
-    pub fn read(&self) -> Result<String, Problem> {
-        let read = || {
-            let mut file = locked(&self.store.file);
-            file.seek(SeekFrom::Start(self.bytes.start))?;
-            let part = (&*file).take(self.bytes.end - self.bytes.start);
-            let text = match self.store.is_gzip {
-                true => io::read_to_string(MultiGzDecoder::new(part))?,
-                false => io::read_to_string(part)?,
-            };
-            let is_whole = text.len() == self.text_bytes;
-            is_whole.then_some(text).ok_or(io::Error::from(ErrorKind::UnexpectedEof))
-        };
-        read().map_err(|error: io::Error| {
-            let message = format!("cannot read the capture back: {error}");
-            Problem::error(message, "leave the file alone while the game plays")
-                .in_file(&self.store.path)
-        })
-    }
-}
-
-fn append(file: &mut File, at: u64, text: &str, is_gzip: bool) -> io::Result<u64> {
-    file.seek(SeekFrom::Start(at))?;
-    if is_gzip {
-        let mut member = GzEncoder::new(Vec::new(), Compression::fast());
-        member.write_all(text.as_bytes())?;
-        file.write_all(&member.finish()?)?;
-    } else {
-        file.write_all(text.as_bytes())?;
-    }
-    file.stream_position()
+    let mut member = GzEncoder::new(Vec::new(), Compression::fast());
+    member.write_all(text.as_bytes())?;
+    let member = member.finish()?;
+    file.write_all(&member).map(|()| member.len())
 }
 
 /// An empty file counts as unused, as when a script has reserved the name.
 fn open_unused(path: &Path) -> io::Result<File> {
     let is_empty = path.symlink_metadata().is_ok_and(|old| old.is_file() && old.len() == 0);
-    File::options().read(true).write(true).create_new(!is_empty).open(path)
+    File::options().write(true).create_new(!is_empty).open(path)
 }
 
 /// The number goes before the extension, which for gzip has two parts.

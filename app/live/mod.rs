@@ -7,6 +7,7 @@ mod capture_file;
 mod gate;
 mod handshake;
 mod inbox;
+mod play;
 mod seat;
 mod session;
 
@@ -26,6 +27,7 @@ use tungstenite::Utf8Bytes;
 use gate::Gate;
 pub use gate::parse_origin;
 use inbox::Inbox;
+pub use play::Play;
 use seat::Seat;
 
 /// Where clients look for lodscope unless they are told otherwise.
@@ -55,18 +57,14 @@ impl Options {
     }
 }
 
-/// A game gives `Connected`, any number of `Lines`, and then `Left` or `Dropped`.
-#[derive(Clone, Debug, PartialEq)]
+/// A game gives `Connected`, and then `Ended`.
+#[derive(Clone, Debug)]
 pub enum Event {
     /// A game sent its header, and is recorded in a new file. That is deleted if no frame follows.
-    Connected { file: PathBuf },
-    /// Whole, valid lines that are in the file, each with its `\n`. The first is the header.
-    Lines(String),
-    /// The game closed its connection, or died.
-    Left,
-    /// The game was cut off. Its file holds all that came before.
-    Dropped(Problem),
-    /// Another client was turned away, or some lines could not be read back. The game plays on.
+    Connected { file: PathBuf, play: Play },
+    /// The game left or died, or was cut off for a fault. Its file has a line for each of `frames`.
+    Ended { frames: usize, fault: Option<Problem> },
+    /// Another client was turned away. The game plays on.
     Refused(Problem),
 }
 
@@ -94,7 +92,7 @@ struct Pushed {
 }
 
 impl Server {
-    /// `wake` is called, from any thread, when [`poll`](Self::poll) has something new.
+    /// `wake` is called, from any thread, when [`poll`](Self::poll) or a [`Play`] has something new.
     pub fn start(
         options: Options,
         wake: impl Fn() + Send + Sync + 'static,
@@ -141,8 +139,7 @@ impl Server {
         Some(revision)
     }
 
-    /// What has happened since the last call, in order. A long backlog comes in parts of about a
-    /// megabyte, and `wake` is called again for the next.
+    /// What has happened since the last call, in order.
     pub fn poll(&self) -> Vec<Event> {
         self.shared.inbox.take()
     }

@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::net::TcpStream;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use lodscope_core::capture::{Capture, LINE_BYTES};
@@ -12,6 +13,7 @@ use tungstenite::protocol::frame::coding::CloseCode;
 use tungstenite::{Error, Message, WebSocket};
 
 use super::capture_file::CaptureFile;
+use super::play::Growing;
 use super::seat::Seated;
 use super::{Event, Shared, handshake, locked};
 
@@ -40,7 +42,7 @@ struct Session<'a> {
 struct Game<'a> {
     file: CaptureFile,
     /// Only what this takes in is written, so the file can always be read.
-    capture: Capture,
+    capture: Arc<Growing>,
     seat: Seated<'a>,
 }
 
@@ -60,8 +62,7 @@ pub(super) fn serve(stream: TcpStream, shared: &Shared) {
     }
     session.say_goodbye(ending.as_ref().err());
     shared.inbox.post(match (&session.game, ending) {
-        (Some(_), Ok(())) => Event::Left,
-        (Some(_), Err(problem)) => Event::Dropped(problem),
+        (Some(game), ending) => Event::Ended { frames: game.file.frames(), fault: ending.err() },
         (None, Err(problem)) => Event::Refused(problem),
         (None, Ok(())) => {
             Event::Refused(Problem::warning("a client left before it sent a header", USE_A_CLIENT))
@@ -79,6 +80,7 @@ impl Session<'_> {
                 Ok(message @ (Message::Text(_) | Message::Binary(_))) => {
                     self.take_message(&message.into_data())?;
                     self.last_heard = Instant::now();
+                    (self.shared.inbox.wake)();
                 }
                 Ok(_) => {}
                 Err(Error::Io(error))
@@ -132,7 +134,10 @@ impl Session<'_> {
                     (self.shared, Capture::from_header(line).map_err(broken_line)?);
                 let seat = shared.seat.take(|| shared.is_stopping()).ok_or_else(another_game)?;
                 let file = CaptureFile::create(&shared.file)?;
-                shared.inbox.post(Event::Connected { file: file.path().to_owned() });
+                let capture = Growing::new(capture);
+                shared
+                    .inbox
+                    .post(Event::Connected { file: file.path().to_owned(), play: capture.play() });
                 self.game.insert(Game { file, capture, seat })
             }
         };
@@ -141,12 +146,7 @@ impl Session<'_> {
     }
 
     fn write_lines(&mut self) -> Result<(), Problem> {
-        if let Some(game) = &mut self.game
-            && let Some(written) = game.file.write()?
-        {
-            self.shared.inbox.post_lines(written);
-        }
-        Ok(())
+        self.game.as_mut().map_or(Ok(()), |game| game.file.write())
     }
 
     /// Tells the client why, if it is still there.

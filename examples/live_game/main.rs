@@ -61,19 +61,20 @@ fn whole_loop(capture: &Path, pause: Duration) -> Result<Vec<u64>, Box<dyn Error
     }
     drop(game);
 
-    let (mut file, mut text, start) = (capture.to_owned(), String::new(), Instant::now());
-    'listening: loop {
+    let (mut file, start) = (capture.to_owned(), Instant::now());
+    let frames = 'listening: loop {
         for event in lodscope.poll() {
             match event {
-                Event::Connected { file: named } => file = named,
-                Event::Lines(lines) => text += &lines,
-                Event::Left => break 'listening,
-                Event::Dropped(problem) | Event::Refused(problem) => return Err(problem.into()),
+                Event::Connected { file: named, .. } => file = named,
+                Event::Ended { frames, fault: None } => break 'listening frames,
+                Event::Ended { fault: Some(problem), .. } | Event::Refused(problem) => {
+                    return Err(problem.into());
+                }
             }
         }
         pause_unless_late(start, FRAME)?;
-    }
-    println!("lodscope: recorded {} frames", text.lines().count() - 1);
+    };
+    println!("lodscope: recorded {frames} frames");
     println!("\nSee what the game did: lodscope analyze {}", file.display());
     Ok(triangles)
 }

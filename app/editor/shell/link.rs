@@ -14,7 +14,7 @@ use super::prompts::Purpose;
 use crate::editor::dialogs::picker::Want;
 use crate::editor::documents::document::{absolute, file_name};
 use crate::editor::widgets::theme;
-use crate::live::{DEFAULT_PORT, Event, Options, Server};
+use crate::live::{DEFAULT_PORT, Event, Options, Play, Server};
 use crate::save;
 
 /// Each batch of frames is measured and drawn, so they are not taken one by one.
@@ -34,7 +34,7 @@ pub struct Link {
 struct Game {
     /// None until it has a frame.
     shown: Option<Arc<Capture>>,
-    capture: Option<Capture>,
+    play: Play,
     shown_at: Instant,
 }
 
@@ -59,15 +59,6 @@ impl Link {
     }
 }
 
-impl Game {
-    fn take(&mut self, line: &str) -> Result<(), Problem> {
-        match &mut self.capture {
-            Some(capture) => capture.push_line(line),
-            None => Capture::from_header(line).map(|it| self.capture = Some(it)),
-        }
-    }
-}
-
 impl Editor {
     /// Where games connect, while the editor listens.
     pub fn listening_at(&self) -> Option<&str> {
@@ -84,16 +75,15 @@ impl Editor {
             let outcome = self.take_event(event);
             self.report(outcome.map_err(Problems::from));
         }
-        let Some(Game { shown, capture: Some(capture), shown_at }) = &mut self.link.game else {
-            return;
-        };
-        if capture.frames() == shown.as_ref().map_or(0, |it| it.frames()) {
+        let Some(Game { shown, play, shown_at }) = &mut self.link.game else { return };
+        if play.frames() <= shown.as_ref().map_or(0, |it| it.frames()) {
             return;
         } else if shown_at.elapsed() < BATCH || self.worker.is_replaying() {
             return self.ctx.request_repaint_after(BATCH);
         }
+        let Some(capture) = play.capture() else { return };
         *shown_at = Instant::now();
-        if shown.replace(capture.clone().into()).is_none() {
+        if shown.replace(capture).is_none() {
             self.link.file.clone().into_iter().for_each(|file| self.open_capture(&file));
             self.link.follows = true;
         }
@@ -102,22 +92,13 @@ impl Editor {
     fn take_event(&mut self, event: Event) -> Result<(), Problem> {
         let link = &mut self.link;
         match event {
-            Event::Connected { file } => {
-                link.game = Some(Game { shown: None, capture: None, shown_at: Instant::now() });
+            Event::Connected { file, play } => {
+                link.game = Some(Game { shown: None, play, shown_at: Instant::now() });
                 link.file = Some(absolute(&file));
             }
-            Event::Lines(text) => {
-                let Some(game) = &mut link.game else { return Ok(()) };
-                // What follows a line that cannot be read would be a frame out of step.
-                if let Err(problem) = text.lines().try_for_each(|line| game.take(line)) {
-                    link.game = None;
-                    return Err(problem.in_file(link.file.as_deref().unwrap_or(Path::new(""))));
-                }
-            }
-            Event::Left => self.let_game_go(),
-            Event::Dropped(problem) => {
+            Event::Ended { fault, .. } => {
                 self.let_game_go();
-                return Err(problem);
+                return fault.map_or(Ok(()), Err);
             }
             Event::Refused(problem) => return Err(problem),
         }
@@ -127,10 +108,9 @@ impl Editor {
     /// From here on its play is read from its file.
     fn let_game_go(&mut self) {
         let (game, file) = (self.link.game.take(), self.link.file.clone());
-        let Some((Game { shown, capture: Some(capture), .. }, file)) = game.zip(file) else {
-            return;
-        };
-        if shown.is_none() && capture.frames() > 0 {
+        // The server keeps no file of a game that sent no frame.
+        let Some((game, file)) = game.zip(file.filter(|it| it.exists())) else { return };
+        if game.shown.is_none() {
             self.open_capture(&file);
         }
         self.view.playing &= !std::mem::take(&mut self.link.follows);

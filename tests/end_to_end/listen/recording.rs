@@ -79,31 +79,28 @@ fn invalid_and_unchanged_presets_get_no_revision() {
 }
 
 #[test]
-fn an_owner_that_polls_late_gets_every_line_in_small_parts() {
-    for file in ["play.jsonl", "play.jsonl.gz"] {
-        let sandbox = Sandbox::new();
-        let server = server(&sandbox, file);
-        let mut game = game(server.url());
-        let message = format!("{{\"note\":\"{}\"}}\n", "é".repeat(30_000));
-        (0..80).for_each(|_| game.send(message.as_str().into()).unwrap());
-        game.close(None).unwrap();
-        while game.read().is_ok() {}
-
-        let (mut text, mut others) = (String::new(), Vec::new());
-        wait_for("the game to leave", || {
-            let before = text.len();
-            for event in server.poll() {
-                match event {
-                    Event::Lines(lines) => text += &lines,
-                    other => others.push(other),
-                }
-            }
-            assert!(text.len() - before < 2 << 20);
-            others.contains(&Event::Left)
+fn an_owner_reads_the_play_as_it_grows_and_what_it_holds_stays_as_it_was() {
+    let sandbox = Sandbox::new();
+    let server = server(&sandbox, "play.jsonl");
+    let (mut game, mut events) = (game(server.url()), Vec::<Event>::new());
+    let mut wait_for_events = |count: usize| {
+        wait_for("an event", || {
+            events.extend(server.poll());
+            events.len() == count
         });
-        assert_eq!(others, [Event::Connected { file: sandbox.path(file) }, Event::Left]);
-        assert!(text == format!("{HEADER}{FRAME}{}", message.repeat(80)));
-    }
+        events[count - 1].clone()
+    };
+    let Event::Connected { file, play } = wait_for_events(1) else { panic!("no game came") };
+    wait_for("the first frame", || play.frames() == 1);
+    let held = play.capture().unwrap();
+    game.send(FRAME.repeat(80).into()).unwrap();
+    wait_for("the other frames", || play.frames() == 81);
+    assert_eq!((held.frames(), play.capture().unwrap().frames()), (1, 81));
+
+    game.close(None).unwrap();
+    assert!(matches!(wait_for_events(2), Event::Ended { frames: 81, fault: None }));
+    assert_eq!(fs::read_to_string(file).unwrap(), format!("{HEADER}{}", FRAME.repeat(81)));
+    wait_for("the capture to be freed", || play.capture().is_none());
 }
 
 #[test]
