@@ -47,3 +47,10 @@ fn verify_passes_on_the_demo_and_the_example_surface() {
     assert_eq!(result["passed"], true);
     assert!(result["checks"].as_array().unwrap().iter().all(|check| check["samples"] != 0));
 }
+
+#[test]
+fn a_machine_with_no_desktop_session_prints_no_error() {
+    let sandbox = Sandbox::new();
+    let run = Run::of(sandbox.command("verify").env_remove("XDG_RUNTIME_DIR")).succeeds();
+    assert!(!run.stderr.contains("XDG_RUNTIME_DIR"), "{}", run.stderr);
+}
