@@ -22,7 +22,7 @@ def run(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
 def agree(expected: object, found: object, tolerance: float) -> bool:
     if isinstance(expected, list) and isinstance(found, list):
         return len(expected) == len(found) and all(
-            agree(a, b, tolerance) for a, b in zip(expected, found)
+            agree(a, b, tolerance) for a, b in zip(expected, found, strict=True)
         )
     if isinstance(expected, float) and isinstance(found, (int, float)):
         return math.isclose(expected, found, abs_tol=tolerance)

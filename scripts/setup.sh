@@ -1,7 +1,8 @@
-# Sourced by scripts/run and scripts/test.
+# Installers, which the other scripts source.
 
 say() { printf '%s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null 2>&1; }
+tools_folder() { mkdir -p target/tools && cd target/tools && pwd -P; }
 
 # Installs those of the named Debian packages that are missing.
 apt_install() {
@@ -32,5 +33,30 @@ install_for_running() {
     has cargo || PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
     has cargo || { say "cargo is missing. Install Rust 1.95 or later from https://rustup.rs"; exit 1; }
     apt_install gcc libc6-dev libvulkan1 mesa-vulkan-drivers \
-        libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libxrandr2 "$@"
+        libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libxrandr2
+}
+
+# Empties a folder for some packages, and succeeds, unless it has them. An environment stops working
+# when its folder moves, so the stamp names the folder too.
+needs_install() {
+    tool=$1 prefix=$2
+    shift 2
+    [ "$(cat "$prefix/installed" 2>/dev/null)" != "$prefix $*" ] || return 1
+    say "Installing with $tool, into $prefix: $*"
+    rm -rf "$prefix"
+}
+
+# Each takes a whole path and then packages. Programs are in that folder's bin.
+conda_install() {
+    needs_install micromamba "$@" || return 0
+    micromamba create --yes --quiet --override-channels -c conda-forge --prefix "$@" >&2
+    printf '%s\n' "$*" >"$1/installed"
+}
+
+pip_install() {
+    needs_install pip "$@" || return 0
+    python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+    python3 -m venv "$1"
+    (cd "$1" && shift && bin/pip install --quiet --disable-pip-version-check "$@")
+    printf '%s\n' "$*" >"$1/installed"
 }
