@@ -1,5 +1,12 @@
 //! The presets and the demo scene that are built into the program.
 
+use std::path::Path;
+
+use lodscope_core::base::paths::file_name;
+use lodscope_core::preset::Preset;
+use lodscope_core::settings::Chain;
+use lodscope_core::{Problem, Problems};
+
 /// One file of `presets/`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct File {
@@ -7,6 +14,16 @@ pub struct File {
     pub name: &'static str,
     /// Its contents.
     pub text: &'static str,
+}
+
+impl File {
+    /// Reads it as a preset at `path`. What it extends is built in too, whatever is on the disk.
+    pub fn preset(self, path: &Path) -> Result<Chain<Preset>, Problems> {
+        Chain::read(self.text, path, &mut |parent| {
+            let found = PRESETS.iter().find(|preset| preset.name == file_name(parent));
+            found.map(|it| it.text.into()).ok_or_else(|| Problem::error("it is not built in", ""))
+        })
+    }
 }
 
 macro_rules! embed {

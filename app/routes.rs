@@ -41,7 +41,13 @@ impl Routes {
             RouteChoice::File(path) if is_capture(path) => {
                 let capture = Capture::read(path, progress)?;
                 notes.extend(capture.problems());
-                capture.track(&name_of(path), &self.world)
+                let track = capture.track(&name_of(path), &self.world, preset);
+                if preset.display.fps.is_some_and(|fps| fps != track.fps) {
+                    let message =
+                        "a capture keeps its own frame rate, so `display.fps` is not used";
+                    notes.push(Problem::note(message, "").in_file(path));
+                }
+                track
             }
             _ => {
                 let laid = choice.lay(&self.world, preset, &self.log)?;
@@ -49,7 +55,8 @@ impl Routes {
                 laid.value
             }
         };
-        Ok(Arc::new(Course::new(self.world.clone(), track, progress)?))
+        Ok(Arc::new(Course::new(self.world.clone(), track, progress)?)
+            .on_display(preset, progress)?)
     }
 
     /// `reports` are the preset's on each route, with their cures.

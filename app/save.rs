@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use lodscope_core::Problem;
 use lodscope_core::export::Plan;
+use lodscope_core::preset::Preset;
+use lodscope_core::settings::Chain;
 
 use replacement::{Replacement, clear_stale, sync_folder};
 
@@ -101,6 +103,14 @@ pub fn refuse_to_replace_input(input: &Path, output: &Path) -> Result<(), Proble
         }
         _ => Ok(()),
     }
+}
+
+/// The same for a preset, which is also made from the files that it extends.
+pub fn refuse_to_replace_preset(preset: &Path, output: &Path) -> Result<(), Problem> {
+    refuse_to_replace_input(preset, output)?;
+    // A pipe can be read only once.
+    let chain = (preset.is_file() && output.exists()).then(|| Chain::<Preset>::load(preset));
+    chain.and_then(Result::ok).map_or(Ok(()), |chain| chain.refuse_to_replace_parent(output))
 }
 
 /// The byte order mark to write before text that was read from `path`, or nothing if it had none.

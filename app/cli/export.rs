@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Outcome {
         let message = "nothing was exported, because the preset has warnings";
         Err(Problem::error(message, "fix them, or pass --allow-warnings"))?;
     }
-    save::refuse_to_replace_input(&args.preset, &args.output)?;
+    save::refuse_to_replace_preset(&args.preset, &args.output)?;
 
     let mut options = Options::default();
     options.allow_warnings = args.allow_warnings;

@@ -122,7 +122,7 @@ impl Place {
         if is_capture(file) {
             return self.game(file, &Preset::default(), output);
         }
-        output.map_or(Ok(()), |output| save::refuse_to_replace_input(file, output))?;
+        output.map_or(Ok(()), |output| save::refuse_to_replace_preset(file, output))?;
         let preset = preset(file)?;
         simulated(&preset, self.course(&preset, output)?)
     }

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use lodscope_core::files::Stamp;
 use lodscope_core::preset::Preset;
-use lodscope_core::{Document, Problem, units};
+use lodscope_core::settings::{self, Chain};
+use lodscope_core::{Document, Problem, Problems, files, units};
 
 use super::{Failure, Outcome, inputs, output};
 use crate::live::{self, Event, Options, Server};
@@ -51,7 +52,7 @@ pub fn run(args: Args) -> Outcome {
     let mut saves = args.preset.as_deref().map(Saves::new);
     let first = args.preset.as_deref().map(inputs::preset).transpose()?;
     if let Some(preset) = &args.preset {
-        save::refuse_to_replace_input(preset, &args.output)?;
+        save::refuse_to_replace_preset(preset, &args.output)?;
     }
     let (port, bind, allowed_origins) = (args.port, args.bind, args.allow_origin);
     let main_thread = std::thread::current();
@@ -117,9 +118,10 @@ impl Log {
     }
 }
 
-/// Follows a preset's file.
+/// Follows a preset's file, and those that it extends.
 struct Saves {
-    stamp: Stamp,
+    /// The preset's own comes first.
+    stamps: Vec<Stamp>,
     next_read: Instant,
     shown_errors: Vec<Problem>,
 }
@@ -131,25 +133,37 @@ impl Saves {
     const REREAD: Duration = Duration::from_millis(500);
 
     fn new(file: &Path) -> Self {
-        let next_read = Instant::now() + Self::REREAD;
-        Self { stamp: Stamp::of(file), next_read, shown_errors: Vec::new() }
+        // The first read finds the files that it extends.
+        Self { stamps: vec![Stamp::of(file)], next_read: Instant::now(), shown_errors: Vec::new() }
+    }
+
+    fn stamps_now(&self) -> Vec<Stamp> {
+        self.stamps.iter().map(|stamp| Stamp::of(&stamp.path)).collect()
+    }
+
+    /// Stamps each file before it is read, even one that turns out to be missing.
+    fn read(&mut self, file: &Path) -> Result<Chain<Preset>, Problems> {
+        self.stamps.truncate(1);
+        Chain::read(&files::read_text(file, Preset::BYTE_LIMIT)?, file, &mut |parent| {
+            self.stamps.push(Stamp::of(parent));
+            settings::from_disk(parent)
+        })
     }
 
     fn push_to(&mut self, server: &Server) {
-        let file = self.stamp.path.clone();
-        let stamp = Stamp::of(&file);
-        if stamp != self.stamp {
+        let (file, stamps) = (self.stamps[0].path.clone(), self.stamps_now());
+        if stamps != self.stamps {
             // In the middle of a save the file is missing or empty, and empty is a valid preset.
-            let has_text = file.metadata().is_ok_and(|file| file.len() > 0);
+            let has_text = stamps.iter().all(|it| it.path.metadata().is_ok_and(|it| it.len() > 0));
             self.next_read = Instant::now() + if has_text { Self::SETTLE } else { Self::REREAD };
-            self.stamp = stamp;
+            self.stamps = stamps;
         }
         if Instant::now() < self.next_read {
             return;
         }
         self.next_read = Instant::now() + Self::REREAD;
-        match Preset::load(&file) {
-            _ if Stamp::of(&file) != self.stamp => {}
+        match self.read(&file) {
+            _ if self.stamps_now() != self.stamps => {}
             Ok(read) => {
                 self.shown_errors.clear();
                 if let Some(revision) = server.push(&read.value) {

@@ -21,6 +21,7 @@ mod route_table;
 mod simulate;
 mod terrain;
 mod tune;
+mod tuned_file;
 mod verdict;
 mod verify;
 mod why;

@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Outcome {
 fn request(args: &Args, is_illustrated: bool) -> Result<Request, Problems> {
     let outputs: Vec<&Path> = args.output.iter().map(PathBuf::as_path).collect();
     for input in args.presets.iter().chain(&args.baseline) {
-        outputs.iter().try_for_each(|output| save::refuse_to_replace_input(input, output))?;
+        outputs.iter().try_for_each(|output| save::refuse_to_replace_preset(input, output))?;
     }
     let mut files: Vec<PathBuf> = Vec::new();
     for file in &args.presets {

@@ -83,7 +83,7 @@ pub fn run(args: Args) -> Outcome {
         )));
     }
     let has_summary = outputs.iter().all(|&file| file != output::STDOUT);
-    outputs.iter().try_for_each(|file| save::refuse_to_replace_input(&args.preset, file))?;
+    outputs.iter().try_for_each(|file| save::refuse_to_replace_preset(&args.preset, file))?;
     let mut runs = Vec::new();
     let routes = args.place.open(args.all_routes, &outputs)?;
     for course in routes.courses(&preset) {

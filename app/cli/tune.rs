@@ -4,15 +4,14 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lodscope_core::limits::ROUTE_FRAMES;
-use lodscope_core::preset::Preset;
 use lodscope_core::report::Comparison;
 use lodscope_core::tune::{Freedom, Options, Tuning};
 use lodscope_core::units::{count, counted, number};
-use lodscope_core::{Document, Problem, Problems, files};
+use lodscope_core::{Problem, Problems};
 
 use super::inputs::Place;
+use super::tuned_file::TunedFile;
 use super::{Outcome, output, progress};
-use crate::save;
 
 /// Find the settings with the fewest triangles that meet a preset's targets
 #[derive(clap::Args)]
@@ -41,8 +40,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let text = files::read_text(&args.preset, Preset::BYTE_LIMIT)?;
-    let preset = Preset::parse(&text, &args.preset)?.value;
+    let file = TunedFile::open(&args.preset, &args.output)?;
+    let preset = file.preset();
     let routes = args.place.open(args.all_routes, &[&args.output])?;
     if args.all_routes && routes.frames(&preset) > ROUTE_FRAMES {
         let message =
@@ -54,15 +53,13 @@ pub fn run(args: Args) -> Outcome {
     (options.free, options.most_evaluations) = (args.free, args.max_evaluations);
     let tuning = progress::shown(|progress| Tuning::run(&preset, &courses, &options, progress));
     let in_preset = |Problems(problems)| {
-        Problems(problems.into_iter().map(|problem| problem.in_file(&args.preset)).collect())
+        Problems(problems.into_iter().map(|problem| file.locate(problem)).collect())
     };
     let tuning = tuning.map_err(|stopped| in_preset(stopped.into()))?;
 
     let (best, conflict) = (&tuning.best, tuning.conflict());
     if conflict.is_none() {
-        let tuned = save::byte_order_mark(&args.preset).to_owned()
-            + &best.preset.rewrite(&text, &args.preset)?;
-        output::stream(&args.output, |out| out.write_all(tuned.as_bytes()))?;
+        file.write(&best.preset)?;
         if args.output == Path::new(output::STDOUT) {
             return Ok(());
         }
@@ -78,7 +75,7 @@ pub fn run(args: Args) -> Outcome {
         output::print(format!("  {}: {} -> {}", row.label, row.a, row.b))?;
     }
     match conflict {
-        Some(conflict) => Err(conflict.in_file(&args.preset).into()),
+        Some(conflict) => Err(file.locate(conflict).into()),
         None => Ok(output::print(format!("Every target is met. Wrote {}", args.output.display()))?),
     }
 }

@@ -20,6 +20,7 @@ pub enum Command {
     ChooseCapture,
     ChooseFolder,
     ChooseImport,
+    ChooseMesh,
     /// Asks for the file that a scene setting names, by its dotted path.
     ChooseSceneFile(String),
     /// Opens files and folders, each as whatever it turns out to be.
@@ -33,10 +34,17 @@ pub enum Command {
     Save,
     SaveAs(Part),
     Reload,
+    /// Settles one of a document's clashes with its file, or else all.
     Resolve {
         part: Part,
+        clash: Option<usize>,
         keep_edits: bool,
     },
+    /// Takes the key at a dotted path out of the preset, for the value that it inherits.
+    Inherit(String),
+    MoveToParent(String),
+    /// Makes and opens a preset that extends the open one.
+    Extend,
     Export,
     ExportAll,
     ShowOverview,
@@ -86,7 +94,9 @@ impl Command {
     /// The documents whose unsaved edits it would lose.
     pub fn closes(&self) -> &'static [Part] {
         match self {
-            Self::OpenPreset(_) | Self::OpenRun(Some(_), _) | Self::Import(_) => &[Part::Preset],
+            Self::OpenPreset(_) | Self::OpenRun(Some(_), _) | Self::Import(_) | Self::Extend => {
+                &[Part::Preset]
+            }
             Self::OpenScene(_) => &[Part::Scene],
             Self::Quit => &[Part::Preset, Part::Scene],
             _ => &[],

@@ -223,6 +223,8 @@ pub struct ViewState {
     pub fly_to: Option<FlyTo>,
     pub tab: Tab,
     pub tool: Tool,
+    /// A glTF file that was just opened. The Body tool takes it.
+    pub mesh_to_place: Option<PathBuf>,
 }
 
 impl Default for ViewState {
@@ -236,6 +238,7 @@ impl Default for ViewState {
             fly_to: None,
             tab: Tab::default(),
             tool: Tool::default(),
+            mesh_to_place: None,
         }
     }
 }
@@ -267,6 +270,8 @@ pub enum Action {
     /// Asks for a folder and writes each preset there under its file name, with the open
     /// preset's comments.
     SavePresets(Vec<(String, Preset)>),
+    /// Asks for a glTF file for the Body tool to place.
+    ChooseMesh,
     /// Shows a problem until it is dismissed.
     Report(Problem),
 }

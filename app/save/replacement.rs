@@ -1,13 +1,14 @@
 //! A temporary file beside the one that it will replace.
 //!
-//! It is locked while its writer lives, which tells it from one that a killed process left.
+//! Where it can, it has no name until it is whole, so a killed process leaves nothing. One with a
+//! name is locked while its writer lives, which tells it from one that a killed process left.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 const PREFIX: &str = ".lodscope-";
 const SUFFIX: &str = ".tmp";
@@ -15,47 +16,104 @@ const SUFFIX: &str = ".tmp";
 const RENAME_RETRIES: u32 = 10;
 
 pub(super) struct Replacement {
-    file: NamedTempFile,
+    file: File,
+    name: Option<TempPath>,
     target: PathBuf,
 }
 
 impl Replacement {
     pub fn open(target: PathBuf) -> io::Result<Self> {
         clear_stale(&target);
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(PREFIX).suffix(SUFFIX);
-        loop {
-            // Made as any file is, and not private as temporary files are.
-            let file = builder.make_in(folder_of(&target), |path| File::create_new(path))?;
-            // Where locks do not work, nothing is ever taken for stale.
-            _ = file.as_file().lock();
-            // Another process may have cleared it before it was locked.
-            if file.path().try_exists()? {
-                keep_permissions(&target, file.as_file())?;
-                return Ok(Self { file, target });
-            }
-        }
+        let folder = folder_of(&target);
+        let (file, name) = match nameless::create(folder) {
+            Ok(file) => (file, None),
+            Err(_) => create_named(folder).map(|(file, name)| (file, Some(name)))?,
+        };
+        keep_permissions(&target, &file)?;
+        Ok(Self { file, name, target })
     }
 
     pub fn sync(&self) -> io::Result<()> {
-        self.file.as_file().sync_all()
+        self.file.sync_all()
     }
 
     /// Gives the path that it now has.
-    pub fn rename(mut self) -> io::Result<PathBuf> {
-        retry_while(is_held, || fs::rename(self.file.path(), &self.target))?;
-        self.file.disable_cleanup(true);
+    pub fn rename(self) -> io::Result<PathBuf> {
+        let link = |path: &Path| nameless::link(&self.file, path);
+        let mut name = match self.name {
+            Some(name) => name,
+            None => named_in(folder_of(&self.target), link)?.into_temp_path(),
+        };
+        retry_while(is_held, || fs::rename(&name, &self.target))?;
+        name.disable_cleanup(true);
         Ok(self.target)
     }
 }
 
 impl Write for Replacement {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.as_file().write(bytes)
+        self.file.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.file.as_file().flush()
+        self.file.flush()
+    }
+}
+
+fn named_in<T>(
+    folder: &Path,
+    make: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<NamedTempFile<T>> {
+    tempfile::Builder::new().prefix(PREFIX).suffix(SUFFIX).make_in(folder, make)
+}
+
+fn create_named(folder: &Path) -> io::Result<(File, TempPath)> {
+    loop {
+        // Made as any file is, and not private as temporary files are.
+        let (file, name) = named_in(folder, |path| File::create_new(path))?.into_parts();
+        // Where locks do not work, nothing is ever taken for stale.
+        _ = file.lock();
+        // Another process may have cleared it before it was locked.
+        if name.try_exists()? {
+            return Ok((file, name));
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod nameless {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+    use super::{File, Path, fs, io};
+
+    pub fn create(folder: &Path) -> io::Result<File> {
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = File::from(rustix::fs::open(folder, flags, Mode::from(0o666))?);
+        _ = file.lock();
+        fs::metadata(handle(&file)).map(|_| file)
+    }
+
+    pub fn link(file: &File, path: &Path) -> io::Result<()> {
+        Ok(rustix::fs::linkat(CWD, handle(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+    }
+
+    fn handle(file: &File) -> String {
+        format!("/proc/self/fd/{}", file.as_raw_fd())
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod nameless {
+    use super::{File, Path, io};
+
+    pub fn create(_: &Path) -> io::Result<File> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn link(_: &File, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 }
 

@@ -66,7 +66,7 @@ impl Timer {
         })
     }
 
-    /// Milliseconds of the latest run of each pass that has run. Waits for the GPU.
+    /// Milliseconds of the latest run of each pass that has run and was timed. Waits for the GPU.
     pub fn read_ms(&self, gpu: &Gpu) -> Result<Vec<(&'static str, f64)>, Problem> {
         const STRIDE: u64 = wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
         let Some(queries) = &self.queries else { return Ok(Vec::new()) };
@@ -88,10 +88,25 @@ impl Timer {
             encoder.copy_buffer_to_buffer(&resolved, 0, staging, 0, bytes);
         })?;
         let ms_per_tick = f64::from(gpu.queue.get_timestamp_period()) * 1e-6;
-        let timed = passes.map(|pass| {
+        let timed = passes.filter_map(|pass| {
             let stamps = &ticks[pass * STRIDE as usize / 8..];
-            (NAMES[pass], stamps[1].saturating_sub(stamps[0]) as f64 * ms_per_tick)
+            Some((NAMES[pass], ticks_between(stamps[0], stamps[1])? as f64 * ms_per_tick))
         });
         Ok(timed.collect())
+    }
+}
+
+/// Metal leaves a stamp that it did not take at zero, or sets all of its bits.
+fn ticks_between(start: u64, end: u64) -> Option<u64> {
+    end.checked_sub(start).filter(|_| start != 0 && end != u64::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_pass_with_a_stamp_that_was_not_taken_has_no_time() {
+        let stamps = [(5, 12), (0, 0), (0, 12), (5, 0), (5, u64::MAX)];
+        let ticks = stamps.map(|(start, end)| super::ticks_between(start, end));
+        assert_eq!(ticks, [Some(7), None, None, None, None]);
     }
 }

@@ -1,6 +1,6 @@
 //! `lodscope check`, and what every command shares: usage, help and exit status.
 
-mod bodies;
+pub mod bodies;
 mod logs;
 mod logs_in_the_editor;
 
@@ -91,10 +91,14 @@ fn the_reference_page_is_current() {
 }
 
 #[test]
-fn an_empty_preset_passes_with_a_note() {
+fn an_empty_preset_or_scene_passes_with_a_note() {
     let sandbox = Sandbox::new();
     for text in ["", "# Tuned for the val"] {
         sandbox.write("cut.toml", text);
         sandbox.run("check cut.toml").succeeds().says("note: the preset sets nothing");
+        sandbox.run("tune cut.toml -o tuned.toml").says("note: the preset sets nothing");
+        sandbox
+            .run("simulate cut.toml --scene cut.toml --route jitter")
+            .says("note: the scene sets nothing");
     }
 }

@@ -209,6 +209,18 @@ fn bodies_routes_and_scatter_are_added_and_saved_into_the_scene() {
 }
 
 #[test]
+fn a_long_list_of_presets_scrolls_and_leaves_the_settings_in_view() {
+    let project = project();
+    (0..80).for_each(|number| _ = project.write(&format!("lod/level-{number:02}.toml"), PRESET));
+    let mut window = Window::open(&project);
+    assert!(window.find("LOD 0 radius value").rect().bottom() < 500.0);
+    window.find("level-79").scroll_to_me();
+    window.wait("the scroll", |window| {
+        window.find("level-79").rect().bottom() < window.find("Policy").rect().top()
+    });
+}
+
+#[test]
 fn a_paused_editor_does_not_repaint() {
     let project = project();
     let mut window = Window::open(&project);

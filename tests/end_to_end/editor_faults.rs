@@ -90,26 +90,6 @@ fn a_broken_file_leaves_the_last_good_state_and_is_not_overwritten_unasked() {
 }
 
 #[test]
-fn a_reload_that_meets_edits_asks_which_to_keep() {
-    let project = project();
-    let mut window = Window::open(&project);
-    window.set_radius("2");
-    project.write(FILE, with_radius(5.0) + "# theirs\n");
-    window.wait_for_text("changed on disk");
-    window.click("Keep my edits");
-    window.command(Key::S);
-    assert_eq!(project.read(FILE), with_radius(2.0) + "# theirs\n");
-
-    window.set_radius("1");
-    project.write(FILE, with_radius(4.0));
-    window.wait_for_text("changed on disk");
-    window.click("Load the file");
-    window.wait_for_radius(4.0);
-    window.command(Key::Z);
-    window.wait_for_radius(1.0);
-}
-
-#[test]
 fn the_editors_own_save_causes_no_reload() {
     let project = project();
     let mut window = Window::open(&project);

@@ -2,15 +2,19 @@
 
 mod captures;
 mod check;
+mod display;
 mod editor;
+mod editor_extends;
 mod editor_faults;
 mod engines;
 mod export;
+mod extends;
 mod handover;
 mod init;
 mod json_failures;
 mod limits;
 mod listen;
+mod merging;
 mod presets;
 mod profiler;
 mod render;

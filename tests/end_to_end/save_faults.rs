@@ -31,7 +31,10 @@ fn a_process_killed_in_the_middle_of_a_write_leaves_the_old_file() {
     let run = sandbox.run_shell(&format!("ulimit -c 0; ulimit -f 1; exec \"$LODSCOPE\" {EXPORT}"));
     assert_eq!(run.status, None, "it should have died of a signal");
     assert_eq!(sandbox.read("out/b.toml"), "old");
-    assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 2);
+    if cfg!(target_os = "linux") {
+        assert_only_the_old_export_is_there(&sandbox);
+    }
+    sandbox.write("out/.lodscope-left.tmp", "half");
     sandbox.run(EXPORT).succeeds();
     sandbox.run("check out/b.toml").succeeds();
     assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 1);

@@ -183,7 +183,8 @@ fn a_walk_is_recorded_as_a_route_that_one_undo_removes() {
     window.wait("the walk", has_rested);
     window.wait_until_idle();
     let end = *window.run().course.track.focus.last().unwrap();
-    assert!(end.x == 0.0 && end.z <= -30.0, "W is north from the top, not {end}");
+    assert!(end.x == 0.0 && end.z <= -1.0, "W is north from the top, not {end}");
+    assert_eq!(scene(&window).route[1].speed, 1.5);
     assert_eq!(window.playhead(), window.run().recording.frames() - 1);
     window.command(Key::Z);
     window.wait("the undo", |window| scene(window).route.len() == 1);
@@ -205,6 +206,38 @@ fn a_body_is_placed_moved_untagged_and_deleted() {
     window.wait("the tag to go", |window| scene(window).body[0].groups.is_empty());
     window.click("Delete body");
     window.wait("the deletion", |window| scene(window).body.is_empty());
+}
+
+#[test]
+fn a_new_wall_has_the_last_ones_size_and_a_copy_stands_beside_it() {
+    let (mut window, _project) = Window::with(PRESET, PLAIN);
+    window.click("Top camera");
+    window.click("Body tool");
+    window.drag(&[near_centre(&window, 90.0, -40.0)]);
+    window.enter("Size value 2", "20");
+    window.drag(&[near_centre(&window, 90.0, 60.0)]);
+    window.command(Key::D);
+    window.wait("three walls", |window| scene(window).body.len() == 3);
+    let [_, second, copy] = &scene(&window).body[..] else { unreachable!() };
+    assert_eq!((second.size, second.position[1]), ([8.0, 20.0, 1.0], 10.0));
+    assert_eq!((copy.size, &*copy.name), (second.size, "wall 3"));
+    let apart = glam::DVec3::from(copy.position).distance(second.position.into());
+    assert!((apart - 8.5).abs() < 0.02, "{apart}");
+}
+
+#[test]
+fn an_opened_gltf_file_is_placed_by_clicks_at_the_last_scale() {
+    let (mut window, project) = Window::with(PRESET, PLAIN);
+    crate::check::bodies::write_wall(&project);
+    window.click("Top camera");
+    window.drop_files(&project, &["wall.gltf"]);
+    window.drag(&[near_centre(&window, 90.0, -40.0)]);
+    window.enter("Scale value", "7");
+    window.drag(&[near_centre(&window, 90.0, 60.0)]);
+    window.wait("two meshes", |window| scene(window).body.len() == 2);
+    let body = &scene(&window).body[1];
+    assert_eq!((body.mesh.as_deref(), body.scale), (Some("wall.gltf"), 7.0));
+    assert!(window.run().world.bodies.placed()[1].mesh().is_some());
 }
 
 #[test]

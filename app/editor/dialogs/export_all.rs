@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, RichText, Ui};
+use lodscope_core::base::paths::folder_of;
 use lodscope_core::export::{ExportFormat, Options};
 use lodscope_core::preset::Preset;
 use lodscope_core::{Problem, files, units};
@@ -10,7 +11,7 @@ use lodscope_core::{Problem, files, units};
 use super::export_dialog::Outcome;
 use super::picker::Want;
 use crate::editor::documents::destination::Destination;
-use crate::editor::documents::document::{Open, folder_of, typed_path};
+use crate::editor::documents::document::{Open, typed_path};
 use crate::editor::documents::preferences::Preferences;
 use crate::editor::widgets::memo::Memo;
 use crate::editor::widgets::{dialog, theme};

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use eframe::egui::{self, RichText, Ui};
 use lodscope_core::analysis::report::TargetResult;
+use lodscope_core::base::paths::file_name;
 use lodscope_core::export::{ExportFormat, Options, Plan};
 use lodscope_core::preset::Preset;
 use lodscope_core::{Problem, Problems, files, units};
 
 use crate::editor::dialogs::picker::Want;
 use crate::editor::documents::destination::Destination;
-use crate::editor::documents::document::{Open, file_name};
+use crate::editor::documents::document::Open;
 use crate::editor::documents::preferences::Preferences;
 use crate::editor::widgets::dialog;
 use crate::editor::widgets::theme;
@@ -29,7 +30,7 @@ pub struct ExportDialog {
     previewed: usize,
     failure: Vec<Problem>,
     /// How the preset does on the chosen route, once that is known.
-    pub targets: Vec<TargetResult>,
+    pub targets: Option<Vec<TargetResult>>,
 }
 
 struct Planned {
@@ -57,7 +58,7 @@ impl ExportDialog {
                 options: Options::default(),
                 follows_saves: false,
             });
-        Self { destination, planned: None, previewed: 0, failure: Vec::new(), targets: Vec::new() }
+        Self { destination, planned: None, previewed: 0, failure: Vec::new(), targets: None }
     }
 
     pub fn set_destination(&mut self, path: &Path) {
@@ -91,7 +92,7 @@ impl ExportDialog {
             let height = (ctx.content_rect().height() - 380.0).clamp(120.0, 420.0);
             ui.allocate_ui(egui::vec2(ui.available_width(), height), |ui| {
                 ui.set_height(height);
-                problems_ui(ui, planned, &self.failure, &self.targets);
+                problems_ui(ui, planned, &self.failure, self.targets.as_deref());
                 preview_ui(ui, plan, &mut self.previewed);
             });
             let is_blocked = !plan.blockers.is_empty();
@@ -211,12 +212,21 @@ fn missed(target: &TargetResult) -> Problem {
     Problem::warning(format!("`{}`: {actual}, against a limit of {limit}", target.key), "")
 }
 
-fn problems_ui(ui: &mut Ui, planned: &Planned, failure: &[Problem], targets: &[TargetResult]) {
+fn problems_ui(
+    ui: &mut Ui,
+    planned: &Planned,
+    failure: &[Problem],
+    targets: Option<&[TargetResult]>,
+) {
     let Planned { plan, replaced, .. } = planned;
-    let missed: Vec<Problem> = targets.iter().filter(|it| !it.is_met).map(missed).collect();
+    let missed: Vec<Problem> =
+        targets.into_iter().flatten().filter(|it| !it.is_met).map(missed).collect();
     let area =
         egui::ScrollArea::vertical().id_salt("problems").max_height(ui.available_height() * 0.45);
     area.show(ui, |ui| {
+        if targets.is_none() {
+            ui.weak("The preset's targets are not checked yet on this route.");
+        }
         for (problems, colour, title) in [
             (failure, theme::ERROR, "Nothing was written"),
             (&plan.blockers, theme::ERROR, "This blocks the export"),

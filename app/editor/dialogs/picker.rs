@@ -5,8 +5,9 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use eframe::egui;
+use lodscope_core::base::paths::{file_name, folder_of};
 
-use crate::editor::documents::document::{file_name, folder_of, typed_path};
+use crate::editor::documents::document::typed_path;
 use crate::editor::widgets::dialog;
 use crate::editor::widgets::theme;
 
@@ -51,10 +52,19 @@ impl Picker {
     }
 
     /// Opens the system's dialog too, on a thread of its own because it blocks.
-    pub fn open_native(&mut self, ctx: &egui::Context, extensions: &[&str]) {
-        let mut dialog = rfd::FileDialog::new().set_title(&self.title).set_directory(&self.folder);
+    pub fn open_native(
+        &mut self,
+        dialog: rfd::FileDialog,
+        ctx: &egui::Context,
+        extensions: &[&str],
+    ) {
+        let mut dialog = dialog.set_title(&self.title).set_directory(&self.folder);
         if !extensions.is_empty() {
-            dialog = dialog.add_filter("Supported files", extensions).add_filter("All", &["*"]);
+            dialog = dialog.add_filter("Supported files", extensions);
+            // macOS has no menu of filters: it joins them, and takes `*` for an extension.
+            if !cfg!(target_os = "macos") && self.want != Want::NewFile {
+                dialog = dialog.add_filter("All files", &["*"]);
+            }
         }
         let (sender, receiver) = channel();
         let (ctx, want, name) = (ctx.clone(), self.want, file_name(Path::new(&self.typed)));

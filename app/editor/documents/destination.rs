@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use lodscope_core::base::paths::{file_name, folder_of};
 use lodscope_core::export::{self, ExportFormat, Options, Plan, State};
 use lodscope_core::preset::Preset;
 use lodscope_core::{Problem, Problems};
 use serde::{Deserialize, Serialize};
 
-use super::document::{Open, file_name, folder_of, typed_path};
-use crate::save::{refuse_to_replace_input, write_export};
+use super::document::{Open, typed_path};
+use crate::save::{refuse_to_replace_preset, write_export};
 
 /// How and where one preset is exported.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -36,7 +37,7 @@ impl Destination {
         let path = self.resolved(preset);
         let mut plan = export::plan_export(preset.value(), self.format, &path, &self.options);
         plan.blockers
-            .extend(preset.file().and_then(|own| refuse_to_replace_input(own, &path).err()));
+            .extend(preset.file().and_then(|own| refuse_to_replace_preset(own, &path).err()));
         plan
     }
 

@@ -1,77 +1,100 @@
-//! A preset or scene that is open: what its file holds, what it was edited to, and how those meet.
+//! A preset or scene that is open: what its files hold, what it was edited to, and how those meet.
 
+mod inherit;
+mod reload;
+
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lodscope_core::{Document, Problem, Problems, files};
+use lodscope_core::base::paths::{absolute, file_name};
+use lodscope_core::settings::{Chain, from_disk, to_value};
+use lodscope_core::{Document, Problem, Problems};
 use serde::{Deserialize, Serialize};
 
-use crate::save::{byte_order_mark, write_atomic};
-
-/// Valid text, and the settings in it.
-#[derive(Clone)]
-struct Version<T> {
-    text: String,
-    value: Arc<T>,
-}
+use super::merge::Difference;
+use crate::save::{byte_order_mark, write_together};
+pub use inherit::Origin;
 
 /// An open preset or scene. Its value is always free of errors.
 #[derive(Clone)]
 pub struct Open<T> {
-    /// Its file. One that has none yet still has a name, and a folder for the files that it names.
-    path: PathBuf,
+    /// One that has no file yet still has a name, and a folder for the files that it names.
     has_file: bool,
-    saved: Version<T>,
+    /// The last valid text of its file, and of those that it extends.
+    saved: Arc<Chain<T>>,
     value: Arc<T>,
+    /// Keys that will leave its file at the next save, for the parent if that differs.
+    given_up: BTreeSet<String>,
     is_edited: bool,
     warnings: Vec<Problem>,
     /// Why the file cannot be loaded as it is now.
     broken: Vec<Problem>,
-    /// What the file changed to while there were unsaved edits.
-    conflict: Option<Version<T>>,
+    /// What the last attempt to load it read beside its own file, or missed.
+    extended: Vec<PathBuf>,
+    /// Where the file changed under an unsaved edit. The edit holds until the user has chosen.
+    clashes: Vec<Difference>,
 }
 
-/// Enough to open a document again, with its edits, even if its file is gone.
+/// Enough to open a document again, with its edits, even if its files are gone.
 #[derive(Serialize, Deserialize)]
 pub struct Draft<T> {
     path: PathBuf,
     has_file: bool,
     text: String,
     value: T,
+    #[serde(default)]
+    parents: Vec<String>,
+    #[serde(default)]
+    given_up: BTreeSet<String>,
 }
 
 impl<T: Document> Open<T> {
     pub fn load(path: &Path) -> Result<Self, Problems> {
-        let text = files::read_text(path, T::BYTE_LIMIT)?;
-        Ok(Self { has_file: true, ..Self::without_file(text, &absolute(path))? })
+        Ok(Self { has_file: true, ..Self::of(Chain::load(&absolute(path))?) })
     }
 
-    /// Text that is built in or was made here. Saving it asks where.
-    pub fn without_file(text: String, path: &Path) -> Result<Self, Problems> {
-        let checked = T::parse(&text, path)?;
-        let value = Arc::new(checked.value);
-        Ok(Self {
-            path: path.to_owned(),
+    /// Text that was made here. Saving it asks where.
+    pub fn without_file(text: &str, path: &Path) -> Result<Self, Problems> {
+        Chain::read(text, path, &mut from_disk).map(Self::of)
+    }
+
+    /// A chain that is not on the disk. Saving it asks where, and writes one file that stands alone.
+    pub fn of(chain: Chain<T>) -> Self {
+        Self {
             has_file: false,
-            saved: Version { text, value: value.clone() },
-            value,
+            value: chain.value.clone(),
+            given_up: BTreeSet::new(),
             is_edited: false,
-            warnings: checked.warnings,
+            warnings: chain.warnings.clone(),
             broken: Vec::new(),
-            conflict: None,
-        })
+            extended: chain.parents.iter().map(|parent| parent.path.clone()).collect(),
+            clashes: Vec::new(),
+            saved: Arc::new(chain),
+        }
+    }
+
+    /// The same document with no edits.
+    pub fn as_saved(&self) -> Self {
+        Self { has_file: self.has_file, ..Self::of(Chain::clone(&self.saved)) }
     }
 
     pub fn path(&self) -> &Path {
-        &self.path
+        &self.saved.own.path
     }
 
     pub fn file(&self) -> Option<&Path> {
-        self.has_file.then_some(&self.path)
+        self.has_file.then_some(self.path())
+    }
+
+    /// Every file whose change could change it.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let extended = self.extended.iter().filter(|_| self.has_file);
+        self.file().into_iter().chain(extended.map(PathBuf::as_path))
     }
 
     pub fn name(&self) -> String {
-        file_name(&self.path)
+        file_name(self.path())
     }
 
     /// Its name, and whether it is edited.
@@ -79,12 +102,16 @@ impl<T: Document> Open<T> {
         self.name() + if self.is_edited { " (edited)" } else { "" }
     }
 
+    pub fn chain(&self) -> &Chain<T> {
+        &self.saved
+    }
+
     pub fn saved_text(&self) -> &str {
-        &self.saved.text
+        &self.saved.own.text
     }
 
     pub fn is_gone(&self) -> bool {
-        self.has_file && !self.path.exists()
+        self.has_file && !self.path().exists()
     }
 
     pub fn value(&self) -> &Arc<T> {
@@ -107,15 +134,6 @@ impl<T: Document> Open<T> {
         &self.broken
     }
 
-    pub fn has_conflict(&self) -> bool {
-        self.conflict.is_some()
-    }
-
-    /// Whether saving would destroy something that was written by another program.
-    pub fn would_overwrite(&self) -> bool {
-        self.has_conflict() || (!self.broken.is_empty() && !self.is_gone())
-    }
-
     /// Takes a value, unless it has errors.
     pub fn set(&mut self, value: Arc<T>) -> Result<(), Problems> {
         if !Arc::ptr_eq(&value, &self.value) {
@@ -123,108 +141,90 @@ impl<T: Document> Open<T> {
             if problems.iter().any(Problem::is_error) {
                 return Err(Problems(problems));
             }
-            self.is_edited = value != self.saved.value;
+            self.saved.refuse_to_unset(&value)?;
+            // An edit is made in this file, wherever the key was about to go.
+            self.given_up.retain(|key| value.get(key) == self.value.get(key));
             (self.value, self.warnings) = (value, problems);
+            self.take_stock();
         }
         Ok(())
     }
 
-    /// Catches up with the file. Text that was last read or written here changes nothing.
-    pub fn reload(&mut self) {
-        if !self.has_file {
-            return;
-        }
-        (self.broken, self.conflict) = (Vec::new(), None);
-        match self.read_changed() {
-            Ok(None) => {}
-            Err(problems) => self.broken = problems.0,
-            Ok(Some(new)) if new.value == self.saved.value => self.saved.text = new.text,
-            Ok(Some(new)) if self.is_edited && new.value != self.value => self.conflict = Some(new),
-            Ok(Some(new)) => self.adopt(new),
-        }
-    }
-
-    fn read_changed(&self) -> Result<Option<Version<T>>, Problems> {
-        if self.is_gone() {
-            let fix = "put it back, or save to write it again";
-            return Err(Problem::error("the file is gone", fix).in_file(&self.path).into());
-        }
-        let text = files::read_text(&self.path, T::BYTE_LIMIT)?;
-        if text == self.saved.text {
-            return Ok(None);
-        }
-        // No keys are valid, but far more often a save that has only begun.
-        if text.is_empty() {
-            let problem = Problem::error("the file is empty", "save it again");
-            return Err(problem.in_file(&self.path).into());
-        }
-        let value = Arc::new(T::parse(&text, &self.path)?.value);
-        Ok(Some(Version { text, value }))
-    }
-
-    fn adopt(&mut self, version: Version<T>) {
-        self.warnings = version.value.problems();
-        (self.value, self.saved, self.is_edited) = (version.value.clone(), version, false);
-    }
-
-    /// Settles a conflict. Edits that are kept will be saved into the file's new text.
-    pub fn resolve(&mut self, keep_edits: bool) {
-        match self.conflict.take() {
-            Some(new) if keep_edits => {
-                self.is_edited = self.value != new.value;
-                self.saved = new;
-            }
-            Some(new) => self.adopt(new),
-            None => {}
+    /// Follows a change to the value, the saved text or the keys that are given up.
+    fn take_stock(&mut self) {
+        let (saved, value) = (&self.saved, &self.value);
+        self.given_up.retain(|key| {
+            saved
+                .inherited(key)
+                .is_some_and(|it| saved.own.get(key).is_some() || *it != value.get(key))
+        });
+        self.is_edited = *value != saved.value || !self.given_up.is_empty();
+        if !self.clashes.is_empty() {
+            let tree = to_value(&**value);
+            self.clashes.retain_mut(|clash| {
+                clash.mine = clash.value_in(&tree).unwrap_or(&clash.theirs).clone();
+                clash.mine != clash.theirs
+            });
         }
     }
 
-    /// This document's comments and layout around `value`, as the text of the file `path`.
-    pub fn text_for(&self, value: &T, path: &Path) -> Result<String, Problems> {
-        value.rewrite(&self.saved.text, path)
+    /// This document's comments and layout around `value`, as the text of another file.
+    pub fn text_for(&self, value: &T, path: &Path) -> Result<String, Problem> {
+        self.text_without(value, path, &BTreeSet::new())
     }
 
-    /// Writes `value` to `path`, which becomes this document's file.
+    fn text_without(
+        &self,
+        value: &T,
+        path: &Path,
+        keys: &BTreeSet<String>,
+    ) -> Result<String, Problem> {
+        match self.has_file {
+            true => self.saved.text_at(value, path, keys),
+            false => Ok(self.saved.flat_text(value, path)),
+        }
+    }
+
+    /// Writes `value` to `path`, which becomes this document's file, and moved keys to its parent.
     pub fn save_as(&mut self, path: &Path, value: Arc<T>) -> Result<(), Problems> {
-        self.resolve(true);
         let path = absolute(path);
-        let text = self.text_for(&value, &path)?;
-        let mark = self.file().map_or("", byte_order_mark);
-        write_atomic(&path, format!("{mark}{text}"))?;
-        (self.path, self.has_file, self.broken) = (path, true, Vec::new());
-        self.adopt(Version { text, value });
+        let text = self.text_without(&value, &path, &self.given_up)?;
+        let (mut parents, mut files) = (self.parent_texts(), Vec::new());
+        // The parent goes first, so that a moved key is never in neither file.
+        if let Some((parent, text)) = self.saved.parent_text(&value, &self.given_up) {
+            files.push((parent, format!("{}{text}", byte_order_mark(parent))));
+            parents[0] = text;
+        }
+        files.push((&path, format!("{}{text}", self.file().map_or("", byte_order_mark))));
+        let saved = Chain::of_texts(&text, &path, &parents)?;
+        write_together(files)?;
+        *self = Self { has_file: true, ..Self::of(Chain { value, ..saved }) };
         Ok(())
+    }
+
+    fn parent_texts(&self) -> Vec<String> {
+        self.saved.parents.iter().map(|parent| parent.text.clone()).collect()
     }
 
     pub fn draft(&self) -> Draft<T> {
-        let (path, text) = (self.path.clone(), self.saved.text.clone());
-        Draft { path, has_file: self.has_file, text, value: T::clone(&self.value) }
+        Draft {
+            path: self.path().to_owned(),
+            has_file: self.has_file,
+            text: self.saved_text().to_owned(),
+            value: T::clone(&self.value),
+            parents: self.parent_texts(),
+            given_up: self.given_up.clone(),
+        }
     }
 
-    /// A file that has changed since the draft was made shows up as a conflict.
+    /// What has changed in the files since the draft was made is merged in.
     pub fn from_draft(draft: Draft<T>) -> Result<Self, Problems> {
-        let mut open = Self::without_file(draft.text, &draft.path)?;
-        open.has_file = draft.has_file;
-        open.set(Arc::new(draft.value))?;
+        let chain = Chain::of_texts(&draft.text, &draft.path, &draft.parents)?;
+        let mut open = Self { has_file: draft.has_file, ..Self::of(chain) };
+        open.restore(Arc::new(draft.value), draft.given_up)?;
         open.reload();
         Ok(open)
     }
-}
-
-/// A path with no `..` in it, so that it can be compared. Links after the last `..` stay links.
-pub fn absolute(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let up = path.ancestors().find(|at| at.ends_with(".."));
-    let resolved = up.and_then(|up| Some((up.canonicalize().ok()?, path.strip_prefix(up).ok()?)));
-    resolved.map_or_else(|| path.clone(), |(start, rest)| start.join(rest).components().collect())
-}
-
-pub fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
-}
-
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(path)
 }
 
 /// A path as people paste it: in quotes, with stray spaces, from `~`, or relative to `folder`.

@@ -50,11 +50,13 @@ impl<T> History<T> {
         Some(state)
     }
 
-    pub fn can_undo(&self) -> bool {
-        !self.past.is_empty()
+    /// The state that an undo would bring back.
+    pub fn last(&self) -> Option<&T> {
+        self.past.back()
     }
 
-    pub fn can_redo(&self) -> bool {
-        !self.future.is_empty()
+    /// The state that a redo would bring back.
+    pub fn next(&self) -> Option<&T> {
+        self.future.last()
     }
 }

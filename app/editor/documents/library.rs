@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, RichText, Ui};
+use lodscope_core::base::paths::{absolute, file_name};
 use lodscope_core::preset::Preset;
 use lodscope_core::scene::Scene;
 use lodscope_core::{Document, Problem, Problems, files};
 
-use super::document::{Open, absolute, file_name};
+use super::document::Open;
 use crate::builtin;
 use crate::editor::command::Command;
 use crate::editor::state::{PresetEntry, PresetSource};
@@ -83,8 +84,10 @@ pub fn open(source: &PresetSource) -> Result<Open<Preset>, Problems> {
         PresetSource::File(path) => Open::load(path),
         PresetSource::BuiltIn(name) => {
             let found = builtin::PRESETS.iter().find(|preset| preset.name == *name);
-            let text = found.unwrap_or(&builtin::DEFAULT_PRESET).text;
-            Open::without_file(text.into(), &absolute(Path::new(name)))
+            found
+                .unwrap_or(&builtin::DEFAULT_PRESET)
+                .preset(&absolute(Path::new(name)))
+                .map(Open::of)
         }
     }
 }

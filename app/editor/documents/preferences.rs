@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use lodscope_core::base::paths::absolute;
 use serde::{Deserialize, Serialize};
 
 use super::destination::Destination;
-use super::document::absolute;
 use crate::editor::state::Tab;
 
 const MOST_RECENT: usize = 10;

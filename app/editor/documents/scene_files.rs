@@ -1,22 +1,23 @@
 //! Opening a scene, and the paths by which it names other files.
 
-use std::path::{Component, Path};
+use std::path::Path;
 use std::sync::Arc;
 
+use lodscope_core::base::paths::{absolute, folder_of, name_from};
 use lodscope_core::scene::{Scene, SceneFile};
 use lodscope_core::{Document, Problems, files};
 
-use super::document::{Open, absolute, folder_of};
+use super::document::Open;
 use crate::builtin::DEMO_SCENE;
 
 /// Opens a scene, a bare heightmap, or else the demo.
 pub fn open(path: Option<&Path>) -> Result<Open<Scene>, Problems> {
     match path {
-        None => Open::without_file(DEMO_SCENE.text.into(), &absolute(DEMO_SCENE.name.as_ref())),
+        None => Open::without_file(DEMO_SCENE.text, &absolute(DEMO_SCENE.name.as_ref())),
         Some(path) if files::extension(path) == "toml" => Open::load(path),
         Some(heightmap) => {
             let path = absolute(heightmap).with_extension("toml");
-            Open::without_file(SceneFile::open(heightmap)?.scene.rewrite("", &path)?, &path)
+            Open::without_file(&SceneFile::open(heightmap)?.scene.rewrite("", &path)?, &path)
         }
     }
 }
@@ -24,7 +25,7 @@ pub fn open(path: Option<&Path>) -> Result<Open<Scene>, Problems> {
 /// What stands in for a game's terrain until the user opens it.
 pub fn unknown() -> Result<Open<Scene>, Problems> {
     let SceneFile { scene, path, .. } = SceneFile::unknown();
-    Open::without_file(scene.rewrite("", &path)?, &path)
+    Open::without_file(&scene.rewrite("", &path)?, &path)
 }
 
 pub fn is_demo(open: &Open<Scene>) -> bool {
@@ -55,22 +56,4 @@ pub fn moved(scene: &Arc<Scene>, from: &Path, to: &Path) -> Arc<Scene> {
         }
     }
     Arc::new(moved)
-}
-
-/// How the scene at `scene` names `target`: relatively, so that a project can be moved.
-pub fn name_from(scene: &Path, target: &Path) -> String {
-    // A folder that does not exist yet is resolved as far as it does.
-    let real = |folder: &Path| {
-        let resolve = |at: &Path| Some(at.canonicalize().ok()?.join(folder.strip_prefix(at).ok()?));
-        folder.ancestors().find_map(resolve).unwrap_or_else(|| absolute(folder))
-    };
-    let from = real(folder_of(scene));
-    let target = real(folder_of(target)).join(target.file_name().unwrap_or_default());
-    let shared = from.components().zip(target.components()).take_while(|(a, b)| a == b).count();
-    if !from.components().take(shared).any(|part| matches!(part, Component::Normal(_))) {
-        return target.display().to_string();
-    }
-    let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    let parts = up.chain(target.components().skip(shared));
-    Vec::from_iter(parts.map(|part| part.as_os_str().to_string_lossy())).join("/")
 }

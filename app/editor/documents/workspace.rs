@@ -11,10 +11,9 @@ use super::document::Open;
 use super::history::History;
 use super::recovery::Drafts;
 use super::scene_files;
+use super::steps::Snapshot;
 use crate::editor::command::Part;
 use crate::editor::state::Merge;
-
-type Snapshot = (Arc<Preset>, Arc<Scene>);
 
 pub struct Workspace {
     pub preset: Open<Preset>,
@@ -60,36 +59,70 @@ impl Workspace {
     }
 
     pub fn edit_preset(&mut self, edited: Result<Preset, Problems>, merge: Merge) {
-        self.step(merge, |this| this.preset.set(Arc::new(edited?)));
+        self.step(None, merge, |this| this.preset.set(Arc::new(edited?)));
     }
 
     pub fn edit_scene(&mut self, edited: Result<Scene, Problems>, merge: Merge) {
-        self.step(merge, |this| this.scene.set(Arc::new(edited?)));
+        self.step(None, merge, |this| this.scene.set(Arc::new(edited?)));
     }
 
-    /// Catches up with both files, as a step that can be undone. Says whether a value changed.
+    pub fn inherit(&mut self, key: &str) {
+        self.step(Some(format!("inheriting {key}")), None, |this| this.preset.inherit(key));
+    }
+
+    pub fn move_to_parent(&mut self, key: &str) {
+        let before = self.snapshot(Some(format!("moving {key} to the parent")));
+        self.preset.move_to_parent(key);
+        self.record(before, None);
+    }
+
+    /// Catches up with the files, as a step that can be undone. Says whether a value changed.
     pub fn reload(&mut self) -> bool {
-        let before = self.snapshot();
+        let before = self.snapshot(Some("the reload".to_owned()));
         self.preset.reload();
         self.scene.reload();
         self.record(before, None)
     }
 
-    pub fn resolve(&mut self, part: Part, keep_edits: bool) {
-        let before = self.snapshot();
-        on_part!(self, part, resolve(keep_edits));
+    /// Settles one of a document's clashes with its file, or else all.
+    pub fn resolve(
+        &mut self,
+        part: Part,
+        clash: Option<usize>,
+        keep_edits: bool,
+    ) -> Result<(), Problems> {
+        let before = self.snapshot(None);
+        on_part!(self, part, resolve(clash, keep_edits))?;
         self.record(before, None);
         self.revision += 1;
+        Ok(())
     }
 
-    pub fn undo(&mut self) {
-        let state = self.history.undo(self.snapshot());
-        self.restore(state);
+    /// What an undo would take back, in words that follow "Undo".
+    pub fn last_step(&self) -> Option<String> {
+        let before = self.history.last()?;
+        Some(before.step.clone().unwrap_or_else(|| before.step_to(&self.snapshot(None))))
     }
 
-    pub fn redo(&mut self) {
-        let state = self.history.redo(self.snapshot());
+    /// The same for a redo.
+    pub fn next_step(&self) -> Option<String> {
+        let after = self.history.next()?;
+        Some(after.step.clone().unwrap_or_else(|| self.snapshot(None).step_to(after)))
+    }
+
+    /// Says what it took back.
+    pub fn undo(&mut self) -> Option<String> {
+        let step = self.last_step();
+        let state = self.history.undo(self.snapshot(step.clone()))?;
         self.restore(state);
+        step
+    }
+
+    pub fn redo(&mut self) -> Option<String> {
+        let step = self.next_step();
+        let state = self.history.redo(self.snapshot(step.clone()))?;
+        self.restore(state);
+        step
     }
 
     pub fn save_as(&mut self, part: Part, path: &Path) -> Result<(), Problems> {
@@ -137,29 +170,31 @@ impl Workspace {
         Ok(())
     }
 
-    fn step(&mut self, merge: Merge, edit: impl FnOnce(&mut Self) -> Result<(), Problems>) {
-        let before = self.snapshot();
+    fn step(
+        &mut self,
+        name: Option<String>,
+        merge: Merge,
+        edit: impl FnOnce(&mut Self) -> Result<(), Problems>,
+    ) {
+        let before = self.snapshot(name);
         self.refused = edit(self).map_or_else(|problems| problems.0, |()| Vec::new());
         self.refused.retain(Problem::is_error);
         self.record(before, merge);
     }
 
     fn record(&mut self, before: Snapshot, merge: Merge) -> bool {
-        let is_same_scene = Arc::ptr_eq(&before.1, self.scene.value());
-        let is_changed =
-            before.0 != *self.preset.value() || !(is_same_scene || before.1 == *self.scene.value());
+        let is_changed = before.differs_from(&self.snapshot(None));
         if is_changed {
-            self.follow_route(&before.1);
+            self.follow_route(&before.scene);
             self.history.record(before, merge);
             self.revision += 1;
         }
         is_changed
     }
 
-    fn restore(&mut self, state: Option<Snapshot>) {
-        let Some((preset, scene)) = state else { return };
+    fn restore(&mut self, Snapshot { preset, given_up, scene, .. }: Snapshot) {
         let before = self.scene.value().clone();
-        let restored = self.preset.set(preset).and_then(|()| self.scene.set(scene));
+        let restored = self.preset.restore(preset, given_up).and_then(|()| self.scene.set(scene));
         self.refused = restored.map_or_else(|problems| problems.0, |()| Vec::new());
         self.follow_route(&before);
         self.revision += 1;
@@ -177,7 +212,8 @@ impl Workspace {
         }
     }
 
-    fn snapshot(&self) -> Snapshot {
-        (self.preset.value().clone(), self.scene.value().clone())
+    fn snapshot(&self, step: Option<String>) -> Snapshot {
+        let (preset, scene) = (self.preset.value().clone(), self.scene.value().clone());
+        Snapshot { preset, given_up: self.preset.given_up().clone(), scene, step }
     }
 }

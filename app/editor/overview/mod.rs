@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Button, ScrollArea, Ui};
 use lodscope_core::base::Stopped;
+use lodscope_core::base::paths::file_name;
 use lodscope_core::preset::Preset;
 use lodscope_core::route::{RouteChoice, StockRoute};
 use lodscope_core::scene::Scene;
@@ -17,7 +18,7 @@ use lodscope_core::{Problem, Problems};
 use results::{Key, Results};
 
 use crate::editor::command::Command;
-use crate::editor::documents::document::{Open, file_name};
+use crate::editor::documents::document::Open;
 use crate::editor::documents::library::{self, Library};
 use crate::editor::state::{PresetEntry, PresetSource};
 use crate::editor::tabs::Job;

@@ -8,7 +8,7 @@ use lodscope_core::analysis::report::Report;
 use lodscope_core::base::{Progress, Stopped};
 use lodscope_core::capture::{Capture, is_capture, name_of};
 use lodscope_core::files::Stamp;
-use lodscope_core::preset::Preset;
+use lodscope_core::preset::{DisplayPolicy, Preset};
 use lodscope_core::recording::{Course, Recording};
 use lodscope_core::route::{RouteChoice, StockRoute};
 use lodscope_core::scene::SceneFile;
@@ -62,6 +62,8 @@ pub struct Results {
     /// Between the two, if one is a game's.
     pub diff: Option<Arc<Diff>>,
     pub problems: Vec<Problem>,
+    /// What the runs started from. One whose preset has another display has a course of its own.
+    course: Option<Arc<Course>>,
 }
 
 /// What a run needs next, in order of urgency.
@@ -125,8 +127,8 @@ impl Stage {
     }
 }
 
-/// What a course was made from. Only the jitter route depends on the preset.
-type CourseKey = (RouteChoice, Option<Arc<Preset>>, IsLive);
+/// What a course was made from. Only the jitter route depends on more of the preset than its display.
+type CourseKey = (RouteChoice, DisplayPolicy, Option<Arc<Preset>>, IsLive);
 type IsLive = bool;
 
 #[derive(Default)]
@@ -158,6 +160,8 @@ impl Pipeline {
         }
         let mut results = Results { problems: self.problems.clone(), ..Results::default() };
         let Some(course) = &self.course else { return Ok(results) };
+        results.course = Some(course.clone());
+        let is_same_course = old.course.as_ref().is_some_and(|old| Arc::ptr_eq(old, course));
         let sides = [Some(&job.sides.0), job.sides.1.as_ref()];
         for (place, side) in sides.into_iter().enumerate() {
             let preset = match (side, &self.game) {
@@ -170,9 +174,8 @@ impl Pipeline {
                 (Some(Side::Game), None) if place == 0 => &job.preset,
                 _ => continue,
             };
-            let is_same = |(run, _): &(Run, Step)| {
-                !run.is_game() && run.preset == *preset && Arc::ptr_eq(&run.course, course)
-            };
+            let is_same =
+                |(run, _): &(Run, Step)| !run.is_game() && run.preset == *preset && is_same_course;
             results.runs[place] = match old.runs[place].clone().filter(is_same) {
                 Some(old) => Some(old),
                 None => Some((
@@ -192,7 +195,12 @@ impl Pipeline {
 
     fn lay_course(&mut self, job: &Job, progress: &Progress) -> Result<(), Stopped> {
         let is_jitter = job.route == RouteChoice::Named(StockRoute::Jitter.to_string());
-        let key = (job.route.clone(), is_jitter.then(|| job.preset.clone()), job.live.is_some());
+        let key = (
+            job.route.clone(),
+            job.preset.display,
+            is_jitter.then(|| job.preset.clone()),
+            job.live.is_some(),
+        );
         let tried = self.tried.take().filter(|(source, _)| Arc::ptr_eq(source, &job.source));
         if tried.as_ref().is_none_or(|(_, tried)| *tried != key) {
             let is_loaded = tried.is_some() && self.problems.is_empty();

@@ -6,22 +6,40 @@ use lodscope_core::preset::Preset;
 use lodscope_core::schemes;
 use lodscope_core::settings::to_value;
 
+use super::origins;
+use crate::editor::command::Command;
 use crate::editor::documents::workspace::Workspace;
 use crate::editor::state::{Action, Model};
 use crate::editor::widgets::form::{Form, Values};
 
-pub fn ui(ui: &mut Ui, model: &Model, workspace: &Workspace, actions: &mut Vec<Action>) {
+pub fn ui(
+    ui: &mut Ui,
+    model: &Model,
+    workspace: &Workspace,
+    (actions, commands): (&mut Vec<Action>, &mut Vec<Command>),
+) {
     let (now, saved) = (to_value(model.preset), to_value(model.saved_preset));
     let problems = || workspace.refused.iter().chain(workspace.preset.warnings());
-    let mut form = Form::new(problems());
+    let (mut form, open) = (Form::new(problems()), &workspace.preset);
+    let extends = !open.chain().parents.is_empty();
+    if extends {
+        origins::parents_ui(ui, open, commands);
+        form.caption_ui = Some(Box::new(|ui, key, path| {
+            let values =
+                [&now, &saved].map(|tree| path.split('.').fold(tree, |at, name| &at[name]));
+            origins::origin_ui(ui, open, (key, path), values, commands);
+        }));
+    }
     // A key that does nothing is left out, unless there is something to say about it.
     let is_listed = |path: &str| {
         schemes::is_used(path, model.preset)
             || problems().any(|problem| problem.key.as_deref() == Some(path))
     };
     let (top, tables) = Preset::TABLES.split_first().expect("a preset has top-level keys");
-    // The scheme is in the top bar, and the version is not the user's to change.
-    let name = top.keys.iter().filter(|key| key.name == "name");
+    // The version is not the user's to change. The scheme is in the top bar, which has no room to
+    // say where it comes from.
+    let name =
+        top.keys.iter().filter(|key| key.name == "name" || (extends && key.name == "scheme"));
     form.keys_ui(ui, name, &Values::new("", now.clone(), saved.clone()));
 
     // The scheme that does not stream can still be overlaid as a plan, so it goes last.
@@ -29,7 +47,12 @@ pub fn ui(ui: &mut Ui, model: &Model, workspace: &Workspace, actions: &mut Vec<A
     let mut tables: Vec<_> = tables.iter().collect();
     tables.sort_by_key(|table| is_idle(table.name));
     for table in tables {
-        let values = Values::new(table.name, now[table.name].clone(), saved[table.name].clone());
+        let mut values =
+            Values::new(table.name, now[table.name].clone(), saved[table.name].clone());
+        if table.name == "display" {
+            values.suggested = to_value(&model.scene.camera);
+            values.suggested["fps"] = model.scene.fps.into();
+        }
         let note = if is_idle(table.name) { " (not streaming)" } else { "" };
         let heading = (&*format!("{}{note}", table.title), table.name);
         let state = (values.now != values.saved, !is_idle(table.name));

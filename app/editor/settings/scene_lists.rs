@@ -6,13 +6,13 @@ use std::path::Path;
 
 use eframe::egui::{self, Ui};
 use glam::{DVec2, Vec3Swizzles};
+use lodscope_core::base::paths::name_from;
 use lodscope_core::files;
 use lodscope_core::route::{LogOptions, RouteChoice};
 use lodscope_core::scene::{Body, Route, Scatter, Scene, SceneFile, Waypoint};
 use lodscope_core::settings::{Key, Table, Value, to_value};
 use recording::Recording;
 
-use crate::editor::documents::scene_files::name_from;
 use crate::editor::state::{Action, Model, Selection, ViewState};
 use crate::editor::widgets::form::{Form, Values};
 

@@ -2,6 +2,7 @@
 
 use eframe::egui::{self, Ui};
 use lodscope_core::heightmap::{DEFAULT_HEIGHT_RANGE, Scale};
+use lodscope_core::preset::{DisplayPolicy, Preset};
 use lodscope_core::scene::{Scene, TerrainSettings};
 use lodscope_core::settings::{Table, Value, to_value};
 use lodscope_core::world::World;
@@ -65,6 +66,7 @@ impl ScenePanel {
                     form.keys_ui(ui, applies, &values);
                 }
                 "camera" => {
+                    overridden_ui(ui, model.preset);
                     let fps = |scene: &Scene| json!({ "fps": scene.fps });
                     let values_of_scene = Values::new("", fps(scene), fps(workspace.scene.saved()));
                     form.keys_ui(
@@ -80,6 +82,17 @@ impl ScenePanel {
         commands.extend(form.browse.map(Command::ChooseSceneFile));
         let edits = form.edits.into_iter();
         actions.extend(edits.map(|(path, value, merge)| Action::SetSceneKey(path, value, merge)));
+    }
+}
+
+/// Names the camera's keys that do nothing while this preset is open.
+fn overridden_ui(ui: &mut Ui, preset: &Preset) {
+    let display = to_value(&preset.display);
+    let set = DisplayPolicy::KEYS.iter().filter(|key| !display[key.name].is_null());
+    let labels = Vec::from_iter(set.map(|key| key.label.to_lowercase()));
+    if !labels.is_empty() {
+        let text = format!("The preset's `[display]` overrides: {}.", labels.join(", "));
+        theme::prose_ui(ui, &text, theme::WARNING);
     }
 }
 

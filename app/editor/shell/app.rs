@@ -58,7 +58,8 @@ pub struct Editor {
     /// What was last done, and the revision of which it is still true.
     pub(super) said: Option<(String, u64)>,
     pub(super) draft_file: Option<DraftFile>,
-    pub(super) native_dialogs: bool,
+    /// What each of the system's file dialogs starts from. It has the window as its parent.
+    pub(super) native_dialog: Option<rfd::FileDialog>,
     pub(super) may_close: bool,
     gpu: Gpu,
     watcher: Option<Watcher>,
@@ -107,7 +108,9 @@ impl Editor {
             ),
             said: None,
             draft_file: start.drafts_folder.as_deref().map(DraftFile::new),
-            native_dialogs: start.native_dialogs,
+            native_dialog: start
+                .native_dialogs
+                .then(|| rfd::FileDialog::new().set_parent(creation)),
             may_close: false,
             source: Arc::new(Source { file, stamps: Vec::new() }),
             sourced: workspace.scene.value().clone(),
@@ -178,6 +181,7 @@ impl Editor {
                 let (folder, purpose) = (self.folder_at_hand(), Purpose::SavePresets(presets));
                 self.pick("Save the presets in", Want::Folder, &folder, &[], purpose);
             }
+            Action::ChooseMesh => self.request(Command::ChooseMesh),
             Action::Report(problem) => self.report(Err(problem.into())),
         }
         if needs_banner {
@@ -203,9 +207,10 @@ impl Editor {
     }
 
     pub(super) fn reload(&mut self) {
-        let before = self.workspace.preset.value().clone();
-        if self.workspace.reload() {
-            let is_new_preset = before != *self.workspace.preset.value();
+        let before = self.workspace.preset.saved().clone();
+        let is_changed = self.workspace.reload();
+        let is_new_preset = before != *self.workspace.preset.saved();
+        if is_changed || is_new_preset {
             let exported = if is_new_preset { self.export_if_asked() } else { "" };
             self.say(format!("Reloaded{exported}"));
         }
@@ -260,13 +265,10 @@ impl Editor {
     }
 
     fn watch_files(&mut self) {
-        let documents = [
-            self.workspace.preset.file(),
-            self.workspace.scene.file(),
-            self.library.folder.as_deref(),
-        ];
+        let Workspace { preset, scene, .. } = &self.workspace;
+        let documents = preset.files().chain(scene.files()).chain(self.library.folder.as_deref());
         let named = self.source.stamps.iter().map(|stamp| stamp.path.clone());
-        let wanted = documents.into_iter().flatten().map(PathBuf::from).chain(named).collect();
+        let wanted = documents.map(PathBuf::from).chain(named).collect();
         match self.watcher.as_mut().map(|watcher| watcher.poll(wanted)) {
             Some(Ok(true)) => {
                 self.reload();

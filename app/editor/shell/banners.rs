@@ -4,6 +4,7 @@ use eframe::egui::{self, Align, Layout, Ui};
 use lodscope_core::{Problem, Severity};
 
 use crate::editor::command::{Command, Part};
+use crate::editor::documents::merge::Difference;
 use crate::editor::documents::workspace::{Workspace, on_part};
 use crate::editor::runs::pipeline::Results;
 use crate::editor::widgets::theme;
@@ -21,7 +22,8 @@ impl Banners<'_> {
     pub fn ui(mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
         let (preset, scene) = (&self.workspace.preset, &self.workspace.scene);
         let lists = [preset.broken(), scene.broken(), &self.results.problems, self.notices];
-        if preset.has_conflict() || scene.has_conflict() || lists.iter().any(|it| !it.is_empty()) {
+        let has_clash = !(preset.clashes().is_empty() && scene.clashes().is_empty());
+        if has_clash || lists.iter().any(|it| !it.is_empty()) {
             egui::Frame::new().inner_margin(6).show(ui, |ui| {
                 let area = egui::ScrollArea::vertical().id_salt("banners");
                 let area = area.max_height(ui.available_height() * 0.4).min_scrolled_height(0.0);
@@ -33,8 +35,9 @@ impl Banners<'_> {
     fn cards_ui(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
         let kept = self.results.current().is_some().then_some("The last good state runs on");
         for part in [Part::Preset, Part::Scene] {
-            if on_part!(self.workspace, part, has_conflict()) {
-                conflict_ui(ui, part, &on_part!(self.workspace, part, name()), commands);
+            let clashes = on_part!(self.workspace, part, clashes());
+            if !clashes.is_empty() {
+                clashes_ui(ui, part, &on_part!(self.workspace, part, name()), clashes, commands);
             }
             problems_ui(ui, on_part!(self.workspace, part, broken()), |ui| {
                 kept.map(|kept| ui.weak(kept));
@@ -54,18 +57,43 @@ impl Banners<'_> {
     }
 }
 
-fn conflict_ui(ui: &mut Ui, part: Part, name: &str, commands: &mut Vec<Command>) {
+/// Each key that was changed both here and in the file, with a button for either value.
+fn clashes_ui(
+    ui: &mut Ui,
+    part: Part,
+    name: &str,
+    clashes: &[Difference],
+    commands: &mut Vec<Command>,
+) {
+    let mut choice_ui = |ui: &mut Ui, clash, labels: [String; 2]| {
+        for (label, keep_edits) in labels.into_iter().zip([true, false]) {
+            if ui.button(label).clicked() {
+                commands.push(Command::Resolve { part, clash, keep_edits });
+            }
+        }
+    };
     theme::tinted_card(theme::WARNING).show(ui, |ui| {
         ui.set_width(ui.available_width());
-        ui.horizontal_wrapped(|ui| {
-            let text = format!("{name} changed on disk, and you have unsaved edits.");
-            ui.colored_label(theme::WARNING, text);
-            for (label, keep_edits) in [("Keep my edits", true), ("Load the file", false)] {
-                if ui.button(label).clicked() {
-                    commands.push(Command::Resolve { part, keep_edits });
-                }
-            }
-        });
+        let text =
+            format!("{name} changed on disk where you have unsaved edits. Choose what stays:");
+        ui.colored_label(theme::WARNING, text);
+        for (index, clash) in clashes.iter().enumerate().take(MOST_SHOWN) {
+            ui.horizontal_wrapped(|ui| {
+                let [mine, theirs] = clash.shown();
+                ui.label(clash.name());
+                choice_ui(
+                    ui,
+                    Some(index),
+                    [format!("Mine: {mine}"), format!("The file's: {theirs}")],
+                );
+            });
+        }
+        if clashes.len() > 1 {
+            ui.horizontal_wrapped(|ui| {
+                ui.label(format!("All {}", clashes.len()));
+                choice_ui(ui, None, ["Keep my edits", "Take the file's"].map(String::from));
+            });
+        }
     });
 }
 

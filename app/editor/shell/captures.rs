@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use eframe::egui::{self, Ui};
+use eframe::egui::Ui;
+use lodscope_core::base::paths::absolute;
 use lodscope_core::capture::is_capture;
 
 use super::app::Editor;
-use crate::editor::documents::document::absolute;
 use crate::editor::documents::scene_files;
 use crate::editor::runs::pipeline::Side;
 use crate::editor::state::Tab;
-use crate::editor::widgets::theme;
+use crate::editor::widgets::switch::switch_ui;
 
 /// Remembers whether the chosen route is a capture, since telling reads the file.
 #[derive(Default)]
@@ -59,18 +59,12 @@ impl Editor {
         if !self.capture.is_capture {
             return;
         }
-        let well = egui::Frame::new().fill(theme::WELL).corner_radius(5).inner_margin(1);
-        well.show(ui, |ui| {
-            ui.spacing_mut().item_spacing.x = 1.0;
-            for (shows_preset, label, hint) in [
-                (true, "Preset", "Show what the preset does along the same play"),
-                (false, "Game", "Show what the game did"),
-            ] {
-                let button =
-                    ui.selectable_value(&mut self.capture.shows_preset, shows_preset, label);
-                button.accessible_name(hint).on_hover_text(hint);
-            }
-        });
+        let sides = [
+            (false, "Game", "Show what the game did"),
+            (true, "Preset", "Show what the preset does along the same play"),
+        ];
+        let shows_preset = &mut self.capture.shows_preset;
+        *shows_preset = switch_ui(ui, *shows_preset, &sides).unwrap_or(*shows_preset);
         ui.add_space(10.0);
     }
 }

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use eframe::egui;
+use lodscope_core::base::paths::{absolute, file_name, folder_of, name_from};
 use lodscope_core::preset::Preset;
+use lodscope_core::settings::show_value;
 use lodscope_core::{Document, Problem, Problems, capture, files, heightmap, import};
 
 use super::app::Editor;
@@ -11,12 +13,14 @@ use super::prompts::{Prompt, Purpose, Rest};
 use crate::editor::command::{Command, Part};
 use crate::editor::dialogs::export_dialog::{self, ExportDialog};
 use crate::editor::dialogs::picker::{Picker, Want};
-use crate::editor::documents::document::{Open, absolute, file_name, folder_of};
+use crate::editor::documents::document::Open;
 use crate::editor::documents::library;
 use crate::editor::documents::scene_files;
 use crate::editor::documents::workspace::on_part;
-use crate::editor::state::{PresetSource, Tab};
-use crate::save::write_together;
+use crate::editor::state::{PresetSource, Tab, Tool};
+use crate::save::{refuse_to_replace_preset, write_atomic, write_together};
+
+const MESHES: &[&str] = &["glb", "gltf"];
 
 impl Editor {
     pub(super) fn request(&mut self, command: Command) {
@@ -38,7 +42,8 @@ impl Editor {
         let here = self.folder_at_hand();
         match command {
             Command::ChooseFile => {
-                let all = [&scenes[..], import::EXTENSIONS, capture::EXTENSIONS, &["csv"]].concat();
+                let all = [&scenes[..], import::EXTENSIONS, capture::EXTENSIONS, MESHES, &["csv"]]
+                    .concat();
                 self.pick("Open", Want::ExistingFiles, &here, &all, Purpose::Open);
             }
             Command::ChooseScene => {
@@ -60,6 +65,16 @@ impl Editor {
             Command::ChooseImport => {
                 let title = "Import .tres or JSON files";
                 self.pick(title, Want::ExistingFiles, &here, import::EXTENSIONS, Purpose::Import);
+            }
+            Command::ChooseMesh => {
+                let folder = folder_of(self.workspace.scene.path()).to_owned();
+                self.pick(
+                    "Choose a mesh to place",
+                    Want::ExistingFile,
+                    &folder,
+                    MESHES,
+                    Purpose::Open,
+                );
             }
             Command::ChooseSceneFile(key) => {
                 let folder = folder_of(self.workspace.scene.path()).to_owned();
@@ -106,7 +121,19 @@ impl Editor {
             }
             Command::SaveAs(part) => self.ask_where_to_save(part, Rest::default()),
             Command::Reload => self.reload(),
-            Command::Resolve { part, keep_edits } => self.workspace.resolve(part, keep_edits),
+            Command::Resolve { part, clash, keep_edits } => {
+                self.workspace.resolve(part, clash, keep_edits)?;
+            }
+            Command::Inherit(key) => self.workspace.inherit(&key),
+            Command::MoveToParent(key) => self.workspace.move_to_parent(&key),
+            Command::Extend => match self.workspace.preset.file() {
+                None => self.save(Rest { parts: vec![Part::Preset], then: Some(command) }),
+                Some(file) => {
+                    let start = file.with_file_name(format!("{}-variant.toml", files::stem(file)));
+                    let title = format!("New preset that extends {}", file_name(file));
+                    self.pick(&title, Want::NewFile, &start, &["toml"], Purpose::Extend);
+                }
+            },
             Command::Export => {
                 let dialog = ExportDialog::new(&self.workspace.preset, &self.preferences);
                 self.prompts.push(Prompt::Export(Box::new(dialog)));
@@ -115,8 +142,12 @@ impl Editor {
             Command::ShowOverview => self.overview.open(),
             Command::SaveReport => self.ask_where_to_report(),
             Command::SavePicture => self.ask_where_to_photograph(),
-            Command::Undo => self.workspace.undo(),
-            Command::Redo => self.workspace.redo(),
+            Command::Undo => {
+                self.workspace.undo().into_iter().for_each(|it| self.say(format!("Undid {it}")))
+            }
+            Command::Redo => {
+                self.workspace.redo().into_iter().for_each(|it| self.say(format!("Redid {it}")))
+            }
             Command::ShowScenePanel => {
                 (self.panels.shows_scene, self.preferences.hidden.settings) = (true, false)
             }
@@ -147,6 +178,9 @@ impl Editor {
                     self.request(Command::OpenPreset(library::first_in(&path)?));
                 }
                 "csv" => self.workspace.route = Some(absolute(&path).display().to_string()),
+                mesh if MESHES.contains(&mesh) => {
+                    (self.view.mesh_to_place, self.view.tool) = (Some(absolute(&path)), Tool::Body);
+                }
                 "toml" if !library::is_scene(&path) => {
                     self.request(Command::OpenPreset(PresetSource::File(path)));
                 }
@@ -154,8 +188,8 @@ impl Editor {
                     self.request(Command::OpenScene(Some(path)));
                 }
                 _ => {
-                    let fix = "open a preset or scene (.toml), a heightmap, a route (.csv), a capture (.jsonl), or a \
-                        .tres or .json to import; name meshes and shaders in the Scene panel";
+                    let fix = "open a preset or scene (.toml), a heightmap, a route (.csv), a capture (.jsonl), a mesh \
+                        (.gltf, .glb), or a .tres or .json to import; name shaders in the Scene panel";
                     let problem = Problem::error("this kind of file cannot be opened", fix);
                     return Err(problem.in_file(&path).into());
                 }
@@ -171,8 +205,7 @@ impl Editor {
     /// The result is an edit to an empty preset, so that it is guarded until it is saved.
     fn import(&mut self, paths: &[PathBuf]) -> Result<(), Problems> {
         let imported = import::import_with_notes(paths, &files::stem(&paths[0]))?;
-        let mut preset =
-            Open::without_file(String::new(), &absolute(&paths[0]).with_extension("toml"))?;
+        let mut preset = Open::without_file("", &absolute(&paths[0]).with_extension("toml"))?;
         preset.set(imported.value.into())?;
         let is_new = |problem: &Problem| preset.warnings().iter().all(|it| it.key != problem.key);
         self.notices.extend(imported.warnings.into_iter().filter(is_new));
@@ -190,25 +223,24 @@ impl Editor {
         self.workspace.reload();
         match on_part!(self.workspace, part, file()).map(Path::to_owned) {
             None => self.ask_where_to_save(part, rest),
-            Some(_) if on_part!(self.workspace, part, would_overwrite()) => {
-                self.prompts.push(Prompt::Overwrite(part, rest));
-            }
-            Some(file) => self.save_as(part, &file, rest),
+            Some(file) => match on_part!(self.workspace, part, at_risk()) {
+                Some(name) => self.prompts.push(Prompt::Overwrite(part, name, rest)),
+                None => self.save_as(part, &file, rest),
+            },
         }
     }
 
     pub(super) fn save_as(&mut self, part: Part, path: &Path, rest: Rest) {
         let is_new = on_part!(self.workspace, part, file()) != Some(path);
-        let path = match path.extension() {
-            None if is_new && !path.with_extension("toml").exists() => &path.with_extension("toml"),
-            _ => path,
-        };
+        let path = &if is_new { with_toml(path) } else { path.to_owned() };
+        let parent = self.workspace.preset.parent_to_write().filter(|_| part == Part::Preset);
         if let Err(problems) = self.workspace.save_as(part, path) {
             return self.report(Err(problems));
         }
         self.notices.retain(|notice| notice.file.as_deref() != Some(path));
         self.preferences.opened(path);
         let mut done = format!("Saved {}", file_name(path));
+        done.extend(parent.map(|parent| format!(" and {}", file_name(&parent))));
         if part == Part::Preset {
             self.library.show_folder(folder_of(path));
             done += self.export_if_asked();
@@ -217,9 +249,18 @@ impl Editor {
         self.save(rest);
     }
 
+    /// Writes a preset that starts from the open one and sets nothing yet, and opens it.
+    pub(super) fn extend(&mut self, path: &Path) -> Result<(), Problems> {
+        let (path, parent) = (with_toml(path), self.workspace.preset.path());
+        refuse_to_replace_preset(parent, &path)?;
+        let text = format!("extends = {}\n", show_value(&name_from(&path, parent).into()));
+        write_atomic(&path, text)?;
+        self.try_perform(Command::OpenPreset(PresetSource::File(path)))
+    }
+
     /// Repeats the preset's last export, if it is set to follow every save.
     pub(super) fn export_if_asked(&mut self) -> &'static str {
-        match export_dialog::follow_save(&self.workspace.preset, &self.preferences) {
+        match export_dialog::follow_save(&self.workspace.preset.as_saved(), &self.preferences) {
             Ok(true) => " and exported",
             Ok(false) => "",
             Err(problems) => {
@@ -256,8 +297,8 @@ impl Editor {
         why: Purpose,
     ) {
         let mut picker = Picker::new(title, want, at);
-        if self.native_dialogs {
-            picker.open_native(&self.ctx, kinds);
+        if let Some(dialog) = &self.native_dialog {
+            picker.open_native(dialog.clone(), &self.ctx, kinds);
         }
         self.prompts.push(Prompt::Pick(picker, why));
     }
@@ -265,4 +306,10 @@ impl Editor {
     pub(super) fn folder_at_hand(&self) -> PathBuf {
         folder_of(self.workspace.preset.path()).to_owned()
     }
+}
+
+/// Adds the extension that was not typed, unless that would replace a file unasked.
+fn with_toml(path: &Path) -> PathBuf {
+    let full = path.with_extension("toml");
+    if path.extension().is_none() && !full.exists() { full } else { path.to_owned() }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 
 use eframe::egui::{ColorImage, Pos2, Rect, vec2};
+use lodscope_core::base::paths::file_name;
 use lodscope_core::{Problem, files};
 
 use super::app::Editor;
@@ -12,7 +13,6 @@ use super::prompts::{Prompt, Purpose};
 use crate::editor::command::Command;
 use crate::editor::dialogs::export_all::ExportAll;
 use crate::editor::dialogs::picker::Want;
-use crate::editor::documents::document::file_name;
 use crate::editor::overview::{Inputs, Overview};
 use crate::save;
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use eframe::egui;
 use eframe::egui_wgpu::WgpuSetup;
+use lodscope_core::base::paths::absolute;
 use lodscope_core::capture::is_capture;
 use lodscope_core::route::RouteChoice;
 use lodscope_core::{Problem, Problems};
@@ -15,7 +16,6 @@ use lodscope_gpu::Gpu;
 
 use super::app::Editor;
 use crate::builtin::DEFAULT_PRESET;
-use crate::editor::documents::document::absolute;
 use crate::editor::documents::library;
 use crate::editor::documents::scene_files;
 use crate::editor::documents::workspace::Workspace;
@@ -107,6 +107,13 @@ pub fn run(
         .with_app_id(APP_ID)
         .with_inner_size([1500.0, 880.0])
         .with_min_inner_size([960.0, 540.0]);
+    // The default menu's Quit ends the process at once. Without it, Cmd+Q is a key like any other,
+    // and unsaved edits are asked about.
+    #[cfg(target_os = "macos")]
+    {
+        use winit::platform::macos::EventLoopBuilderExtMacOS;
+        options.event_loop_builder = Some(Box::new(|builder| _ = builder.with_default_menu(false)));
+    }
     let has_window = Arc::new(AtomicBool::new(false));
     let create: eframe::AppCreator = Box::new(|creation| {
         has_window.store(true, Relaxed);

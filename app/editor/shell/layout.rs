@@ -18,6 +18,7 @@ use crate::editor::state::{Model, Run, SAVED_LABEL, Shown};
 use crate::editor::tabs::{GpuReadout, Tabs};
 use crate::editor::timeline::{Playback, Timeline};
 use crate::editor::viewport::Viewport;
+use crate::editor::widgets::switch::wide_switch_ui;
 use crate::editor::widgets::theme;
 
 /// What the panels keep between frames.
@@ -65,6 +66,13 @@ impl Seeker {
             known.unwrap_or_else(|| (run.recording.clone(), run.recording.snapshot(index)));
         Some(Shown { run, frame: &self.0.insert(sought).1 })
     }
+}
+
+/// The baseline's frame at the time of the current run's. Their presets may set different rates.
+fn same_moment(playhead: usize, current: Option<Shown>, baseline: Option<&Run>) -> usize {
+    let rates =
+        current.zip(baseline).map(|(it, other)| other.course.track.fps / it.run.course.track.fps);
+    (playhead as f64 * rates.unwrap_or(1.0)).round() as usize
 }
 
 fn panel_frame(x: i8, y: i8) -> egui::Frame {
@@ -133,7 +141,7 @@ impl Editor {
             routes: &routes,
             presets: &self.library.entries,
             current,
-            baseline: baseline.seek(pinned, view.playhead),
+            baseline: baseline.seek(pinned, same_moment(view.playhead, current, pinned)),
             baseline_label: label,
             is_pinned: self.baseline.is_some(),
             diff: self.results.diff.as_ref().filter(|_| against.is_some()),
@@ -149,7 +157,8 @@ impl Editor {
                     list.auto_shrink([false, true])
                         .show(ui, |ui| self.library.ui(ui, &workspace.preset, commands));
                     ui.add_space(6.0);
-                    page_switch_ui(ui, shows_scene);
+                    let pages = [(false, "Policy", ""), (true, "Scene", "")];
+                    *shows_scene = wide_switch_ui(ui, *shows_scene, &pages).unwrap_or(*shows_scene);
                 });
                 egui::ScrollArea::vertical().id_salt(*shows_scene).auto_shrink(false).show(
                     ui,
@@ -159,7 +168,7 @@ impl Editor {
                                 let inputs = (&model, workspace, &self.results.problems[..]);
                                 scene.ui(ui, inputs, view, (&mut actions, commands));
                             } else {
-                                policy_panel::ui(ui, &model, workspace, &mut actions);
+                                policy_panel::ui(ui, &model, workspace, (&mut actions, commands));
                             }
                         });
                     },
@@ -200,27 +209,12 @@ impl Editor {
     }
 }
 
-fn page_switch_ui(ui: &mut Ui, shows_scene: &mut bool) {
-    egui::Frame::new().fill(theme::WELL).corner_radius(5).inner_margin(2).show(ui, |ui| {
-        ui.spacing_mut().item_spacing.x = 2.0;
-        ui.columns(2, |columns| {
-            for (ui, (label, is_scene)) in
-                columns.iter_mut().zip([("Policy", false), ("Scene", true)])
-            {
-                ui.vertical_centered_justified(|ui| {
-                    ui.selectable_value(shows_scene, is_scene, label)
-                });
-            }
-        });
-    });
-}
-
 fn drop_hint_ui(ui: &Ui) {
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         let layer = egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("drop hint"));
         let (painter, window) = (ui.ctx().layer_painter(layer), ui.ctx().content_rect());
         painter.rect_filled(window, 0, egui::Color32::from_black_alpha(180));
-        let text = "Drop a preset, scene, heightmap, route or Godot resource";
+        let text = "Drop a preset, scene, heightmap, mesh, route or Godot resource";
         let font = egui::FontId::proportional(20.0);
         painter.text(window.center(), egui::Align2::CENTER_CENTER, text, font, theme::TEXT);
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use eframe::egui::{self, RichText, Ui};
+use lodscope_core::base::paths::{absolute, file_name};
 use lodscope_core::capture::Capture;
 use lodscope_core::preset::Preset;
 use lodscope_core::{Problem, Problems, files};
@@ -12,7 +13,6 @@ use lodscope_core::{Problem, Problems, files};
 use super::app::Editor;
 use super::prompts::Purpose;
 use crate::editor::dialogs::picker::Want;
-use crate::editor::documents::document::{absolute, file_name};
 use crate::editor::widgets::theme;
 use crate::live::{DEFAULT_PORT, Event, Options, Play, Server};
 use crate::save;

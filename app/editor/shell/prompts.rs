@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use lodscope_core::base::paths::{file_name, name_from};
 use lodscope_core::preset::Preset;
 
 use super::app::Editor;
@@ -10,12 +11,13 @@ use crate::editor::dialogs::export_all::ExportAll;
 use crate::editor::dialogs::export_dialog::{ExportDialog, Outcome};
 use crate::editor::dialogs::help;
 use crate::editor::dialogs::picker::{Answer, Picker};
-use crate::editor::documents::document::file_name;
 use crate::editor::documents::recovery::{DraftFile, Drafts};
-use crate::editor::documents::scene_files;
 use crate::editor::documents::workspace::on_part;
 use crate::editor::state::Action;
 use crate::editor::widgets::dialog::question;
+
+/// A question has no room to scroll.
+const MOST_LISTED: usize = 8;
 
 /// What is left of a save: more documents, then the command that was waiting for it.
 #[derive(Default)]
@@ -33,6 +35,7 @@ pub enum Purpose {
     SaveCapture,
     SaveReport,
     SavePicture,
+    Extend,
     /// The scene setting at this dotted path.
     SceneFile(String),
     /// The export dialog beneath.
@@ -41,7 +44,8 @@ pub enum Purpose {
 
 pub enum Prompt {
     Unsaved(Vec<Part>, Command),
-    Overwrite(Part, Rest),
+    /// With the name of the file that another program changed.
+    Overwrite(Part, String, Rest),
     ReplacePresets(Vec<(PathBuf, Preset)>),
     Recover(DraftFile, Box<Drafts>),
     Pick(Picker, Purpose),
@@ -69,9 +73,13 @@ impl Editor {
                     [("Save", Reply::Yes), ("Discard", Reply::No), ("Cancel", Reply::Cancel)];
                 question(ctx, "Unsaved edits", &text, &replies)
             }
-            Prompt::Overwrite(part, _) => {
-                let name = on_part!(self.workspace, *part, name());
-                let text = format!("Another program changed {name}. Saving replaces that work.");
+            Prompt::Overwrite(part, name, _) => {
+                let mut text =
+                    format!("Another program changed {name}. Saving replaces that work.");
+                for clash in on_part!(self.workspace, *part, clashes()).iter().take(MOST_LISTED) {
+                    let [mine, theirs] = clash.shown();
+                    text += &format!("\n{}: {mine} here, {theirs} in the file", clash.name());
+                }
                 let replies = [("Overwrite", Reply::Yes), ("Cancel", Reply::Cancel)];
                 question(ctx, "The file has changed", &text, &replies)
             }
@@ -96,9 +104,10 @@ impl Editor {
                 _ => return,
             },
             Prompt::Export(dialog) => {
-                let run = self.run().filter(|run| run.preset == *self.workspace.preset.value());
+                let preset = self.workspace.preset.value();
+                let run = self.run().filter(|run| run.preset == *preset && !run.is_game());
                 let report = run.and_then(|run| run.report.as_ref());
-                dialog.targets = report.map(|report| report.targets.clone()).unwrap_or_default();
+                dialog.targets = report.map(|report| report.targets.clone());
                 match dialog.ui(ctx, &self.workspace.preset, &mut self.preferences) {
                     Some(Outcome::Browse(want, start)) => {
                         self.prompts.push(prompt);
@@ -134,7 +143,7 @@ impl Editor {
                 self.save(Rest { parts, then: Some(then) });
             }
             (Prompt::Unsaved(_, command), Reply::No) => self.perform(command),
-            (Prompt::Overwrite(part, rest), Reply::Yes) => {
+            (Prompt::Overwrite(part, _, rest), Reply::Yes) => {
                 let path = on_part!(self.workspace, part, path()).to_owned();
                 self.save_as(part, &path, rest);
             }
@@ -170,6 +179,10 @@ impl Editor {
                 let prompt = Prompt::ReplacePresets(presets);
                 if replaces { self.prompts.push(prompt) } else { self.answered(prompt, Reply::Yes) }
             }
+            Purpose::Extend => {
+                let made = self.extend(&path);
+                self.report(made);
+            }
             Purpose::SaveCapture => {
                 let saved = self.save_capture(&path);
                 self.report(saved.map_err(Into::into));
@@ -177,7 +190,7 @@ impl Editor {
             Purpose::SaveReport => self.save_report(&path),
             Purpose::SavePicture => self.photograph(&path),
             Purpose::SceneFile(key) => {
-                let name = scene_files::name_from(self.workspace.scene.path(), &path);
+                let name = name_from(self.workspace.scene.path(), &path);
                 self.apply(Action::SetSceneKey(key, name.into(), None));
             }
             Purpose::Export => match self.prompts.last_mut() {

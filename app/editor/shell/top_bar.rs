@@ -1,13 +1,14 @@
 //! The menus, the state of the open preset, the scheme switch and the Export button.
 
 use eframe::egui::{self, Align, Layout, RichText, Ui};
+use lodscope_core::base::paths::file_name;
 use lodscope_core::preset::Scheme;
 use lodscope_core::{Problem, Severity, units};
 
 use super::app::Editor;
 use crate::editor::command::{Command, Part};
-use crate::editor::documents::document::file_name;
 use crate::editor::state::Action;
+use crate::editor::widgets::switch::switch_ui;
 use crate::editor::widgets::theme;
 
 impl Editor {
@@ -16,13 +17,15 @@ impl Editor {
             ui.spacing_mut().button_padding.x = 6.0;
             ui.menu_button("File", |ui| self.file_menu_ui(ui, commands));
             ui.menu_button("Edit", |ui| {
-                let history = &self.workspace.history;
-                ui.add_enabled_ui(history.can_undo(), |ui| {
-                    item_ui(ui, "Undo", Command::Undo, commands)
-                });
-                ui.add_enabled_ui(history.can_redo(), |ui| {
-                    item_ui(ui, "Redo", Command::Redo, commands)
-                });
+                for (verb, step, command) in [
+                    ("Undo", self.workspace.last_step(), Command::Undo),
+                    ("Redo", self.workspace.next_step(), Command::Redo),
+                ] {
+                    let label = format!("{verb} {}", step.as_deref().unwrap_or(""));
+                    ui.add_enabled_ui(step.is_some(), |ui| {
+                        item_ui(ui, label.trim(), command, commands)
+                    });
+                }
             });
             ui.menu_button("View", |ui| self.view_menu_ui(ui));
             ui.menu_button("Help", |ui| {
@@ -55,6 +58,8 @@ impl Editor {
 
     fn file_menu_ui(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
         ui.set_min_width(250.0);
+        item_ui(ui, "New preset that extends this…", Command::Extend, commands);
+        ui.separator();
         item_ui(ui, "Open…", Command::ChooseFile, commands);
         item_ui(ui, "Open folder of presets…", Command::ChooseFolder, commands);
         item_ui(ui, "Open scene or heightmap…", Command::ChooseScene, commands);
@@ -99,18 +104,13 @@ impl Editor {
     }
 
     fn scheme_ui(&mut self, ui: &mut Ui) {
-        let current = self.workspace.preset.value().scheme;
-        let well = egui::Frame::new().fill(theme::WELL).corner_radius(5).inner_margin(1);
-        well.show(ui, |ui| {
-            ui.spacing_mut().item_spacing.x = 1.0;
-            for (scheme, label) in [(Scheme::Rings, "Rings"), (Scheme::Quadtree, "Quadtree")] {
-                let button = ui.selectable_label(scheme == current, label);
-                let button = button.accessible_name(format!("Stream with {scheme}"));
-                if button.on_hover_text("The scheme that streams the terrain").clicked() {
-                    self.apply(Action::SetPresetKey("scheme".into(), scheme.word().into(), None));
-                }
-            }
-        });
+        let schemes = [
+            (Scheme::Quadtree, "Quadtree", "Stream with quadtree"),
+            (Scheme::Rings, "Rings", "Stream with rings"),
+        ];
+        if let Some(scheme) = switch_ui(ui, self.workspace.preset.value().scheme, &schemes) {
+            self.apply(Action::SetPresetKey("scheme".into(), scheme.word().into(), None));
+        }
     }
 
     fn activity_ui(&self, ui: &mut Ui) {
@@ -157,9 +157,11 @@ impl Editor {
 }
 
 fn item_ui(ui: &mut Ui, label: &str, command: Command, commands: &mut Vec<Command>) {
-    let keys = command.shortcut().map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default();
-    let button = ui.add(egui::Button::new(label).shortcut_text(keys));
-    if button.clicked() {
+    let mut button = egui::Button::new(label);
+    if let Some(keys) = command.shortcut() {
+        button = button.shortcut_text(ui.ctx().format_shortcut(&keys));
+    }
+    if ui.add(button).clicked() {
         commands.push(command);
     }
 }

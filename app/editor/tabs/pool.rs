@@ -120,7 +120,7 @@ fn stats_ui(ui: &mut Ui, stats: &Stats, is_game: bool) {
     }
     theme::section_ui(ui, "GPU TIME, LATEST RUN OF EACH PASS");
     if stats.pass_ms.is_empty() {
-        ui.weak("This adapter has no timestamps.");
+        ui.weak("This adapter gives no timestamps.");
     }
     for (pass, ms) in &stats.pass_ms {
         line_ui(ui, pass, format!("{} ms", number(*ms)));

@@ -1,23 +1,26 @@
-//! Placing, moving and tagging bodies.
+//! Selecting, moving and tagging bodies.
 
-use eframe::egui::{Color32, Id, Key, PointerButton, Pos2, Response, Ui};
-use glam::{DVec2, DVec3, Vec3Swizzles};
+mod stamp;
+
+use eframe::egui::{
+    Color32, Id, Key, KeyboardShortcut, Modifiers, PointerButton, Pos2, Response, Ui,
+};
+use glam::{DVec2, Vec3Swizzles};
 use lodscope_core::scene::{Body, Shape};
 
+use self::stamp::Stamp;
 use super::marks::Marks;
 use super::projection::Projection;
 use super::scope::{Scope, centimetres};
-use crate::editor::settings::scene_lists::unused_name;
 use crate::editor::state::Selection;
-use crate::editor::widgets::keys::is_pressed;
+use crate::editor::widgets::keys::{are_shortcuts, is_pressed};
 use crate::editor::widgets::theme;
 
-const WALL_SIZE_M: [f64; 3] = [8.0, 6.0, 1.0];
 const GRAB_POINTS: f32 = 8.0;
 
 #[derive(Default)]
 pub struct BodyTool {
-    places_spheres: bool,
+    stamp: Stamp,
     drag: Option<Drag>,
 }
 
@@ -95,7 +98,7 @@ impl BodyTool {
         } else if picture.clicked() {
             match (under(pointer), projection.ground(pointer)) {
                 (Some(body), _) => scope.view.selection = Some(Selection::Body(body)),
-                (None, Some(ground)) => self.place(ground, scope),
+                (None, Some(ground)) => self.stamp.place(ground.xz(), scope),
                 (None, None) => {}
             }
         }
@@ -104,42 +107,20 @@ impl BodyTool {
     /// Stands a wall across the line of sight, so that a scene with no bodies has one to fade.
     pub fn block_the_view(scope: &mut Scope) {
         const FROM_FOCUS_M: f64 = 3.0;
-        let (frame, terrain) = (scope.shown.frame, &scope.shown.run.world.terrain);
+        let frame = scope.shown.frame;
         let on_ray = frame.pose.focus.move_towards(
             frame.pose.eye,
             FROM_FOCUS_M.min(frame.pose.focus.distance(frame.pose.eye) / 2.0),
         );
-        Self::default().place(terrain.ground_at(on_ray.xz()), scope);
-    }
-
-    /// The new body stands on the ground, faces the game's camera, and is tagged to fade.
-    fn place(&self, ground: DVec3, scope: &mut Scope) {
-        let (scene, at) = (scope.model.scene, centimetres(ground.xz()));
-        let mut body = Body::default();
-        body.name = unused_name(if self.places_spheres { "sphere" } else { "wall" }, |name| {
-            scene.body.iter().any(|body| body.name == name)
-        });
-        (body.position, body.on_ground) = ([at.x, WALL_SIZE_M[1] / 2.0, at.y], true);
-        body.groups = vec![scope.model.preset.occlusion.occluder_group.clone()];
-        if self.places_spheres {
-            (body.shape, body.radius) = (Shape::Sphere, WALL_SIZE_M[1] / 2.0);
-        } else {
-            let to_eye = scope.shown.frame.pose.eye - scope.shown.frame.pose.focus;
-            (body.size, body.yaw_degrees) =
-                (WALL_SIZE_M, to_eye.x.atan2(to_eye.z).to_degrees().round());
-        }
-        scope.view.selection = Some(Selection::Body(scene.body.len()));
-        scope.edit_scene(None, |scene| scene.body.push(body));
+        Stamp::default().place(on_ray.xz(), scope);
     }
 
     pub fn card_ui(&mut self, ui: &mut Ui, scope: &mut Scope) {
         ui.weak("Click the ground to place a body. Drag one to move it.");
-        ui.horizontal(|ui| {
-            ui.selectable_value(&mut self.places_spheres, false, "Wall");
-            ui.selectable_value(&mut self.places_spheres, true, "Sphere");
-        });
+        self.stamp.ui(ui, scope);
         let Some(Selection::Body(index)) = scope.view.selection else { return };
         let Some(body) = scope.model.scene.body.get(index) else { return };
+        self.stamp.follow(body);
         ui.separator();
         ui.strong(&body.name);
         let group = &scope.model.preset.occlusion.occluder_group;
@@ -158,12 +139,20 @@ impl BodyTool {
         let keys: &[&str] = match body.shape {
             Shape::Box => &["size", "yaw_degrees", "material"],
             Shape::Sphere => &["radius", "material"],
-            _ => &["yaw_degrees"],
+            _ => &["scale", "yaw_degrees"],
         };
         scope.keys_ui(ui, &format!("body.{index}"), body, Body::KEYS, keys);
-        if ui.button("Delete body").clicked() || is_pressed(ui, Key::Delete) {
-            scope.edit_scene(None, |scene| _ = scene.body.remove(index));
-            scope.view.selection = None;
-        }
+        ui.horizontal(|ui| {
+            let is_keyed =
+                are_shortcuts(ui) && ui.input_mut(|it| it.consume_key(Modifiers::COMMAND, Key::D));
+            let keys = ui.ctx().format_shortcut(&KeyboardShortcut::new(Modifiers::COMMAND, Key::D));
+            if ui.button("Duplicate body").on_hover_text(keys).clicked() || is_keyed {
+                stamp::duplicate(index, scope);
+            }
+            if ui.button("Delete body").clicked() || is_pressed(ui, Key::Delete) {
+                scope.edit_scene(None, |scene| _ = scene.body.remove(index));
+                scope.view.selection = None;
+            }
+        });
     }
 }

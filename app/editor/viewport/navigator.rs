@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use eframe::egui::{PointerButton, Response, Ui};
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use lodscope_core::base::paths::absolute;
 use lodscope_core::world::World;
 use lodscope_gpu::{Camera, Viewpoint};
 
-use crate::editor::documents::document::absolute;
 use crate::editor::state::{FlyTo, Shown};
 use crate::editor::widgets::memo::{Memo, Same};
 

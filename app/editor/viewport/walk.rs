@@ -14,6 +14,7 @@ use crate::editor::widgets::keys;
 const LONGEST_WAIT_S: f64 = 1.0;
 /// A drag leaves a waypoint this often.
 const DRAG_STEP_S: f64 = 0.1;
+const WALK_M_PER_S: f64 = 1.5;
 const SPRINT: f64 = 5.0;
 
 pub struct Walk {
@@ -23,7 +24,7 @@ pub struct Walk {
 
 impl Default for Walk {
     fn default() -> Self {
-        Self { speed_m_per_s: 40.0, recording: None }
+        Self { speed_m_per_s: WALK_M_PER_S, recording: None }
     }
 }
 

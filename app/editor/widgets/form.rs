@@ -19,7 +19,11 @@ pub struct Form<'a> {
     pub edits: Vec<Edit>,
     /// The path of a setting whose file the user wants to choose.
     pub browse: Option<String>,
+    pub caption_ui: Option<Caption<'a>>,
 }
+
+/// Draws what is said under the name of the setting at a dotted path.
+type Caption<'a> = Box<dyn FnMut(&mut Ui, &Key, &str) + 'a>;
 
 /// The values of one table's keys, by name.
 pub struct Values {
@@ -44,7 +48,12 @@ impl Values {
 
 impl<'a> Form<'a> {
     pub fn new(problems: impl IntoIterator<Item = &'a Problem>) -> Self {
-        Self { problems: problems.into_iter().collect(), edits: Vec::new(), browse: None }
+        Self {
+            problems: problems.into_iter().collect(),
+            edits: Vec::new(),
+            browse: None,
+            caption_ui: None,
+        }
     }
 
     /// A folding section, whose heading shows whether something in it is changed or wrong.
@@ -166,6 +175,9 @@ impl<'a> Form<'a> {
             });
             label
         });
+        if let Some(caption_ui) = &mut self.caption_ui {
+            caption_ui(ui, key, path);
+        }
         if is_below && !value.is_null() {
             ui.horizontal(|ui| {
                 ui.set_max_width(ui.available_width() - RESET_WIDTH - ui.spacing().item_spacing.x);

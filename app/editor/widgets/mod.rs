@@ -5,4 +5,5 @@ pub mod fields;
 pub mod form;
 pub mod keys;
 pub mod memo;
+pub mod switch;
 pub mod theme;

@@ -4,6 +4,8 @@ const MIB: u64 = 1 << 20;
 
 /// Bytes in a preset, or in a `.tres` or JSON file to import.
 pub const PRESET_BYTES: u64 = MIB;
+/// Presets that one preset may extend, each through the last.
+pub const EXTENDS_DEPTH: usize = 16;
 /// Bytes in a scene.
 pub const SCENE_BYTES: u64 = 32 * MIB;
 /// Values in all the lists of one scene, which take far more memory to parse than to write.

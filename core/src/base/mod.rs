@@ -3,7 +3,9 @@
 pub mod files;
 pub mod geometry;
 pub mod limits;
+pub mod memo;
 pub mod numbers;
+pub mod paths;
 pub(crate) mod problem;
 mod progress;
 pub mod rect_index;

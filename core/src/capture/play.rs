@@ -7,24 +7,29 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3Swizzles};
 
 use super::Capture;
+use super::format::Header;
 use super::meshes::UNTOLD_LEVEL;
 use crate::base::{Progress, Stopped};
-use crate::preset::Preset;
+use crate::preset::{DisplayPolicy, Preset};
 use crate::recording::{Course, GameFacts, History, LoggedBuild, Recording};
-use crate::streaming::{Build, FrameTime, JUMP_M_PER_S, Screen};
+use crate::streaming::{Build, FrameTime, JUMP_M_PER_S};
 use crate::world::World;
-use crate::world::route::Track;
+use crate::world::route::{Source, Track};
 
 impl Capture {
-    /// Its camera and its clock, as a route.
-    pub fn track(&self, name: &str, world: &World) -> Track {
-        let (header, scene) = (&self.header, world.scene());
-        let fps = header.fps.unwrap_or(scene.fps);
+    /// What its header says of the game's display.
+    pub fn display(&self) -> DisplayPolicy {
+        let Header { fps, fov_degrees, viewport, .. } = self.header;
+        DisplayPolicy { viewport: viewport.map(|it| it.map(|side| side.0)), fov_degrees, fps }
+    }
+
+    /// Its camera and its clock, as a route. The preset's `[display]` fills the header's gaps.
+    pub fn track(&self, name: &str, world: &World, preset: &Preset) -> Track {
+        let (scene, display) = (world.scene(), self.display().or(preset.display));
+        let fps = scene.frame_rate(&display);
         let mut track = Track::of_frames(name, fps, self.shots.iter().map(|it| it.focus).collect());
-        track.screen = Screen {
-            fov_degrees: header.fov_degrees.unwrap_or(scene.camera.fov_degrees),
-            viewport: header.viewport.map_or(scene.camera.viewport, |it| it.map(|side| side.0)),
-        };
+        (track.screen, track.source) = (scene.screen(&display), Source::Frames(self.display()));
+        track.has_presets_rate = preset.display.fps.is_some();
         track.loading = self.loading.clone();
         if let Some(origin) = self.time_origin(fps) {
             let mut latest = 0;
@@ -74,10 +79,14 @@ impl Capture {
         earlier: Option<&Recording>,
         progress: &Progress,
     ) -> Result<Recording, Stopped> {
-        let earlier =
-            earlier.filter(|it| Arc::ptr_eq(it.world(), world) && it.frames() <= self.frames());
+        let earlier = earlier.filter(|it| {
+            Arc::ptr_eq(it.world(), world)
+                && it.frames() <= self.frames()
+                && it.preset.display == preset.display
+        });
         let known = earlier.map_or(&[][..], |earlier| &earlier.course.sightlines);
-        let course = Course::continuing(world.clone(), self.track(name, world), known, progress)?;
+        let course =
+            Course::continuing(world.clone(), self.track(name, world, preset), known, progress)?;
         let mut log = self.meshes.log.clone();
         log.builds = self.builds(&course.track);
         let mut bytes: Vec<_> =

@@ -55,8 +55,10 @@ pub struct Streaming {
 }
 
 impl Streaming {
-    /// Streams a preset that has no errors along a course.
+    /// Streams a preset that has no errors along a course, at the frame rate of its `[display]`.
     pub fn run(preset: &Preset, course: &Course, progress: &Progress) -> Result<Self, Stopped> {
+        let relaid = course.relaid(preset, progress)?;
+        let course = relaid.as_ref().unwrap_or(course);
         let history = History::simulate(schemes::of(preset), preset, course, progress)?;
         let events = history.log.events().iter().filter_map(|event| {
             let change = Change::of(event.op)?;
@@ -109,8 +111,10 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// Runs a preset that has no errors.
+    /// Runs a preset that has no errors. If its `[display]` is not the one that the course was laid
+    /// for, the replay has a course of its own.
     pub fn run(preset: &Preset, course: Arc<Course>, progress: &Progress) -> Result<Self, Stopped> {
+        let course = course.on_display(preset, progress)?;
         let streaming = Streaming::run(preset, &course, progress)?;
         let sights = occlusion::along(preset, &course, None, progress)?;
         Ok(Self {
@@ -144,6 +148,7 @@ impl Replay {
             streamer: Streamer::around(
                 simulator.expect("a replay was simulated"),
                 Layout::of(&self.preset),
+                self.course.track.display(),
             ),
             sightline: self.course.sightlines[index as usize].clone(),
             sight: self.sights[index as usize].clone(),
@@ -208,6 +213,6 @@ impl Streamer {
     #[doc(hidden)]
     pub fn snapshot(&self, world: &World) -> Snapshot {
         let snapshot = Snapshot::of_simulator(self.simulator().clone(), world.ground());
-        Snapshot { screen: world.scene().camera.screen(), ..snapshot }
+        Snapshot { screen: world.scene().screen(&self.display), ..snapshot }
     }
 }

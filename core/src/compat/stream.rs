@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 
 use super::plan::{Layout, Piece, Quadtree, Square, pieces};
 use crate::base::geometry::Rect;
-use crate::preset::Preset;
+use crate::preset::{DisplayPolicy, Preset};
 use crate::schemes;
 use crate::schemes::quadtree::QuadtreeScheme;
 use crate::schemes::rings::RingScheme;
@@ -116,16 +116,21 @@ impl Totals {
 pub struct Streamer {
     layout: Layout,
     simulator: Simulator,
+    /// What a scene that it is measured in has no say over.
+    pub(super) display: DisplayPolicy,
     events: Vec<(Piece, Change)>,
     totals: Totals,
 }
 
 impl Streamer {
     /// A streamer with nothing resident. The preset must have no errors. Its builds take the time
-    /// that `[build]` says, at 60 frames a second on a 1920 x 1080 screen of 60 degrees.
+    /// that `[build]` says. What `[display]` leaves unset is 60 frames a second, on a 1920 x 1080
+    /// screen of 60 degrees.
     pub fn new(preset: &Preset) -> Self {
-        let simulator = Simulator::new(schemes::of(preset), preset, Screen::default(), 60.0);
-        Self::around(simulator, Layout::of(preset))
+        let display = preset.display;
+        let (screen, fps) = (Screen::default().under(&display), display.fps.unwrap_or(60.0));
+        let simulator = Simulator::new(schemes::of(preset), preset, screen, fps);
+        Self::around(simulator, Layout::of(preset), display)
     }
 
     /// A streamer for a game that builds on `build.workers` threads of its own. Start a build on
@@ -145,11 +150,16 @@ impl Streamer {
     /// Sets the game's frame rate, vertical field of view, and screen size in pixels.
     pub fn set_display(&mut self, fps: f64, fov_degrees: f64, viewport: [u32; 2]) {
         self.simulator.set_display(Screen { fov_degrees, viewport }, fps);
+        self.display = DisplayPolicy {
+            viewport: Some(viewport),
+            fov_degrees: Some(fov_degrees),
+            fps: Some(fps),
+        };
     }
 
-    pub(super) fn around(simulator: Simulator, layout: Layout) -> Self {
+    pub(super) fn around(simulator: Simulator, layout: Layout, display: DisplayPolicy) -> Self {
         let mut streamer =
-            Self { layout, simulator, events: Vec::new(), totals: Totals::default() };
+            Self { layout, simulator, display, events: Vec::new(), totals: Totals::default() };
         streamer.catch_up();
         streamer
     }

@@ -4,7 +4,8 @@ use crate::Document;
 use crate::preset::{Preset, QuadtreePolicy};
 use crate::settings::{Key, Table};
 
-/// Godot's numbers cannot be null, and no optional setting can be negative.
+/// Godot's numbers cannot be null, and no optional setting can be negative. A list that is unset
+/// is empty.
 pub(crate) const GODOT_UNSET: f64 = -1.0;
 
 /// The keys whose Godot property has another name: table, key, property. A resource has no tables,
@@ -15,6 +16,10 @@ const RENAMED: &[(&str, &str, &str)] = &[
     ("rings", "enabled", "use_chunk_terrain_lods"),
     ("rings", "skirt_drop", "ring_skirt_drop"),
     ("quadtree", "skirt_drop", "quadtree_skirt_drop"),
+    // A game's script may well have these names for something else.
+    ("display", "viewport", "display_viewport"),
+    ("display", "fov_degrees", "display_fov_degrees"),
+    ("display", "fps", "display_fps"),
 ];
 
 /// What every resource, or lodscope's script, has already.

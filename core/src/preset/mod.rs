@@ -4,11 +4,13 @@ mod tables;
 mod targets;
 
 pub use tables::{
-    BuildPolicy, Draw, ErrorSource, Follow, OcclusionPolicy, Order, PoolPolicy, Preset,
-    QuadtreePolicy, QueuePolicy, RingPolicy, Roots, Scheme, Seams, SplitRule, Targets,
+    BuildPolicy, DisplayPolicy, Draw, ErrorSource, Follow, OcclusionPolicy, Order, PoolPolicy,
+    Preset, QuadtreePolicy, QueuePolicy, RingPolicy, Roots, Scheme, Seams, SplitRule, Targets,
     TileFallback,
 };
 
+#[cfg(feature = "replay")]
+pub(crate) use tables::{FIELD_OF_VIEW, FRAME_RATE, VIEWPORT};
 #[doc(hidden)]
 pub use targets::Target;
 
@@ -22,6 +24,7 @@ pub(crate) const TABLES: &[Table] = &[
     Table::of::<BuildPolicy>("build", "Builds", BuildPolicy::KEYS),
     Table::of::<PoolPolicy>("pool", "Slot pool", PoolPolicy::KEYS),
     Table::of::<OcclusionPolicy>("occlusion", "Occlusion", OcclusionPolicy::KEYS),
+    Table::of::<DisplayPolicy>("display", "Display", DisplayPolicy::KEYS),
     Table::of::<Targets>("targets", "Targets", Targets::KEYS),
 ];
 
@@ -61,6 +64,18 @@ impl RingPolicy {
     /// The dotted path of a LOD's radius.
     pub fn radius_key(lod: usize) -> String {
         format!("rings.lod{lod}_radius_chunks")
+    }
+}
+
+impl DisplayPolicy {
+    /// Its keys, with those of `other` where they are unset.
+    #[doc(hidden)]
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            viewport: self.viewport.or(other.viewport),
+            fov_degrees: self.fov_degrees.or(other.fov_degrees),
+            fps: self.fps.or(other.fps),
+        }
     }
 }
 

@@ -8,6 +8,9 @@ use crate::words;
 const RESOLUTION: Kind = Whole(within(2.0, 257.0).usually(3.0, 129.0));
 const SKIRT: Kind = Number(within(0.0, f64::MAX).usually(0.0, 100.0));
 const RADIUS: Kind = Number(within(-256.0, 256.0).usually(0.0, 32.0));
+pub(crate) const VIEWPORT: Kind = List(&Whole(within(1.0, 65_536.0).usually(360.0, 3840.0)), 2, 2);
+pub(crate) const FIELD_OF_VIEW: Kind = Number(within(1.0, 179.0).usually(20.0, 110.0));
+pub(crate) const FRAME_RATE: Kind = Number(within(1.0, 1000.0).usually(15.0, 240.0));
 const PER_FRAME: Bounds = within(1.0, SLOTS as f64);
 const COUNT: Bounds = within(0.0, u32::MAX as f64);
 const AMOUNT: Bounds = within(0.0, f64::MAX);
@@ -142,8 +145,13 @@ settings! {
         pool: PoolPolicy;
         /// `[occlusion]`
         occlusion: OcclusionPolicy;
+        /// `[display]`
+        display: DisplayPolicy;
         /// `[targets]`
         targets: Targets;
+        #[doc(hidden)]
+        #[serde(skip_serializing)]
+        extends: crate::settings::NoParent;
     }
 }
 
@@ -314,6 +322,21 @@ settings! {
         restore_delay_frames: u32 = 0, "Restore delay", "frames", Whole(COUNT.usually(0.0, 60.0));
         /// Time that a fade takes; 0 is instant. Longer is gentler, but hides the player at first.
         fade_seconds: f64 = 0.0, "Fade time", "s", Number(AMOUNT.usually(0.0, 1.0));
+    }
+}
+
+settings! {
+    /// The platform's screen. Each key that is set overrides the scene's.
+    #[derive(Copy)]
+    DisplayPolicy {
+        /// Width and height of this platform's screen. Pixel error grows with the height. Unset, the
+        /// scene's.
+        viewport: Option<[u32; 2]> = None, "Viewport", "px", VIEWPORT;
+        /// Vertical field of view. Narrower magnifies every error. Unset, the scene's.
+        fov_degrees: Option<f64> = None, "Field of view", "°", FIELD_OF_VIEW;
+        /// This platform's frame rate. Budgets are per frame, so a slower one streams later. Unset,
+        /// the scene's.
+        fps: Option<f64> = None, "Frame rate", "fps", FRAME_RATE;
     }
 }
 

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use super::Blocker;
 use crate::base::{Progress, Stopped};
 use crate::limits::RUN_BYTES;
-use crate::preset::Preset;
+use crate::preset::{DisplayPolicy, Preset};
+use crate::settings::check_ranges;
 use crate::streaming::Simulator;
 use crate::world::World;
 use crate::world::bodies::{Crossing, Obstacle};
@@ -27,7 +28,7 @@ pub struct Sightline {
     pub inside: Option<Obstacle>,
 }
 
-/// A route laid over a world: all of a replay that no preset changes.
+/// A route laid over a world: all of a replay that a preset changes only by its `[display]`.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Course {
@@ -81,7 +82,8 @@ impl Course {
         Ok(Self { world, track, sightlines })
     }
 
-    /// The course that a preset would really be run on. Only `jitter` moves with the preset.
+    /// The course that a preset would really be run on: [`Self::on_display`], and `jitter` moved to
+    /// the preset's own border.
     #[doc(hidden)]
     pub fn for_preset(
         self: &Arc<Self>,
@@ -91,8 +93,35 @@ impl Course {
         let laid = self.track.moves_with_preset.map(|route| route.track(&self.world, preset));
         match laid.transpose()?.filter(|track| *track != self.track) {
             Some(track) => Ok(Arc::new(Self::new(self.world.clone(), track, progress)?)),
-            None => Ok(self.clone()),
+            None => self.on_display(preset, progress),
         }
+    }
+
+    /// The same route on the screen and at the frame rate of a preset's `[display]`. Every
+    /// simulation starts with this. It is the same `Arc` if nothing differs.
+    #[doc(hidden)]
+    pub fn on_display(
+        self: &Arc<Self>,
+        preset: &Preset,
+        progress: &Progress,
+    ) -> Result<Arc<Self>, Stopped> {
+        Ok(self.relaid(preset, progress)?.map_or_else(|| self.clone(), Arc::new))
+    }
+
+    /// As [`Self::on_display`], but nothing if nothing differs.
+    pub(crate) fn relaid(
+        &self,
+        preset: &Preset,
+        progress: &Progress,
+    ) -> Result<Option<Self>, Stopped> {
+        if preset.display != DisplayPolicy::default() {
+            check_ranges(preset, crate::preset::TABLES)?;
+        }
+        let Some(track) = self.track.on_display(&self.world, &preset.display)? else {
+            return Ok(None);
+        };
+        let known = if track.fps == self.track.fps { &self.sightlines[..] } else { &[] };
+        Self::continuing(self.world.clone(), track, known, progress).map(Some)
     }
 
     /// Its start, for streaming alone.

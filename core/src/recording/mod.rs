@@ -47,7 +47,7 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// Simulates a preset.
+    /// Simulates a preset. Its course is laid again if the preset's `[display]` calls for that.
     pub fn simulate(
         preset: &Preset,
         course: Arc<Course>,
@@ -63,6 +63,7 @@ impl Recording {
         course: Arc<Course>,
         progress: &Progress,
     ) -> Result<Self, Stopped> {
+        let course = course.on_display(preset, progress)?;
         let history = History::simulate(scheme, preset, &course, progress)?;
         Self::of_history(history, preset, course, progress)
     }

@@ -18,7 +18,7 @@ use crate::streaming::{LodScheme, Op, Simulator};
 pub(super) const BYTES_A_FRAME: u64 = 400;
 
 impl History {
-    /// Streams a scheme along a course.
+    /// Streams a scheme along a course that is laid for the preset's `[display]`.
     pub fn simulate(
         scheme: Box<dyn LodScheme>,
         preset: &Preset,

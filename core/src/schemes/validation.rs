@@ -8,6 +8,7 @@ impl Document for Preset {
     const NOUN: &'static str = "preset";
     const BYTE_LIMIT: u64 = limits::PRESET_BYTES;
     const TABLES: &'static [Table] = TABLES;
+    const EXTENDS: bool = true;
 
     fn fill_in(&mut self, given: &Value, stem: &str) {
         if given["name"].is_null() {

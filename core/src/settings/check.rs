@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Bounds, Document, FORMAT_VERSION, Key, Kind, Table, join, show_value};
+use super::{Bounds, Document, FORMAT_VERSION, Key, Kind, Table, join, show_value, top_keys};
 use crate::{Problem, units};
 
 /// More would bury the first, and each costs a scan for its line.
@@ -10,13 +10,12 @@ pub(super) const MOST_PROBLEMS: usize = 200;
 
 /// The settings in `tree`, with defaults where a value is bad, and every problem.
 pub(super) fn document<T: Document>(mut tree: Value, stem: &str) -> (T, Vec<Problem>) {
-    if let Some(version) = tree["version"].as_f64().filter(|&v| v > f64::from(FORMAT_VERSION)) {
-        let message = format!(
-            "`version` is {version}, newer than the version {FORMAT_VERSION} that this lodscope reads"
-        );
-        return (T::default(), vec![Problem::error(message, "update lodscope").at_key("version")]);
+    if let Some(problem) = newer_version(&tree) {
+        return (T::default(), vec![problem]);
     }
-    let mut problems = ranges(T::TABLES, &mut tree);
+    let mut problems = ranges(T::TABLES, &top_keys::<T>(), &mut tree);
+    // It has been followed by now.
+    tree.as_object_mut().and_then(|keys| keys.remove("extends"));
     let mut document = T::deserialize(&tree).unwrap_or_default();
     document.fill_in(&tree, stem);
     // A default that stands in for a refused value must not draw a second complaint.
@@ -28,10 +27,19 @@ pub(super) fn document<T: Document>(mut tree: Value, stem: &str) -> (T, Vec<Prob
     (document, problems)
 }
 
-/// Takes each value that is of the wrong type or out of range out of `tree`.
-pub(super) fn ranges(tables: &'static [Table], tree: &mut Value) -> Vec<Problem> {
-    let mut checker = Checker { tables, problems: Vec::new() };
-    checker.table("", tables[0].keys, tree);
+pub(super) fn newer_version(tree: &Value) -> Option<Problem> {
+    let version = tree["version"].as_f64().filter(|&v| v > f64::from(FORMAT_VERSION))?;
+    let message = format!(
+        "`version` is {version}, newer than the version {FORMAT_VERSION} that this lodscope reads"
+    );
+    Some(Problem::error(message, "update lodscope").at_key("version"))
+}
+
+/// Takes each value that is of the wrong type or out of range out of `tree`. `top` are the keys
+/// above the first table.
+pub(super) fn ranges(tables: &'static [Table], top: &[Key], tree: &mut Value) -> Vec<Problem> {
+    let mut checker = Checker { tables, top, problems: Vec::new() };
+    checker.table("", top, tree);
     checker.problems
 }
 
@@ -42,12 +50,13 @@ pub(super) fn too_many(table: &Table, rows: usize) -> Option<Problem> {
     Some(Problem::error(message, "remove some").at_key(name))
 }
 
-struct Checker {
+struct Checker<'a> {
     tables: &'static [Table],
+    top: &'a [Key],
     problems: Vec<Problem>,
 }
 
-impl Checker {
+impl Checker<'_> {
     fn refuse(&mut self, path: &str, complaint: &str, fix: String) -> bool {
         if self.problems.len() < MOST_PROBLEMS {
             self.problems.push(Problem::error(format!("`{path}` {complaint}"), fix).at_key(path));
@@ -55,7 +64,7 @@ impl Checker {
         false
     }
 
-    fn table(&mut self, path: &str, keys: &'static [Key], value: &mut Value) -> bool {
+    fn table(&mut self, path: &str, keys: &[Key], value: &mut Value) -> bool {
         let Value::Object(entries) = value else {
             return self.refuse(
                 path,
@@ -102,8 +111,10 @@ impl Checker {
         let known: Vec<&str> = keys.iter().map(|key| key.name).chain(siblings).collect();
         let likeness = |other: &&str| strsim::jaro_winkler(&name.to_lowercase(), other);
         let nearest = known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let mut homes =
-            self.tables.iter().filter(|table| table.keys.iter().any(|key| key.name == name));
+        let mut homes = self.tables.iter().filter(|table| {
+            let keys = if table.name.is_empty() { self.top } else { table.keys };
+            keys.iter().any(|key| key.name == name)
+        });
         // A key of one `[[row]]` would mean something else in a row of another kind.
         let is_in_row = path.contains('.');
         let home = homes.find(|table| table.most.is_none() || !is_in_row);

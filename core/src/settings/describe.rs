@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use serde_json::{Map, Value, json};
 
-use super::{Bounds, Document, Key, Kind, show_value};
+use super::{Bounds, Document, Key, Kind, show_value, top_keys};
 use crate::units::number;
 
 impl fmt::Display for Bounds {
@@ -40,7 +40,7 @@ impl fmt::Display for Kind {
 
 /// The JSON Schema of a kind of file, for completion and checks in text editors.
 pub fn json_schema<T: Document>() -> Value {
-    let mut schema = object_schema(T::TABLES[0].keys, &T::TABLES[0].defaults());
+    let mut schema = object_schema(&top_keys::<T>(), &T::TABLES[0].defaults());
     for table in &T::TABLES[1..] {
         let entries = object_schema(table.keys, &table.defaults());
         schema["properties"][table.name] = match table.most {
@@ -105,7 +105,8 @@ pub fn markdown_reference<T: Document>() -> String {
             (name, None) => format!("`[{name}]`"),
             (name, Some(_)) => format!("`[[{name}]]`"),
         };
-        markdown_table(&mut page, &heading, table.keys, &table.defaults());
+        let keys = if table.name.is_empty() { top_keys::<T>() } else { table.keys.to_vec() };
+        markdown_table(&mut page, &heading, &keys, &table.defaults());
         for key in table.keys {
             if let Kind::List(Kind::Row(keys), ..) = key.kind {
                 markdown_table(

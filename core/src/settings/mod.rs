@@ -1,6 +1,7 @@
 //! Settings described once. A key's name, unit, range, default and help give its validation, its
 //! control in the editor, its JSON Schema and its line in the reference.
 
+mod chain;
 mod check;
 mod describe;
 mod read;
@@ -11,9 +12,13 @@ use serde::de::DeserializeOwned;
 pub use serde_json::Value;
 
 use crate::{Checked, Problem, Problems};
+#[doc(hidden)]
+pub use chain::{Chain, Fetch, Layer, NoParent, from_disk};
 pub use describe::{json_schema, markdown_reference};
 #[cfg(feature = "replay")]
 pub(crate) use read::locate_all;
+#[doc(hidden)]
+pub use write::match_rows;
 pub use write::show_value;
 
 /// The values that a number may take.
@@ -139,6 +144,10 @@ pub trait Document: Clone + Default + PartialEq + Serialize + DeserializeOwned {
     /// Its tables, top-level keys first.
     const TABLES: &'static [Table];
 
+    /// Whether one can start from another, with `extends`.
+    #[doc(hidden)]
+    const EXTENDS: bool = false;
+
     /// Fills in what defaults to something other than a constant.
     #[doc(hidden)]
     fn fill_in(&mut self, given: &Value, stem: &str);
@@ -147,14 +156,17 @@ pub trait Document: Clone + Default + PartialEq + Serialize + DeserializeOwned {
     #[doc(hidden)]
     fn conflicts(&self) -> Vec<Problem>;
 
-    /// Reads TOML. `file` is named in problems, and its stem is a preset's default name.
+    /// Reads TOML. `file` is named in problems, and its stem is a preset's default name. A
+    /// preset that it `extends` is read from the disk, relative to `file`.
     fn parse(text: &str, file: &std::path::Path) -> Result<Checked<Self>, Problems> {
-        read::parse(text, file)
+        let Chain { value, warnings, .. } = Chain::read(text, file, &mut from_disk)?;
+        Ok(Checked { value: std::sync::Arc::unwrap_or_clone(value), warnings })
     }
 
     /// Counts the lines that tell this kind of file from another. The text need not be valid TOML.
     fn signs_in(text: &str) -> usize {
-        let keys = Self::TABLES[0].keys.iter().map(|key| key.name).filter(|&name| name != "name");
+        let keys =
+            top_keys::<Self>().into_iter().map(|key| key.name).filter(|&name| name != "name");
         let names: Vec<&str> =
             keys.chain(Self::TABLES[1..].iter().map(|table| table.name)).collect();
         let is_sign = |line: &&str| {
@@ -189,9 +201,13 @@ pub trait Document: Clone + Default + PartialEq + Serialize + DeserializeOwned {
 
     /// `text` with the values that differ from `self` changed, and all else left as it was.
     fn rewrite(&self, text: &str, file: &std::path::Path) -> Result<String, Problems> {
-        let before = Self::parse(text, file)?.value;
-        Ok(write::rewrite(Self::TABLES, text, &to_value(&before), &to_value(self)))
+        Ok(Chain::read(text, file, &mut from_disk)?.text_at(self, file, &Default::default())?)
     }
+}
+
+/// The keys that may stand above a file's first table.
+fn top_keys<T: Document>() -> Vec<Key> {
+    T::TABLES[0].keys.iter().copied().chain(T::EXTENDS.then_some(chain::EXTENDS)).collect()
 }
 
 pub(crate) fn from_tree<T: Document>(tree: Value, stem: &str) -> Result<Checked<T>, Problems> {
@@ -205,7 +221,10 @@ pub(crate) fn check_ranges(
     settings: &impl Serialize,
     tables: &'static [Table],
 ) -> Result<(), Problem> {
-    check::ranges(tables, &mut to_value(settings)).into_iter().next().map_or(Ok(()), Err)
+    check::ranges(tables, tables[0].keys, &mut to_value(settings))
+        .into_iter()
+        .next()
+        .map_or(Ok(()), Err)
 }
 
 /// Settings as a tree of values. Unset keys are null.

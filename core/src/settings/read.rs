@@ -3,45 +3,120 @@
 mod bulk;
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::Value;
 use toml_edit::{Item, TableLike};
 
-use super::{Document, check, join};
+use super::chain::{self, Chain, Fetch, Layer};
+use super::{Document, check, join, to_value, top_keys};
 use crate::{Checked, Problem, Problems, files};
 
-pub(super) fn parse<T: Document>(text: &str, file: &Path) -> Result<Checked<T>, Problems> {
+pub(super) fn parse<T: Document>(
+    text: &str,
+    file: &Path,
+    fetch: Fetch,
+) -> Result<Chain<T>, Problems> {
+    let (toml, mut tree, mut problems) = tree_of::<T>(text, file)?;
+    let mut own = Layer { path: file.to_owned(), text: text.to_owned(), ..Layer::default() };
+    if T::EXTENDS && check::newer_version(&tree).is_none() {
+        (own.extends, own.keys) = (parent_named(&tree), tree.clone());
+    }
+    let (parents, above) = match chain::climb::<T>(&own, fetch) {
+        Ok(climbed) => climbed,
+        Err(Problems(above)) => {
+            // Without every parent, only the file's own keys can be judged, each alone.
+            add_new(&mut problems, check::ranges(T::TABLES, &top_keys::<T>(), &mut tree));
+            let own = problems.into_iter().map(|problem| locate(problem, &toml, file));
+            return Err(Problems(above.into_iter().chain(own).collect()));
+        }
+    };
+    let mut given = Value::Object(serde_json::Map::new());
+    parents.iter().for_each(|parent| chain::inherit(&mut given, &parent.keys));
+    chain::inherit(&mut tree, &given);
+    let (value, found) = check::document::<T>(tree, &files::stem(file));
+    add_new(&mut problems, found);
+    let inherited = match parents.is_empty() {
+        true => Value::Null,
+        false => to_value(&check::document::<T>(given, "").0),
+    };
+    let chain = Chain { own, parents, value: Arc::new(value), warnings: Vec::new(), inherited };
+    let place = |problem: Problem| {
+        // A value that is not finite is in the text, and not among the file's keys.
+        let is_own = |key: &str| {
+            key.split('.').take(2).try_fold(toml.as_item(), |at, name| at.get(name)).is_some()
+        };
+        match problem.key.as_deref() {
+            Some(key) if !is_own(key) && chain.parent_setting(key).is_some() => {
+                chain.locate(problem)
+            }
+            _ => locate(problem, &toml, file),
+        }
+    };
+    let mut problems: Vec<Problem> = problems.into_iter().map(place).chain(above).collect();
+    problems.sort_by_key(|it| (it.file.clone().filter(|it| it != file), it.line));
+    Ok(Chain { warnings: Checked::unless_errors((), problems)?.warnings, ..chain })
+}
+
+/// A file that is extended, with the problems that its keys have each alone.
+pub(super) fn parent<T: Document>(
+    text: String,
+    path: PathBuf,
+) -> Result<(Layer, Vec<Problem>), Problems> {
+    let (toml, mut keys, mut problems) = tree_of::<T>(&text, &path)?;
+    if let Some(problem) = check::newer_version(&keys) {
+        return Err(locate(problem, &toml, &path).into());
+    }
+    add_new(&mut problems, check::ranges(T::TABLES, &top_keys::<T>(), &mut keys));
+    let problems = problems.into_iter().map(|problem| locate(problem, &toml, &path)).collect();
+    let extends = parent_named(&keys);
+    if let Value::Object(keys) = &mut keys {
+        keys.retain(|key, _| !matches!(key.as_str(), "extends" | "name"));
+    }
+    Ok((Layer { path, text, extends, keys }, problems))
+}
+
+fn parent_named(tree: &Value) -> Option<String> {
+    tree["extends"].as_str().map(str::to_owned)
+}
+
+/// The TOML in a file, its values, and what is wrong with those before they meet their keys.
+fn tree_of<'a, T: Document>(
+    text: &'a str,
+    file: &Path,
+) -> Result<(toml_edit::Document<&'a str>, Value, Vec<Problem>), Problem> {
     files::check_size(file, text.len() as u64, T::BYTE_LIMIT)?;
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let text = without_mark(text);
     bulk::refuse::<T>(text).map_err(|problem| problem.in_file(file))?;
     let toml =
         toml_edit::Document::parse(text).map_err(|error| syntax(text, &error).in_file(file))?;
     let mut problems = Vec::new();
     let tree = table_tree("", toml.as_table(), &mut problems);
-    let (document, found) = check::document::<T>(tree, &files::stem(file));
     problems.truncate(check::MOST_PROBLEMS);
-    // A value that is not finite was left out of the tree, so its list looks short.
-    let is_new = |problem: &Problem| problems.iter().all(|known| known.key != problem.key);
-    let found: Vec<Problem> = found.into_iter().filter(is_new).collect();
-    problems.extend(found);
     if toml.as_table().is_empty() {
         let message = format!("the {} sets nothing, so every key has its default", T::NOUN);
         problems.push(Problem::note(message, "if a save was cut short, restore the file"));
     }
-    let mut problems: Vec<Problem> =
-        problems.into_iter().map(|problem| locate(problem, &toml, file)).collect();
-    problems.sort_by_key(|problem| problem.line);
-    Checked::unless_errors(document, problems)
+    Ok((toml, tree, problems))
+}
+
+fn without_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// A value that is not finite was left out of the tree, so its list looks short.
+fn add_new(problems: &mut Vec<Problem>, mut found: Vec<Problem>) {
+    found.retain(|problem| problems.iter().all(|known| known.key != problem.key));
+    problems.extend(found);
 }
 
 /// Adds file and line to problems that name only a key of `text`.
-#[cfg(feature = "replay")]
 pub(crate) fn locate_all(problems: Vec<Problem>, text: &str, file: &Path) -> Vec<Problem> {
     if problems.is_empty() {
         return problems;
     }
-    match toml_edit::Document::parse(text) {
+    match toml_edit::Document::parse(without_mark(text)) {
         Ok(toml) => problems.into_iter().map(|problem| locate(problem, &toml, file)).collect(),
         Err(_) => problems,
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 use toml_edit::{ArrayOfTables, Decor, DocumentMut, Item, RawString, TableLike};
 
+use super::chain::EXTENDS;
 use super::{Key, Kind, Table};
 
 /// A value as it is written in a TOML file.
@@ -27,6 +28,7 @@ pub(super) fn rewrite(tables: &[Table], text: &str, before: &Value, after: &Valu
     let mut toml: DocumentMut = body.parse().expect("the text was parsed to give `before`");
     let mut editor = Editor::default();
     editor.keys(toml.as_table_mut(), tables[0].keys, before, after);
+    editor.keys(toml.as_table_mut(), &[EXTENDS], before, after);
     for table in tables[1..].iter().filter(|table| before[table.name] != after[table.name]) {
         let (before, after) = (&before[table.name], &after[table.name]);
         let item = toml.entry(table.name).or_insert_with(toml_edit::table);
@@ -34,7 +36,11 @@ pub(super) fn rewrite(tables: &[Table], text: &str, before: &Value, after: &Valu
             let rows = std::mem::take(item).into_array_of_tables().unwrap_or_default();
             *item = Item::ArrayOfTables(editor.rows(&rows, table, before, after));
         } else if let Some(entries) = item.as_table_like_mut() {
+            let strays = editor.strays.len();
             editor.keys(entries, table.keys, before, after);
+            if editor.strays.len() == strays && item.as_table().is_some_and(is_bare) {
+                toml.remove(table.name);
+            }
         }
     }
     let ended =
@@ -46,6 +52,38 @@ pub(super) fn rewrite(tables: &[Table], text: &str, before: &Value, after: &Valu
     };
     let edited = ended(heading.to_owned()) + &body;
     if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited }
+}
+
+/// Which of the rows `before` each of the rows `after` was. They match when equal, else when equal
+/// but for the name, which an unnamed row takes from its place, else by name, else by place.
+pub fn match_rows(before: &[Value], after: &[Value]) -> Vec<Option<usize>> {
+    let (mut sources, mut is_claimed) = (vec![None; after.len()], vec![false; before.len()]);
+    let likenesses: [fn(usize, &Value) -> String; 4] = [
+        |_, row| row.to_string(),
+        |_, row| {
+            let keys = row.as_object().into_iter().flatten().filter(|(key, _)| *key != "name");
+            Value::from_iter(keys.map(|(_, value)| value.clone())).to_string()
+        },
+        |_, row| row["name"].to_string(),
+        |at, _| at.to_string(),
+    ];
+    for likeness in likenesses {
+        let mut unclaimed = FxHashMap::<String, Vec<usize>>::default();
+        for (at, row) in before.iter().enumerate().rev().filter(|(at, _)| !is_claimed[*at]) {
+            unclaimed.entry(likeness(at, row)).or_default().push(at);
+        }
+        for (at, source) in sources.iter_mut().enumerate().filter(|(_, source)| source.is_none()) {
+            *source = unclaimed.get_mut(&likeness(at, &after[at])).and_then(Vec::pop);
+            source.iter().for_each(|&claimed| is_claimed[claimed] = true);
+        }
+    }
+    sources
+}
+
+/// Whether a table has neither keys nor comments.
+fn is_bare(table: &toml_edit::Table) -> bool {
+    let texts = [table.decor().prefix(), table.decor().suffix()];
+    table.is_empty() && !texts.iter().filter_map(|it| (*it)?.as_str()).any(|it| it.contains('#'))
 }
 
 fn prefix_of(decor: &Decor) -> &str {
@@ -92,8 +130,7 @@ impl Editor {
         entries.remove(name);
     }
 
-    /// Rows keep their comments when others come and go. They match when equal, else by name, else
-    /// by place.
+    /// Rows keep their comments when others come and go.
     fn rows(
         &mut self,
         old: &ArrayOfTables,
@@ -101,22 +138,8 @@ impl Editor {
         before: &[Value],
         after: &[Value],
     ) -> ArrayOfTables {
-        let (mut sources, mut is_kept) = (vec![None; after.len()], vec![false; before.len()]);
-        type Likeness = fn(usize, &Value) -> String;
-        let likenesses: [Likeness; 3] =
-            [|_, row| row.to_string(), |_, row| row["name"].to_string(), |at, _| at.to_string()];
-        for likeness in likenesses {
-            let mut unclaimed = FxHashMap::<String, Vec<usize>>::default();
-            for (at, row) in before.iter().enumerate().rev().filter(|(at, _)| !is_kept[*at]) {
-                unclaimed.entry(likeness(at, row)).or_default().push(at);
-            }
-            for (at, source) in
-                sources.iter_mut().enumerate().filter(|(_, source)| source.is_none())
-            {
-                *source = unclaimed.get_mut(&likeness(at, &after[at])).and_then(Vec::pop);
-                source.iter().for_each(|&claimed| is_kept[claimed] = true);
-            }
-        }
+        let (sources, mut is_kept) = (match_rows(before, after), vec![false; before.len()]);
+        sources.iter().flatten().for_each(|&source| is_kept[source] = true);
 
         // A comment that a blank line sets apart from a removed row is not about that row.
         let (mut old, mut apart) = (old.clone(), String::new());

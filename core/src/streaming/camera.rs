@@ -20,6 +20,14 @@ impl Default for Screen {
 }
 
 impl Screen {
+    /// This screen, with what a preset's `[display]` sets in its place.
+    pub fn under(self, display: &crate::preset::DisplayPolicy) -> Self {
+        Self {
+            fov_degrees: display.fov_degrees.unwrap_or(self.fov_degrees),
+            viewport: display.viewport.unwrap_or(self.viewport),
+        }
+    }
+
     /// Pixels for each metre of error, one metre from the eye.
     pub fn pixels_per_metre(&self) -> f64 {
         f64::from(self.viewport[1]) / (2.0 * (self.fov_degrees.to_radians() / 2.0).tan())

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ColorMap, Shader, World};
 use crate::base::Progress;
+use crate::base::memo::Memo;
 use crate::files::Stamp;
 use crate::inputs::heightmap::{Heightmap, HeightmapOptions};
 use crate::inputs::mesh::Mesh;
@@ -28,26 +29,6 @@ enum Heights {
     Procedural,
     File(Stamp, HeightmapOptions),
     Shader(Arc<Shader>, Vec<f64>, f64, TerrainSettings),
-}
-
-/// The last value that was made, and what it was made from.
-#[derive(Debug)]
-struct Memo<K, V>(Option<(K, V)>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<K: PartialEq, V: Clone> Memo<K, V> {
-    fn get(&mut self, key: K, make: impl FnOnce() -> Result<V, Problem>) -> Result<V, Problem> {
-        let value = match self.0.take().filter(|(known, _)| *known == key) {
-            Some((_, value)) => value,
-            None => make()?,
-        };
-        Ok(self.0.insert((key, value)).1.clone())
-    }
 }
 
 /// Makes [`World`]s. Keep one across edits: it reads a file again only when the file changes, and
@@ -98,7 +79,7 @@ impl Loader {
             heights = Heights::File(Stamp::of(path), options);
             let read =
                 || Heightmap::read(path, &options, &self.progress).map(|map| Some(Arc::new(map)));
-            self.heightmap.get(heights.clone(), read).map(|read| map = read)
+            self.heightmap.try_get(heights.clone(), read).map(|read| map = read.clone())
         });
         named("surface.shader", &scene.surface.shader, &mut |path| {
             let text = files::read_text(path, limits::SHADER_BYTES)?;
@@ -110,11 +91,11 @@ impl Loader {
                 scene.terrain.clone(),
             );
             let read = || read_surface(scene, source).map(|map| Some(Arc::new(map)));
-            self.heightmap.get(heights.clone(), read).map(|read| map = read)
+            self.heightmap.try_get(heights.clone(), read).map(|read| map = read.clone())
         });
         named("surface.color_map", &scene.surface.color_map, &mut |path| {
             let read = || ColorMap::load(path).map(Arc::new);
-            self.color_map.get(Stamp::of(path), read).map(|read| color_map = Some(read))
+            self.color_map.try_get(Stamp::of(path), read).map(|read| color_map = Some(read.clone()))
         });
         let mut meshes = FxHashMap::default();
         for (index, body) in scene.body.iter().enumerate().filter(|(_, body)| body.mesh.is_some()) {
@@ -137,9 +118,9 @@ impl Loader {
         }
         let height_scale = scene.surface.height_scale;
         let measure =
-            || Ok(Arc::new(MeshErrors::new(Arc::new(Terrain::new(&placement, height_scale, map)))));
+            || Arc::new(MeshErrors::new(Arc::new(Terrain::new(&placement, height_scale, map))));
         let mesh_errors =
-            self.mesh_errors.get((heights, placement.clone(), height_scale), measure)?;
+            self.mesh_errors.get((heights, placement.clone(), height_scale), measure).clone();
         let terrain = mesh_errors.terrain().clone();
         let place = |(index, body): (usize, &Body)| {
             let mesh = meshes.get(&body.mesh).cloned().flatten();
@@ -153,7 +134,7 @@ impl Loader {
         let mut files = file.named_files();
         self.meshes.retain(|path, _| files.contains(path));
         files.extend(meshes.values().flatten().flat_map(|collider| collider.mesh.files.clone()));
-        let notes = file.locate(notes);
+        let notes = [file.notes.clone(), file.locate(notes)].concat();
         Ok(World {
             file: file.clone(),
             terrain,

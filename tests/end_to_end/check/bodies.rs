@@ -4,9 +4,8 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Run, Sandbox};
 
-/// Walks past a body that stands between the route and the camera.
-fn walk_past(body: &str) -> Run {
-    let sandbox = Sandbox::new();
+/// Writes `wall.gltf`: a sheet 1 m wide and 2 m tall.
+pub fn write_wall(sandbox: &Sandbox) {
     let square = [[-0.5, -1.0, 0.0], [0.5, -1.0, 0.0], [-0.5, 1.0, 0.0], [0.5f32, 1.0, 0.0]];
     sandbox.write(
         "wall.bin",
@@ -20,6 +19,12 @@ fn walk_past(body: &str) -> Run {
         "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 5 }] }],
     });
     sandbox.write("wall.gltf", wall.to_string());
+}
+
+/// Walks past a body that stands between the route and the camera.
+fn walk_past(body: &str) -> Run {
+    let sandbox = Sandbox::new();
+    write_wall(&sandbox);
     sandbox.write("a.toml", "scheme = 'quadtree'");
     let place = "terrain.height_range = [0, 0]\ncamera.yaw_degrees = 0\n[[route]]\nspeed = 4\npoints = [[-10, -7], [10, -7]]";
     sandbox.write("scene.toml", format!("{place}\n[[body]]\n{body}"));

@@ -37,6 +37,7 @@ fn properties(preset: &Value) -> Value {
                 ("rings", "enabled") => "use_chunk_terrain_lods",
                 ("rings", "skirt_drop") => "ring_skirt_drop",
                 ("quadtree", "skirt_drop") => "quadtree_skirt_drop",
+                ("display", key) => &format!("display_{key}"),
                 (_, key) => key,
             };
             expected[property] = value.clone();

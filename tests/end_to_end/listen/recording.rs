@@ -66,6 +66,22 @@ fn a_preset_is_pushed_on_connecting_and_on_each_valid_save() {
 }
 
 #[test]
+fn a_save_of_any_file_of_the_chain_pushes_the_flat_preset() {
+    let sandbox = Sandbox::new();
+    let save = |name, text| lodscope::save::write_atomic(&sandbox.path(name), text).unwrap();
+    save("a.toml", "extends = 'shared/b.toml'");
+    save("shared/b.toml", "pool.slots = 500");
+    let lodscope = Listening::start(&sandbox, "--preset a.toml");
+    let mut game = game(&lodscope.url);
+    assert_eq!(next_push(&mut game)["preset"]["pool"]["slots"], 500);
+    save("shared/b.toml", "extends = 'c.toml'");
+    lodscope.wait_until_it_says("keeps the last valid preset");
+    save("shared/c.toml", "pool.slots = 700");
+    let preset = &next_push(&mut game)["preset"];
+    assert!(preset["pool"]["slots"] == 700 && preset.get("extends").is_none());
+}
+
+#[test]
 fn invalid_and_unchanged_presets_get_no_revision() {
     let sandbox = Sandbox::new();
     let server = server(&sandbox, "play.jsonl");

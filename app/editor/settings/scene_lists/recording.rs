@@ -136,7 +136,7 @@ impl Recording {
 impl Preview {
     fn read(path: &Path, options: &LogOptions, world: Option<&World>) -> Self {
         let log = match world {
-            Some(world) => read_log(path, options, world),
+            Some(world) => read_log(path, options, world, world.scene().fps),
             None => Log::read(path, options),
         };
         Self { outline: log.map(Outline::of), columns: Log::columns_in(path) }

@@ -110,6 +110,12 @@ impl Fit {
 fn blank(game: &Recording) -> Preset {
     let mut preset = Preset {
         targets: game.preset.targets,
+        // The fit holds only on the display that the game was read with.
+        display: if game.preset.display == Default::default() {
+            game.preset.display
+        } else {
+            game.course.track.display()
+        },
         occlusion: game.preset.occlusion.clone(),
         ..Preset::default()
     };

@@ -131,9 +131,20 @@ impl Comparison {
         if a.0.history.profile.is_culled != b.0.history.profile.is_culled {
             notes.push("Only one side is culled, so pixel error and cracks count what the camera sees on that side, and all that is drawn on the other.".into());
         }
-        if !is_one_play {
+        let [rate_a, rate_b] = [a.0, b.0].map(|recording| recording.course.track.fps);
+        if a.0.course.track.screen() != b.0.course.track.screen() {
+            notes.push("The screens differ, and each side's pixels are those of its own.".into());
+        }
+        if rate_a != rate_b {
+            let [a, b] = [rate_a, rate_b].map(units::number);
+            notes.push(format!(
+                "The frame rates differ, {a} against {b} a second, so a count of frames is not the same time on both sides."
+            ));
+        }
+        let is_simulated = [a.0, b.0].iter().all(|recording| recording.history.game.is_none());
+        if !is_one_play && (rate_a == rate_b || !is_simulated) {
             notes.push("The two took different paths, so a difference may be the path's.".into());
-        } else if a.0.history.warmups != b.0.history.warmups {
+        } else if is_one_play && a.0.history.warmups != b.0.history.warmups {
             notes.push(format!(
                 "Both are measured after the longer warm-up, {}.",
                 units::counted(warmups.first(), "frame")
@@ -141,7 +152,7 @@ impl Comparison {
         }
         measures.push(Row::of_numbers("Missed targets", "", missed));
         // A game has no settings to list.
-        let has_game = [a.0, b.0].iter().any(|recording| recording.history.game.is_some());
+        let has_game = !is_simulated;
         let regressions = regressions([(a.0, &reports[0]), (b.0, &reports[1])]);
         let scene = Self::scene_name(b.0.world());
         let [a, b] = reports;

@@ -80,7 +80,7 @@ fn fields(preset: &Preset, table: &Table) -> String {
         let help = key.help().replace('&', "&amp;").replace('<', "&lt;");
         let help = help_comment(&format!("{MEMBER}///"), &help, key.unit);
         let (type_name, name) = (type_name(table, key, &key.kind), pascal_case(key.name));
-        let is_nullable = key.optional && type_name != "string";
+        let is_nullable = key.optional && matches!(key.kind, Kind::Number(_) | Kind::Whole(_));
         let value = literal(&type_name, &key.kind, &preset.get(&table.path(key)));
         format!(
             "{MEMBER}/// <summary>\n{help}{MEMBER}/// </summary>\n\
@@ -157,6 +157,18 @@ fn reading(table: &Table, key: &Key) -> String {
         format!("{MEMBER}    {field} = {value};\n")
     };
     match key.kind {
+        Kind::List(of, length, _) if key.optional => {
+            let item = type_name(table, key, of);
+            let items: String = (0..length)
+                .map(|index| {
+                    format!("{MEMBER}        ({item})(json.Number(\"{path}.{index}\") ?? 0),\n")
+                })
+                .collect();
+            format!(
+                "{MEMBER}    {field} = json.Number(\"{path}.0\") == null ? null : new[]\n\
+                {MEMBER}    {{\n{items}{MEMBER}    }};\n"
+            )
+        }
         Kind::List(of, length, _) => (0..length)
             .map(|index| statement(of, &format!("{field}[{index}]"), &format!("{path}.{index}")))
             .collect(),

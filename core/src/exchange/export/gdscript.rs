@@ -37,7 +37,11 @@ pub(super) fn resource_script(resource: Resource, engine: Engine) -> String {
         {
             script += &format!("@export_group(\"{}\")\n", table.title);
         }
-        let unset = if key.optional { format!("{GODOT_UNSET} is unset.") } else { String::new() };
+        let unset = match key.kind {
+            _ if !key.optional => String::new(),
+            Kind::List(..) => "Empty is unset.".to_owned(),
+            _ => format!("{GODOT_UNSET} is unset."),
+        };
         script +=
             &help_comment(engine.pick("#", "##"), &format!("{} {unset}", key.help()), key.unit);
         let export = match key.kind {
@@ -97,6 +101,7 @@ pub(super) fn link_script(engine: Engine) -> String {
 pub(super) fn literal(kind: &Kind, value: &Value) -> String {
     match (kind, value) {
         (Kind::Number(_), _) => format!("{:?}", value.as_f64().unwrap_or(GODOT_UNSET)),
+        (Kind::List(..), Value::Null) => String::new(),
         (_, Value::Null) => GODOT_UNSET.to_string(),
         (_, Value::String(text)) => quoted(text),
         (Kind::List(of, ..), Value::Array(items)) => {

@@ -41,7 +41,8 @@ pub(super) fn read(text: &str, file: &Path) -> Result<Found, Problem> {
 }
 
 fn setting(property: &Property, value: Value, span: Range<usize>) -> Setting {
-    let is_unset = property.key.optional && value.as_f64() == Some(GODOT_UNSET);
+    let is_unset = property.key.optional
+        && (value.as_f64() == Some(GODOT_UNSET) || value.as_array().is_some_and(Vec::is_empty));
     Setting { path: property.path.clone(), value: if is_unset { Value::Null } else { value }, span }
 }
 

@@ -1,6 +1,7 @@
 //! Routes: where the focus and the eye are in every frame.
 
 mod recording;
+mod source;
 mod stock;
 mod track;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 #[doc(hidden)]
 pub use recording::read_log;
 use rustc_hash::FxHashSet;
+pub(crate) use source::Source;
 pub use stock::StockRoute;
 pub use track::Track;
 
@@ -60,7 +62,8 @@ impl RouteChoice {
         }
     }
 
-    /// Lays the route over a world. The preset matters only to `jitter`, which finds its LOD border.
+    /// Lays the route over a world, for the preset's `[display]`. The rest of the preset matters only
+    /// to `jitter`, which finds its LOD border.
     pub fn track(&self, world: &World, preset: &Preset) -> Result<Track, Problems> {
         self.lay(world, preset, &LogOptions::default()).map(|laid| laid.value)
     }
@@ -75,17 +78,14 @@ impl RouteChoice {
     ) -> Result<Checked<Track>, Problems> {
         let (scene, mut problems) = (world.scene(), Vec::new());
         let mut from_file = |name: &str, path: &Path, options: &LogOptions| {
-            let log = read_log(path, options, world)?;
-            problems = log.notes;
-            Track::of_rows(name, log.samples.places().len(), |row| log.samples.row(row), world)
-                .map_err(|problem| problem.in_file(path))
+            Track::of_log(name, (path, options), world, &preset.display, &mut problems)
         };
         let track = match (self.index_in(scene), self) {
             (Some(index), _) => match &scene.route[index] {
                 route @ Route { name, file: Some(file), .. } => {
                     from_file(name, &world.file.resolve(file), &options.or(route.log_options()))
                 }
-                route => Track::from_route(route, world)
+                route => Track::of_waypoints(route, world, &preset.display)
                     .map_err(|problem| problem.at_key(format!("route.{index}"))),
             },
             (None, Self::File(path)) => from_file(&files::stem(path), path, options),
@@ -127,7 +127,7 @@ pub fn problems_in(world: &World) -> Vec<Problem> {
         };
         let (path, options) = (world.file.resolve(file), route.log_options());
         if read.insert((path.clone(), options.clone())) {
-            match read_log(&path, &options, world) {
+            match read_log(&path, &options, world, world.scene().fps) {
                 Ok(log) => {
                     let problem = Track::check_samples(&route.name, &log.samples, world).err();
                     problems

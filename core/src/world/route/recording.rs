@@ -13,8 +13,13 @@ use crate::world::World;
 /// Heights are compared with the ground's at no more rows than this.
 const PROBED_ROWS: usize = 4_000;
 
-/// Reads a log, and adds notes on how it fits the world.
-pub fn read_log(path: &Path, options: &LogOptions, world: &World) -> Result<Log, Problem> {
+/// Reads a log, and adds notes on how it fits the world at a frame rate.
+pub fn read_log(
+    path: &Path,
+    options: &LogOptions,
+    world: &World,
+    fps: f64,
+) -> Result<Log, Problem> {
     let mut log = Log::read(path, options)?;
     let rows = log.samples.rows();
     let stride = rows.len().div_ceil(PROBED_ROWS);
@@ -25,24 +30,28 @@ pub fn read_log(path: &Path, options: &LogOptions, world: &World) -> Result<Log,
     };
     let placed: Vec<_> = probed.filter_map(place).collect();
     let swapped = z_is_height(&placed).filter(|_| options.axes.is_none());
-    let doubts =
-        [other_rate(&log, world.scene().fps), swapped.or_else(|| buried(&placed, options))];
+    let doubts = [
+        other_rate(&log, fps, fps == world.scene().fps),
+        swapped.or_else(|| buried(&placed, options)),
+    ];
     log.notes.extend(doubts.into_iter().flatten().map(|note| note.in_file(path)));
     Ok(log)
 }
 
-fn other_rate(log: &Log, fps: f64) -> Option<Problem> {
+fn other_rate(log: &Log, fps: f64, is_scenes: bool) -> Option<Problem> {
     /// Rows rarer than this are waypoints, not frames.
     const SLOWEST_GAME_FPS: f64 = 4.5;
     let rate = log.rate().filter(|&rate| rate >= SLOWEST_GAME_FPS)?;
     let ratio = fps / rate;
+    let (owner, key) = if is_scenes { ("scene", "fps") } else { ("preset", "display.fps") };
     let message = format!(
-        "the rows come {} a second while the scene runs at {} fps; budgets are per frame, so this run has {} times the budget of a game at the rows' rate",
+        "the rows come {} a second while the {owner} runs at {} fps; budgets are per frame, so this run has {} times the budget of a game at the rows' rate",
         rate.round(),
         number(fps),
         number(fps / rate.round()),
     );
-    let fix = format!("if the game logged every frame, set `fps = {}` in the scene", rate.round());
+    let fix =
+        format!("if the game logged every frame, set `{key} = {}` in the {owner}", rate.round());
     (!(0.87..1.15).contains(&ratio)).then(|| Problem::note(message, fix))
 }
 

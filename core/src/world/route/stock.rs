@@ -46,7 +46,7 @@ impl StockRoute {
 
     /// Lays it over a world.
     pub(crate) fn track(self, world: &World, preset: &Preset) -> Result<Track, Problem> {
-        let mut track = Track::from_route(&self.route(world, preset), world)?;
+        let mut track = Track::of_waypoints(&self.route(world, preset), world, &preset.display)?;
         track.moves_with_preset = (self == Self::Jitter).then_some(self);
         Ok(track)
     }
@@ -124,10 +124,12 @@ fn lod_border(world: &World, preset: &Preset, start: DVec2) -> (DVec2, DVec2) {
     let (yaw, pitch) = (rig.yaw_degrees.to_radians(), rig.pitch_degrees.to_radians());
     let to_eye =
         DVec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos()) * rig.distance;
+    let (screen, fps) =
+        (world.scene().screen(&preset.display), world.scene().frame_rate(&preset.display));
     let wanted = |at: DVec2| {
         let focus = world.terrain.ground_at(at) + DVec3::Y * rig.focus_height;
         let pose = Pose { focus, eye: focus + to_eye, look: DVec3::ZERO };
-        let simulator = Simulator::new(scheme.clone(), preset, rig.screen(), world.scene().fps);
+        let simulator = Simulator::new(scheme.clone(), preset, screen, fps);
         simulator.plan(&pose, &Unbroken(world.ground())).0.wanted()
     };
     // The quadtree selects only on these lines; a border that a small step crosses is best.

@@ -3,8 +3,10 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Sample;
+use super::source::Source;
 use crate::inputs::route_log::Samples;
 use crate::limits::ROUTE_FRAMES;
+use crate::preset::DisplayPolicy;
 use crate::streaming::{FrameTime, JUMP_M_PER_S, Pose, Screen};
 use crate::world::World;
 use crate::world::scene::{CameraRig, Route};
@@ -40,6 +42,9 @@ pub struct Track {
     /// When each frame is, if a game logged that; else frames come at the steady rate.
     pub(crate) times_us: Vec<u64>,
     pub(crate) screen: Screen,
+    pub(crate) source: Source,
+    /// Whether `fps` came from a preset, and not from the scene.
+    pub(crate) has_presets_rate: bool,
     /// The built-in route that it follows, if another preset would lay that elsewhere.
     pub(crate) moves_with_preset: Option<super::StockRoute>,
 }
@@ -61,12 +66,23 @@ impl<T: DoubleEndedIterator<Item = Mark> + Clone> Marks for T {}
 impl Track {
     /// Follows waypoints.
     pub fn from_route(route: &Route, world: &World) -> Result<Self, Problem> {
-        Self::resample(&route.name, Self::marks_of(route, world).into_iter(), world)
+        Self::of_waypoints(route, world, &DisplayPolicy::default())
+    }
+
+    pub(super) fn of_waypoints(
+        route: &Route,
+        world: &World,
+        display: &DisplayPolicy,
+    ) -> Result<Self, Problem> {
+        let marks = Self::marks_of(route, world, world.scene().frame_rate(display));
+        let track = Self::resample(&route.name, marks.into_iter(), world, display)?;
+        Ok(Self { source: Source::Waypoints(route.clone().into()), ..track })
     }
 
     /// Refuses what [`Self::from_route`] would, in time that follows the points and not the frames.
     pub(super) fn check_route(route: &Route, world: &World) -> Result<(), Problem> {
-        frames_to(&route.name, Self::marks_of(route, world).last().map(|mark| mark.frame)).map(drop)
+        let marks = Self::marks_of(route, world, world.scene().fps);
+        frames_to(&route.name, marks.last().map(|mark| mark.frame)).map(drop)
     }
 
     /// The same for [`Self::from_samples`].
@@ -80,9 +96,8 @@ impl Track {
         frames_to(name, last.map(frame)).map(drop)
     }
 
-    fn marks_of(route: &Route, world: &World) -> Vec<Mark> {
-        let (fps, mut marks) = (world.scene().fps, Vec::<Mark>::new());
-        let mut turned = 0.0;
+    fn marks_of(route: &Route, world: &World, fps: f64) -> Vec<Mark> {
+        let (mut marks, mut turned) = (Vec::<Mark>::new(), 0.0);
         for point in &route.points {
             let last = marks.last().map(|mark| (mark.frame, mark.sample.at));
             let height = point.height.unwrap_or(world.scene().camera.focus_height);
@@ -121,7 +136,14 @@ impl Track {
 
     /// Follows recorded samples, whose times must not go back.
     pub fn from_samples(name: &str, samples: &[Sample], world: &World) -> Result<Self, Problem> {
-        Self::of_rows(name, samples.len(), |row| samples[row], world)
+        let track = Self::of_rows(
+            name,
+            samples.len(),
+            |row| samples[row],
+            world,
+            &DisplayPolicy::default(),
+        )?;
+        Ok(Self { source: Source::Rows(samples.into()), ..track })
     }
 
     pub(super) fn of_rows(
@@ -129,8 +151,9 @@ impl Track {
         rows: usize,
         sample_at: impl Fn(usize) -> Sample + Copy,
         world: &World,
+        display: &DisplayPolicy,
     ) -> Result<Self, Problem> {
-        let fps = world.scene().fps;
+        let fps = world.scene().frame_rate(display);
         let marks = (0..rows).map(|row| {
             let (sample, frame) = (sample_at(row), frame_of(sample_at, row, fps));
             let is_jump = row.checked_sub(1).is_some_and(|last| {
@@ -139,11 +162,21 @@ impl Track {
             });
             Mark { frame, sample, is_jump, stance: [world.scene().camera.focus_height, 0.0] }
         });
-        Self::resample(name, marks, world)
+        Self::resample(name, marks, world, display)
     }
 
-    fn resample(name: &str, marks: impl Marks, world: &World) -> Result<Self, Problem> {
-        Self::resample_at(name, marks, world, world.scene().fps)
+    fn resample(
+        name: &str,
+        marks: impl Marks,
+        world: &World,
+        display: &DisplayPolicy,
+    ) -> Result<Self, Problem> {
+        let track = Self::resample_at(name, marks, world, world.scene().frame_rate(display))?;
+        Ok(Self {
+            screen: world.scene().screen(display),
+            has_presets_rate: display.fps.is_some(),
+            ..track
+        })
     }
 
     fn resample_at(
@@ -153,12 +186,7 @@ impl Track {
         fps: f64,
     ) -> Result<Self, Problem> {
         let frames = frames_to(name, marks.clone().next_back().map(|mark| mark.frame))?;
-        let mut track = Self {
-            name: name.to_owned(),
-            fps,
-            screen: world.scene().camera.screen(),
-            ..Self::default()
-        };
+        let mut track = Self { name: name.to_owned(), fps, ..Self::default() };
         let (mut has_look, mut has_stance) = (false, false);
         track.has_own_eye = true;
         for mark in marks.clone() {
@@ -316,8 +344,12 @@ impl Track {
             });
             marks.push(Mark { frame, sample, is_jump, stance });
         }
-        Self::resample_at(&self.name, marks.iter().copied(), world, self.fps)
-            .map(|track| Self { screen: self.screen, ..track })
+        let (screen, source) = (self.screen, Source::Frames(self.display()));
+        Ok(Self {
+            screen,
+            source,
+            ..Self::resample_at(&self.name, marks.iter().copied(), world, self.fps)?
+        })
     }
 }
 

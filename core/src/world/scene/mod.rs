@@ -12,6 +12,7 @@ pub use tables::{
 };
 
 use crate::inputs::route_log::{self, LogOptions};
+use crate::preset::DisplayPolicy;
 use crate::settings::{self, Document, Table, Value};
 use crate::streaming::Screen;
 use crate::{Problem, Problems, files, limits};
@@ -120,6 +121,20 @@ impl Document for Scene {
     }
 }
 
+impl Scene {
+    /// The screen that a preset with this `[display]` is judged on.
+    #[doc(hidden)]
+    pub fn screen(&self, display: &DisplayPolicy) -> Screen {
+        self.camera.screen().under(display)
+    }
+
+    /// The frames a second that a preset with this `[display]` runs at.
+    #[doc(hidden)]
+    pub fn frame_rate(&self, display: &DisplayPolicy) -> f64 {
+        display.fps.unwrap_or(self.fps)
+    }
+}
+
 impl Route {
     /// How its recording is read.
     #[doc(hidden)]
@@ -160,6 +175,8 @@ pub struct SceneFile {
     pub path: PathBuf,
     /// The file's TOML; empty for a bare heightmap.
     pub text: String,
+    /// What reading `text` had to say.
+    pub(crate) notes: Vec<Problem>,
 }
 
 impl SceneFile {
@@ -178,7 +195,7 @@ impl SceneFile {
 
     /// Settings that stand for the file at `path`, whose `text` gives problems their lines.
     pub fn new(scene: Scene, path: &Path, text: &str) -> Self {
-        Self { scene, path: path.to_owned(), text: text.to_owned() }
+        Self { scene, path: path.to_owned(), text: text.to_owned(), notes: Vec::new() }
     }
 
     /// Opens a `.toml` scene. Any other file is a heightmap, in a scene of defaults.
@@ -189,21 +206,18 @@ impl SceneFile {
         files::open(path)?;
         let mut scene = Scene::default();
         scene.terrain.heightmap = path.file_name().map(|name| name.to_string_lossy().into_owned());
-        Ok(Self { scene, path: path.to_owned(), text: String::new() })
+        Ok(Self::new(scene, path, ""))
     }
 
     /// Reads TOML as if it were the file at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, Problems> {
-        Ok(Self {
-            scene: Scene::parse(text, path)?.value,
-            path: path.to_owned(),
-            text: text.to_owned(),
-        })
+        let read = Scene::parse(text, path)?;
+        Ok(Self { notes: read.warnings, ..Self::new(read.value, path, text) })
     }
 
     /// Where a path in the scene leads. Backslashes, as Windows users type them, work everywhere.
     pub fn resolve(&self, relative: &str) -> PathBuf {
-        self.path.parent().unwrap_or(Path::new("")).join(relative.replace('\\', "/"))
+        crate::base::paths::resolve(&self.path, relative)
     }
 
     /// Every file that the scene names, whether or not it exists.

@@ -4,6 +4,7 @@ use crate::inputs::axes::Axes;
 use crate::inputs::heightmap::{ByteOrder, Channels, Encoding, RawType};
 use crate::inputs::route_log::{LengthUnit, TimeUnit};
 use crate::limits::{COORDINATE_M, HEIGHTMAP_SIDE, ROUTE_FRAMES};
+use crate::preset::{FIELD_OF_VIEW, FRAME_RATE, VIEWPORT};
 use crate::settings::Kind::{self, Choice, File, Flag, List, Number, Row, Text, Whole};
 use crate::settings::{BITS, Bounds, FORMAT_VERSION, SIZE_M, VERSION, positive, settings, within};
 use crate::words;
@@ -58,7 +59,7 @@ settings! {
         /// The file format's version.
         version: u32 = FORMAT_VERSION, "Format version", "", VERSION;
         /// The game's frame rate. Budgets are per frame, so a faster game streams sooner.
-        fps: f64 = 60.0, "Frame rate", "fps", Number(within(1.0, 1000.0).usually(15.0, 240.0));
+        fps: f64 = 60.0, "Frame rate", "fps", FRAME_RATE;
     }
     tables {
         /// `[terrain]`
@@ -132,10 +133,9 @@ settings! {
         /// Height of the focus above the ground, unless the route has its own `y`.
         focus_height: f64 = 1.0, "Focus height", "m", Number(HEIGHT_M.usually(0.0, 10.0));
         /// Vertical field of view. Narrower magnifies every error.
-        fov_degrees: f64 = 60.0, "Field of view", "°", Number(within(1.0, 179.0).usually(20.0, 110.0));
+        fov_degrees: f64 = 60.0, "Field of view", "°", FIELD_OF_VIEW;
         /// Width and height of the game's screen, which pixel error is measured on.
-        viewport: [u32; 2] = [1920, 1080], "Viewport", "px",
-            List(&Whole(within(1.0, 65_536.0).usually(360.0, 3840.0)), 2, 2);
+        viewport: [u32; 2] = [1920, 1080], "Viewport", "px", VIEWPORT;
     }
 }
 

@@ -191,7 +191,7 @@ func _set_property(policy: Resource, property: String, value) -> void:
 		TYPE_REAL:
 			policy.set(property, float(value))
 		TYPE_INT_ARRAY:
-			policy.set(property, PoolIntArray(value))
+			policy.set(property, PoolIntArray(value if value is Array else []))
 		_:
 			policy.set(property, value)
 

@@ -193,9 +193,9 @@ func _set_property(policy: Resource, property: String, value: Variant) -> void:
 		TYPE_FLOAT:
 			policy.set(property, float(value))
 		TYPE_PACKED_INT32_ARRAY:
-			policy.set(property, PackedInt32Array(value))
+			policy.set(property, PackedInt32Array(value if value is Array else []))
 		TYPE_ARRAY:
-			policy.get(property).assign(value)
+			policy.get(property).assign(value if value is Array else [])
 		_:
 			policy.set(property, value)
 

@@ -1,0 +1,66 @@
+//! Which file of a chain gives each key, and the edits that change that.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use lodscope_core::settings::{Layer, Value};
+use lodscope_core::{Document, Problems};
+
+use super::Open;
+
+/// Where a key's value will come from once the document is saved.
+pub enum Origin<'a> {
+    Own,
+    Parent(&'a Layer),
+    /// The parent, which does not have it yet.
+    Moving(&'a Layer),
+    Default,
+}
+
+impl<T: Document> Open<T> {
+    /// `now` and `saved` are the key's values. A key that cannot be inherited has no origin.
+    pub fn origin(&self, key: &str, now: &Value, saved: &Value) -> Option<Origin<'_>> {
+        let (chain, is_given_up) = (&self.saved, self.given_up.contains(key));
+        let is_kept = chain.own.get(key).is_some() && now == saved && !is_given_up;
+        Some(match (chain.inherited(key)? == now, is_given_up) {
+            (true, _) if !is_kept => {
+                chain.parent_setting(key).map_or(Origin::Default, Origin::Parent)
+            }
+            (false, true) => Origin::Moving(chain.parents.first()?),
+            _ => Origin::Own,
+        })
+    }
+
+    /// The parent's file, if saving would move a key into it.
+    pub fn parent_to_write(&self) -> Option<PathBuf> {
+        self.saved.parent_text(&self.value, &self.given_up).map(|(path, _)| path.to_owned())
+    }
+
+    pub fn given_up(&self) -> &BTreeSet<String> {
+        &self.given_up
+    }
+
+    /// Takes a key out of the file, which then has the value that it inherits.
+    pub fn inherit(&mut self, key: &str) -> Result<(), Problems> {
+        if let Some(inherited) = self.saved.inherited(key) {
+            self.set(Arc::new(self.value.with(key, inherited.clone())?))?;
+            self.move_to_parent(key);
+        }
+        Ok(())
+    }
+
+    /// Takes a key out of the file, and has the parent give the same value.
+    pub fn move_to_parent(&mut self, key: &str) {
+        self.given_up.insert(key.to_owned());
+        self.take_stock();
+    }
+
+    /// Goes back to an earlier state of the edits.
+    pub fn restore(&mut self, value: Arc<T>, given_up: BTreeSet<String>) -> Result<(), Problems> {
+        self.set(value)?;
+        self.given_up = given_up;
+        self.take_stock();
+        Ok(())
+    }
+}
