@@ -19,6 +19,7 @@ mod render;
 mod report;
 mod route_table;
 mod simulate;
+mod sweep;
 mod terrain;
 mod tune;
 mod tuned_file;
@@ -61,6 +62,7 @@ enum Command {
     Init(init::Args),
     Check(check::Args),
     Simulate(simulate::Args),
+    Sweep(sweep::Args),
     Why(why::Args),
     Render(render::Args),
     Compare(compare::Args),
@@ -114,6 +116,7 @@ pub fn main() -> ExitCode {
         Some(Command::Init(args)) => init::run(args),
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Simulate(args)) => simulate::run(args),
+        Some(Command::Sweep(args)) => sweep::run(args),
         Some(Command::Why(args)) => why::run(args),
         Some(Command::Analyze(args)) => analyze::run(args),
         Some(Command::Diff(args)) => diff::run(args),

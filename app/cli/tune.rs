@@ -2,34 +2,37 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lodscope_core::limits::ROUTE_FRAMES;
 use lodscope_core::report::Comparison;
-use lodscope_core::tune::{Freedom, Options, Tuning};
+use lodscope_core::tune::{Freedom, Minimize, Options, Tuning};
 use lodscope_core::units::{count, counted, number};
 use lodscope_core::{Problem, Problems};
 
-use super::inputs::Place;
+use super::inputs::{Place, one_of};
 use super::tuned_file::TunedFile;
 use super::{Outcome, output, progress};
 
-/// Find the settings with the fewest triangles that meet a preset's targets
+/// Find the settings that meet a preset's targets with the fewest triangles, or the least error
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   lodscope tune lod/balanced.toml -o lod/tuned.toml
+  lodscope tune lod/handheld.toml --minimize error --all-routes -o lod/handheld.toml
   lodscope tune lod/rings-high.toml --scene lod/demo.toml --all-routes --free slots,budget -o lod/rings-high.toml")]
 pub struct Args {
-    /// A preset with `max_pixel_error`, and any other targets
+    /// A preset with `max_pixel_error` or `max_pop`, or else `max_triangles`, and any other targets
     preset: PathBuf,
     #[command(flatten)]
     place: Place,
     /// Meet the targets on every route of the scene
     #[arg(long, conflicts_with = "route")]
     all_routes: bool,
+    /// What to make as small as the targets allow; `error` spends all of `max_triangles`
+    #[arg(long, value_name = "WHAT", default_value = "triangles", value_parser = one_of::<Minimize>(Minimize::WORDS))]
+    minimize: Minimize,
     /// Also let these move; they describe the game and its hardware, so they stay by default
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
-    #[arg(value_parser = PossibleValuesParser::new(Freedom::WORDS).try_map(|word| word.parse::<Freedom>()))]
+    #[arg(value_parser = one_of::<Freedom>(Freedom::WORDS))]
     free: Vec<Freedom>,
     /// The most presets to try in one search
     #[arg(long, value_name = "N", default_value_t = Options::default().most_evaluations)]
@@ -51,6 +54,7 @@ pub fn run(args: Args) -> Outcome {
     let courses = routes.courses(&preset).collect::<Result<Vec<_>, _>>()?;
     let mut options = Options::default();
     (options.free, options.most_evaluations) = (args.free, args.max_evaluations);
+    options.minimize = args.minimize;
     let tuning = progress::shown(|progress| Tuning::run(&preset, &courses, &options, progress));
     let in_preset = |Problems(problems)| {
         Problems(problems.into_iter().map(|problem| file.locate(problem)).collect())
@@ -65,12 +69,22 @@ pub fn run(args: Args) -> Outcome {
         }
     }
     output::print(format!(
-        "{} of {} tried: {} triangles at {} px",
+        "{} of {} tried: {} triangles at {} px{}",
         if conflict.is_none() { "Best" } else { "Nearest" },
         counted(tuning.candidates.len(), "preset"),
         count(best.peak_triangles),
-        number(best.max_pixel_error)
+        number(best.max_pixel_error),
+        preset
+            .targets
+            .max_pop
+            .map(|_| format!(", with pops of {} px", number(best.max_pop)))
+            .unwrap_or_default()
     ))?;
+    let names = Vec::from_iter(courses.iter().map(|course| course.track.name.as_str()));
+    output::say(format_args!(
+        "Tuned on {}. `lodscope sweep` tries the rest of the map.",
+        names.join(", ")
+    ));
     for row in Comparison::changed_settings(&preset, &best.preset) {
         output::print(format!("  {}: {} -> {}", row.label, row.a, row.b))?;
     }

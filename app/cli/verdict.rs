@@ -12,7 +12,7 @@ use lodscope_core::units::{amount, count, counted, number};
 use super::{Failure, Outcome, output};
 
 pub const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
+pub const DIM: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 const FAULT: Style = AnsiColor::Yellow.on_default().bold();

@@ -1,4 +1,4 @@
-//! What a real game adds: workers, a screen-error rule, and its capture.
+//! What a real game adds: workers, a screen-error rule, its capture, and its whole map.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,6 +8,7 @@ use criterion::{BatchSize, Criterion, SamplingMode, criterion_group, criterion_m
 use lodscope_core::Document;
 use lodscope_core::analysis::measure::Quality;
 use lodscope_core::analysis::report::Report;
+use lodscope_core::analysis::sweep::Sweep;
 use lodscope_core::base::Progress;
 use lodscope_core::capture::{self, Capture};
 use lodscope_core::preset::Preset;
@@ -77,6 +78,20 @@ fn game(criterion: &mut Criterion) {
     });
 
     let (terrain, defaults) = (map(folder, 1025), Preset::default());
+    for (scheme, step) in
+        ["quadtree", "rings"].into_iter().flat_map(|it| [(it, 128.0), (it, 40.96)])
+    {
+        let (preset, points) =
+            (preset(&format!("scheme = '{scheme}'")), (4096.0f64 / step).powi(2));
+        let sweep =
+            |fresh: Arc<Course>| Sweep::run(&preset, &fresh.world, Some(step), &progress).unwrap();
+        group.bench_function(
+            format!("sweep of a 1025² map, {scheme}, {points:.0} points"),
+            |bench| {
+                bench.iter_batched(|| course(&terrain, folder, 1), sweep, BatchSize::PerIteration)
+            },
+        );
+    }
     for minutes in [10, 100] {
         let (file, mut text) = (folder.join("play.jsonl"), Vec::new());
         capture::write(

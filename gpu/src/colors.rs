@@ -94,6 +94,16 @@ pub fn rank(rank: usize, length: usize) -> Color {
     mixed.to_array().map(|channel| channel.round() as u8)
 }
 
+/// A heat map's colour, from 0 to 1. It grows lighter all the way, so it reads without hue.
+pub fn heat(share: f64) -> Color {
+    const STOPS: [Color; 5] =
+        [rgb(0x1b2447), rgb(0x4b3c8f), rgb(0xa8487f), rgb(0xf08a4b), rgb(0xfdf0a6)];
+    let along = share.clamp(0.0, 1.0) as f32 * (STOPS.len() - 1) as f32;
+    let first = (along as usize).min(STOPS.len() - 2);
+    let [from, to] = [first, first + 1].map(|at| Vec4::from(STOPS[at].map(f32::from)));
+    from.lerp(to, along - first as f32).to_array().map(|channel| channel.round() as u8)
+}
+
 /// The pixel error that counts as too much: the preset's target, else 16 px.
 pub fn error_limit(preset: &Preset) -> f64 {
     preset.targets.max_pixel_error.unwrap_or(16.0)

@@ -25,6 +25,7 @@ mod sandbox;
 mod save_faults;
 mod simulate;
 mod split_rules;
+mod sweep;
 mod tabs;
 mod terrain;
 mod timeline;

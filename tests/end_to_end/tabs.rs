@@ -151,6 +151,24 @@ fn tuning_previews_on_hover_applies_in_one_step_and_saves_three_tiers() {
 }
 
 #[test]
+fn tuning_runs_on_every_route_says_which_and_goes_stale_with_a_target() {
+    let preset = "[quadtree]\nmax_depth = 2\nresolution = 5\n[targets]\nmax_triangles = 4000\n";
+    let scene = "[[route]]\nname = 'stroll'\npoints = [[0, 0], [12, 0]]\n[[route]]\nname = 'climb'\npoints = [[900, -700], [924, -700]]\n";
+    let (mut window, project) = Window::with(preset, scene);
+    window.click("Tune tab");
+    window.click("Least error");
+    window.click("Start tuning");
+    window.wait_for_text("Meets every target on stroll (1.02 s), climb (2.02 s)");
+    window.click("Apply answer");
+    window.wait_until_idle();
+    assert!(!window.shows("since this tuning"));
+    window.command(Key::S);
+    project.write("lod/valley.toml", project.read("lod/valley.toml").replace("4000", "3000"));
+    window.wait_for_text("A target has changed since this tuning");
+    assert!(!window.shows("Meets every target"));
+}
+
+#[test]
 fn tuning_without_targets_says_which_to_set_and_headroom_is_measured() {
     let (mut window, _project) = Window::with(PRESET, PLAIN);
     window.click("Tune tab");

@@ -3,6 +3,7 @@
 mod compare;
 mod findings;
 mod game;
+mod headroom;
 mod inspect;
 mod job;
 mod pool;

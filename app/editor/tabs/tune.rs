@@ -1,18 +1,19 @@
-//! The Tune tab: searches for the cheapest preset that meets the targets, and measures headroom.
+//! The Tune tab: searches for the cheapest or sharpest preset that meets the targets.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use eframe::egui::{Button, Checkbox, Grid, RichText, ScrollArea, Ui};
+use eframe::egui::{Button, Checkbox, Color32, Grid, RichText, ScrollArea, Ui};
 use lodscope_core::analysis::report::Comparison;
-use lodscope_core::analysis::tune::{Candidate, Freedom, Headroom, Options, Tuning};
+use lodscope_core::analysis::tune::{Candidate, Freedom, Minimize, Options, Tuning};
 use lodscope_core::base::{Progress, Stopped};
-use lodscope_core::preset::{Preset, Scheme};
+use lodscope_core::preset::Preset;
 use lodscope_core::recording::Course;
 use lodscope_core::route::RouteChoice;
 use lodscope_core::world::World;
 use lodscope_core::{Document, schemes, units};
 
+use super::headroom::HeadroomPanel;
 use super::job::{Job, failure_ui};
 use super::note_ui;
 use super::trade_off::{place_of, trade_off_ui};
@@ -43,36 +44,62 @@ fn obstacle_to(freedom: Freedom, preset: &Preset) -> Option<&'static str> {
 #[derive(Default)]
 pub struct TuneTab {
     options: Options,
-    all_routes: bool,
+    only_shown_route: bool,
     tuning: Job<Tuned>,
-    headroom: Job<(Preset, Same<Course>, Headroom)>,
+    headroom: HeadroomPanel,
     /// The edited preset's place in the plot, which a preview must not move.
     current: Option<[f64; 2]>,
 }
 
 struct Tuned {
-    scheme: Scheme,
+    start: Preset,
     world: Same<World>,
-    route: String,
+    /// The name and the seconds of each route that it was tuned on.
+    routes: Vec<(String, f64)>,
     /// The dotted paths of the settings that the search changed.
     moved: BTreeSet<String>,
     tuning: Tuning,
 }
 
 impl Tuned {
-    fn new(tuning: Tuning, start: Preset, course: &Arc<Course>) -> Self {
+    fn new(tuning: Tuning, start: Preset, courses: &[Arc<Course>]) -> Self {
         let tried = tuning.candidates.iter().chain([&tuning.best]);
         let moved = tried
             .flat_map(|candidate| Comparison::changed_settings(&start, &candidate.preset))
             .map(|row| row.label)
             .collect();
+        let route =
+            |it: &Arc<Course>| (it.track.name.clone(), f64::from(it.track.frames()) / it.track.fps);
         Self {
-            scheme: start.scheme,
-            world: Same::of(&course.world),
-            route: course.track.name.clone(),
+            start,
+            world: Same::of(&courses[0].world),
+            routes: courses.iter().map(route).collect(),
             moved,
             tuning,
         }
+    }
+
+    /// What has changed since, so that its verdicts may no longer hold.
+    fn outdated_by(&self, preset: &Preset, run: &Run) -> Option<&'static str> {
+        let mut others = self.applied(&self.start, preset);
+        others.name.clone_from(&self.start.name);
+        match () {
+            () if preset.targets != self.start.targets => Some("A target has changed"),
+            () if self.world != Same::of(&run.world) => Some("The scene or a route has changed"),
+            () if self.routes.iter().all(|it| it.0 != run.course.track.name) => {
+                Some("Another route was chosen")
+            }
+            () if others != self.start => Some("Another setting has changed"),
+            () => None,
+        }
+    }
+
+    fn routes_text(&self) -> String {
+        let each = self
+            .routes
+            .iter()
+            .map(|(name, seconds)| format!("{name} ({} s)", units::number(*seconds)));
+        Vec::from_iter(each).join(", ")
     }
 
     /// `preset` with a candidate's values for what the tuner moved, so that other edits are kept.
@@ -98,15 +125,26 @@ impl TuneTab {
                 result_ui(ui, tuned, self.current, model, run, actions);
             }
             ui.separator();
-            self.headroom_ui(ui, model.preset, run);
+            self.headroom.ui(ui, model.preset, run);
         });
     }
 
     fn start_ui(&mut self, ui: &mut Ui, model: &Model, run: &Run) {
         if matches!(self.tuning, Job::Idle) {
-            ui.weak("Finds the radii or split threshold with the fewest triangles that meet the preset's targets.");
+            ui.weak("Finds the radii or split threshold that meet the preset's targets.");
         }
         ui.add_enabled_ui(!self.tuning.is_running(), |ui| {
+            ui.horizontal(|ui| {
+                ui.weak("Aim for");
+                ui.selectable_value(
+                    &mut self.options.minimize,
+                    Minimize::Triangles,
+                    "Fewest triangles",
+                )
+                .on_hover_text("Within the targets for pixel error and pop");
+                ui.selectable_value(&mut self.options.minimize, Minimize::Error, "Least error")
+                    .on_hover_text("Within the target for triangles");
+            });
             ui.weak("Also move");
             Grid::new("freedoms").show(ui, |ui| {
                 for (place, (freedom, meaning)) in (1..).zip(FREEDOMS) {
@@ -123,74 +161,50 @@ impl TuneTab {
                 }
             });
             ui.horizontal(|ui| {
-                let has_several = model.scene.route.len() > 1;
+                let others = other_routes(&run.course);
                 if ui.add(theme::primary_button("Start tuning")).clicked() {
                     let (start, course, options) =
                         (model.preset.clone(), run.course.clone(), self.options.clone());
-                    let all_routes = self.all_routes && has_several;
+                    let others = if self.only_shown_route { Vec::new() } else { others.clone() };
                     self.tuning = Job::start(move |progress| {
-                        let courses = if all_routes {
-                            every_course(&course, &start, progress)?
-                        } else {
-                            vec![course.clone()]
-                        };
+                        let laid =
+                            others.iter().map(|route| lay(route, &course.world, &start, progress));
+                        let courses = std::iter::once(Ok(course.clone()))
+                            .chain(laid)
+                            .collect::<Result<Vec<_>, _>>()?;
                         Ok(Tuned::new(
                             Tuning::run(&start, &courses, &options, progress)?,
                             start,
-                            &course,
+                            &courses,
                         ))
                     });
                 }
-                if has_several {
-                    ui.checkbox(
-                        &mut self.all_routes,
-                        format!("on all {} routes", model.scene.route.len()),
-                    );
+                if others.is_empty() {
+                    ui.weak(format!("on {}", run.course.track.name));
+                } else {
+                    let mut all_routes = !self.only_shown_route;
+                    ui.checkbox(&mut all_routes, format!("on all {} routes", others.len() + 1));
+                    self.only_shown_route = !all_routes;
                 }
             });
         });
     }
-
-    fn headroom_ui(&mut self, ui: &mut Ui, preset: &Preset, run: &Run) {
-        let button = ui.add_enabled(!self.headroom.is_running(), Button::new("Measure headroom"));
-        if button
-            .on_hover_text(
-                "The highest speed, and the least of each resource, at which the targets hold",
-            )
-            .clicked()
-        {
-            let (preset, course) = (preset.clone(), run.course.clone());
-            self.headroom = Job::start(move |progress| {
-                Headroom::find(&preset, &course, progress)
-                    .map(|headroom| (preset, Same::of(&course), headroom))
-            });
-        }
-        let Some((measured, course, headroom)) = self.headroom.ui(ui) else { return };
-        if measured != preset || *course != Same::of(&run.course) {
-            note_ui(
-                ui,
-                theme::WARNING,
-                "The preset, scene or route has changed since this was measured.",
-            );
-        }
-        for (label, text) in headroom.all_lines(measured) {
-            theme::section_ui(ui, label);
-            ui.label(text);
-        }
-    }
 }
 
-fn every_course(
-    course: &Course,
+/// The scene's routes, other than the one that is shown.
+fn other_routes(shown: &Course) -> Vec<RouteChoice> {
+    let names = shown.world.scene().route.iter().map(|route| &route.name);
+    names.filter(|&name| *name != shown.track.name).cloned().map(RouteChoice::Named).collect()
+}
+
+fn lay(
+    route: &RouteChoice,
+    world: &Arc<World>,
     preset: &Preset,
     progress: &Progress,
-) -> Result<Vec<Arc<Course>>, Stopped> {
-    let lay = |route: &RouteChoice| {
-        let track =
-            route.track(&course.world, preset).map_err(|mut problems| problems.0.swap_remove(0))?;
-        Ok(Arc::new(Course::new(course.world.clone(), track, progress)?))
-    };
-    RouteChoice::all(course.world.scene()).iter().map(lay).collect()
+) -> Result<Arc<Course>, Stopped> {
+    let track = route.track(world, preset).map_err(|mut problems| problems.0.swap_remove(0))?;
+    Ok(Arc::new(Course::new(world.clone(), track, progress)?))
 }
 
 fn result_ui(
@@ -202,15 +216,16 @@ fn result_ui(
     actions: &mut Vec<Action>,
 ) {
     let tuning = &tuned.tuning;
-    if tuned.scheme != model.preset.scheme {
+    if tuned.start.scheme != model.preset.scheme {
         return note_ui(
             ui,
             theme::WARNING,
-            &format!("The last tuning was for the {} scheme. Tune again.", tuned.scheme),
+            &format!("The last tuning was for the {} scheme. Tune again.", tuned.start.scheme),
         );
     }
-    if tuned.world != Same::of(&run.world) || tuned.route != run.course.track.name {
-        note_ui(ui, theme::WARNING, "The scene or route has changed since this tuning.");
+    let outdated_by = tuned.outdated_by(model.preset, run);
+    if let Some(change) = outdated_by {
+        note_ui(ui, theme::WARNING, &format!("{change} since this tuning. Tune again."));
     }
     theme::section_ui(ui, "PIXEL ERROR AGAINST PEAK TRIANGLES");
     let hovered = trade_off_ui(ui, tuning, &model.preset.targets, current);
@@ -243,43 +258,46 @@ fn result_ui(
             actions.push(Action::SavePresets(files.collect()));
         }
     });
-    candidate_ui(ui, candidate, &applied, hovered.is_some(), model.preset);
-    if let Some(conflict) = tuning.conflict() {
+    let missed = Vec::from_iter(candidate.missed.iter().map(|target| target.key)).join(", ");
+    let verdict = match outdated_by {
+        Some(_) => {
+            (theme::WARNING, format!("Out of date. It was tuned on {}", tuned.routes_text()))
+        }
+        None if missed.is_empty() => {
+            (theme::GOOD, format!("Meets every target on {}", tuned.routes_text()))
+        }
+        None => (theme::WARNING, format!("Misses {missed} on {}", tuned.routes_text())),
+    };
+    candidate_ui(ui, (candidate, verdict), &applied, hovered.is_some(), model.preset);
+    if let Some(conflict) = tuning.conflict().filter(|_| outdated_by.is_none()) {
         failure_ui(ui, &conflict);
     }
 }
 
 fn candidate_ui(
     ui: &mut Ui,
-    candidate: &Candidate,
+    (candidate, (color, verdict)): (&Candidate, (Color32, String)),
     applied: &Preset,
     is_preview: bool,
     preset: &Preset,
 ) {
-    theme::tinted_card(if candidate.meets_targets() { theme::GOOD } else { theme::WARNING }).show(
-        ui,
-        |ui| {
-            ui.set_width(ui.available_width());
-            ui.strong(format!(
-                "{} triangles, {} px",
-                units::count(candidate.peak_triangles),
-                units::number(candidate.max_pixel_error)
-            ));
-            let missed: Vec<&str> = candidate.missed.iter().map(|target| target.key).collect();
-            ui.label(if missed.is_empty() {
-                "Meets every target".to_owned()
-            } else {
-                format!("Misses {}", missed.join(", "))
-            });
-            for row in Comparison::changed_settings(preset, applied) {
-                ui.label(RichText::new(format!("{}: {} to {}", row.label, row.a, row.b)).small());
-            }
-            let hint = if is_preview {
-                "Previewing. Click to apply"
-            } else {
-                "Hover over a point to preview it, and click to apply it"
-            };
-            ui.label(RichText::new(hint).small().weak());
-        },
-    );
+    theme::tinted_card(color).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.strong(format!(
+            "{} triangles, {} px",
+            units::count(candidate.peak_triangles),
+            units::number(candidate.max_pixel_error)
+        ));
+        ui.label(verdict);
+        ui.label(RichText::new("The Sweep tab tries the rest of the map").small().weak());
+        for row in Comparison::changed_settings(preset, applied) {
+            ui.label(RichText::new(format!("{}: {} to {}", row.label, row.a, row.b)).small());
+        }
+        let hint = if is_preview {
+            "Previewing. Click to apply"
+        } else {
+            "Hover over a point to preview it, and click to apply it"
+        };
+        ui.label(RichText::new(hint).small().weak());
+    });
 }

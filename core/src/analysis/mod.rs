@@ -5,5 +5,6 @@ pub mod explain;
 pub mod fit;
 pub mod measure;
 pub mod report;
+pub mod sweep;
 pub mod trace;
 pub mod tune;

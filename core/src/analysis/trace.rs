@@ -40,6 +40,7 @@ words! {
         Restored = "restored",
         Cached = "cached",
         Drawn = "drawn",
+        Pop = "pop",
     }
 }
 
@@ -138,6 +139,7 @@ fn write_value(
         Field::LateArea => put(text, totals.late_area),
         Field::SeamGap => put(text, surface.read(&pose).seam_gap_m),
         Field::PixelError => put(text, surface.read(&pose).pixel_error),
+        Field::Pop => put(text, surface.pop(frame, &pose).map_or(0.0, |pop| pop.pixels)),
         Field::Started => put(text, with_op(&[Op::Start])),
         Field::Building => put(text, simulator.building()),
         Field::Restored => put(text, with_op(&[Op::Restore])),

@@ -8,6 +8,18 @@ pub fn floor_i32(value: f64) -> i32 {
     truncated.saturating_sub(i32::from(value < f64::from(truncated)))
 }
 
+/// `a.max(b)` in one instruction, for values that are not NaN.
+#[inline(always)]
+pub fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// `a.min(b)`, likewise.
+#[inline(always)]
+pub fn smaller(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
 /// An edge of a piece. North is -Z and east is +X.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "compass points")]
@@ -195,6 +207,26 @@ impl Rect {
         }
     }
 
+    /// Takes this rectangle out of some others. What is left of them is kept if it is thick enough.
+    pub fn cut_from(&self, from: &mut Vec<Rect>, thinnest: f64) {
+        for at in (0..from.len()).rev() {
+            let (whole, common) = (from[at], from[at].common(self));
+            if common.size.min_element() <= 0.0 {
+                continue;
+            }
+            from.swap_remove(at);
+            let (min, max, inner_min, inner_max) =
+                (whole.min, whole.max(), common.min, common.max());
+            let rest = [
+                Rect::between(min, max.with_y(inner_min.y)),
+                Rect::between(min.with_y(inner_max.y), max),
+                Rect::between(inner_min.with_x(min.x), inner_max.with_x(inner_min.x)),
+                Rect::between(inner_min.with_x(inner_max.x), inner_max.with_x(max.x)),
+            ];
+            from.extend(rest.into_iter().filter(|part| part.size.min_element() > thinnest));
+        }
+    }
+
     /// The exact value, as a key.
     pub fn bits(&self) -> [u64; 4] {
         // Adding zero turns -0 into 0.
@@ -216,11 +248,7 @@ impl Aabb {
     }
 
     pub fn distance_squared(&self, point: DVec3) -> f64 {
-        let outside = |min: f64, max: f64, at: f64| {
-            // These compile to single instructions; `f64::max` must also handle NaN.
-            let past = if min - at > at - max { min - at } else { at - max };
-            if past > 0.0 { past } else { 0.0 }
-        };
+        let outside = |min: f64, max: f64, at: f64| larger(larger(min - at, at - max), 0.0);
         let x = outside(self.min.x, self.max.x, point.x);
         let y = outside(self.min.y, self.max.y, point.y);
         let z = outside(self.min.z, self.max.z, point.z);

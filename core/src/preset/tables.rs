@@ -369,5 +369,7 @@ settings! {
             Whole(COUNT.usually(0.0, 120.0));
         /// Most builds of a piece that was released within the last 2 s.
         max_rebuilds: Option<u32> = None, "Rebuilds", "", Whole(COUNT.usually(0.0, 200.0));
+        /// Largest jump on screen when one mesh takes another's place.
+        max_pop: Option<f64> = None, "Pop", "px", Number(AMOUNT.usually(1.0, 100.0));
     }
 }

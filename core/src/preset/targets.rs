@@ -17,6 +17,7 @@ words! {
         Cracks = "max_crack_frames",
         Hidden = "max_hidden_frames",
         Rebuilds = "max_rebuilds",
+        Pop = "max_pop",
         /// No create waits for a slot.
         Slots = "slots",
         /// Every warm-up ends before the route does.

@@ -42,13 +42,11 @@ impl Holes {
             self.open.iter_mut().for_each(|hole| *hole = hole.common(&window));
             self.open.retain(|hole| hole.size.min_element() > self.thinnest);
             let mut fresh = vec![window];
-            before.iter().for_each(|before| self.cut(&mut fresh, before));
+            before.iter().for_each(|before| before.cut_from(&mut fresh, self.thinnest));
             fresh.into_iter().for_each(|strip| self.open_up(strip, drawn));
         }
         for rect in changed {
-            let mut open = std::mem::take(&mut self.open);
-            self.cut(&mut open, rect);
-            self.open = open;
+            rect.cut_from(&mut self.open, self.thinnest);
             self.open_up(rect.common(&window), drawn);
         }
     }
@@ -65,27 +63,8 @@ impl Holes {
         if !is_covered {
             covers.sort_by(|a, b| b.area().total_cmp(&a.area()).then(a.bits().cmp(&b.bits())));
             let mut left = vec![area];
-            covers.iter().for_each(|cover| self.cut(&mut left, cover));
+            covers.iter().for_each(|cover| cover.cut_from(&mut left, self.thinnest));
             self.open.append(&mut left);
-        }
-    }
-
-    /// Takes a rectangle out of some others.
-    fn cut(&self, from: &mut Vec<Rect>, cutter: &Rect) {
-        for at in (0..from.len()).rev() {
-            let (hole, common) = (from[at], from[at].common(cutter));
-            if common.size.min_element() <= 0.0 {
-                continue;
-            }
-            from.swap_remove(at);
-            let (min, max, inner_min, inner_max) = (hole.min, hole.max(), common.min, common.max());
-            let rest = [
-                Rect::between(min, max.with_y(inner_min.y)),
-                Rect::between(min.with_y(inner_max.y), max),
-                Rect::between(inner_min.with_x(min.x), inner_max.with_x(inner_min.x)),
-                Rect::between(inner_min.with_x(inner_max.x), inner_max.with_x(max.x)),
-            ];
-            from.extend(rest.into_iter().filter(|part| part.size.min_element() > self.thinnest));
         }
     }
 

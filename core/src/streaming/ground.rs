@@ -22,7 +22,8 @@ pub trait Ground {
     }
 
     /// How far a piece's mesh lies from the terrain, in metres, for `error_source = "measured"`.
-    fn mesh_error(&self, _square: Square, _resolution: u32) -> f64 {
+    /// Terrain that has no samples of its own is compared at the finest level's vertices.
+    fn mesh_error(&self, _square: Square, _resolution: u32, _finest_spacing_m: f64) -> f64 {
         0.0
     }
 }
@@ -46,17 +47,18 @@ impl Ground for Endless {
 pub struct NominalError {
     source: ErrorSource,
     ratio: f64,
+    finest_spacing_m: f64,
 }
 
 impl NominalError {
-    pub fn under(policy: &QuadtreePolicy) -> Self {
-        Self { source: policy.error_source, ratio: policy.error_ratio }
+    pub fn under(policy: &QuadtreePolicy, finest_spacing_m: f64) -> Self {
+        Self { source: policy.error_source, ratio: policy.error_ratio, finest_spacing_m }
     }
 
     pub fn metres(&self, square: Square, resolution: u32, ground: &dyn Ground) -> f64 {
         match self.source {
             ErrorSource::Spacing => self.ratio * square.size / f64::from(resolution.max(2) - 1),
-            ErrorSource::Measured => ground.mesh_error(square, resolution),
+            ErrorSource::Measured => ground.mesh_error(square, resolution, self.finest_spacing_m),
         }
     }
 }

@@ -83,9 +83,13 @@ impl Ranking {
     /// Set on every request that is not promoted.
     const ORDINARY: u64 = 1 << 63;
 
-    pub fn under(preset: &Preset) -> Self {
+    pub fn under(preset: &Preset, finest_spacing_m: f64) -> Self {
         let (order, promote_after_frames) = (preset.queue.order, preset.queue.promote_after_frames);
-        Self { order, promote_after_frames, error: NominalError::under(&preset.quadtree) }
+        Self {
+            order,
+            promote_after_frames,
+            error: NominalError::under(&preset.quadtree, finest_spacing_m),
+        }
     }
 
     pub fn rank(

@@ -34,7 +34,7 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    pub fn new(preset: &Preset) -> Self {
+    pub fn new(preset: &Preset, scheme: &dyn LodScheme) -> Self {
         Self {
             removals: Vec::new(),
             frame: 0,
@@ -48,7 +48,7 @@ impl Scheduler {
             cache: Cache::new(preset.pool.cache_pieces),
             backlog: [0; 2],
             underlay_requests: Vec::new(),
-            ranking: Ranking::under(preset),
+            ranking: Ranking::under(preset, scheme.profile().finest_spacing_m),
             budget: [preset.queue.ops_per_frame, preset.queue.tile_ops_per_frame],
             has_stray_builds: false,
         }

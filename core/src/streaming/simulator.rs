@@ -54,8 +54,8 @@ impl Simulator {
     /// Nothing is resident at first.
     pub fn new(scheme: Box<dyn LodScheme>, preset: &Preset, screen: Screen, fps: f64) -> Self {
         Self {
+            scheduler: Scheduler::new(preset, &*scheme),
             scheme,
-            scheduler: Scheduler::new(preset),
             policy: preset.queue,
             fps,
             view: View { screen, ..View::default() },

@@ -1,13 +1,19 @@
-//! How good the drawn ground is: pixel error and seams.
+//! How good the drawn ground is: pixel error, seams and pop.
 
+mod changes;
+mod layers;
+mod pop;
 mod seams;
 mod surface;
+mod swaps;
 mod worst;
 
 use glam::DVec3;
+pub use layers::cells_under;
+pub use pop::Pop;
 use rayon::prelude::*;
 pub use seams::{Crack, Seam};
-pub use surface::{Surface, cells_under};
+pub use surface::Surface;
 
 use crate::base::{Progress, Stopped};
 use crate::recording::Recording;
@@ -43,13 +49,23 @@ pub struct Reading {
 pub struct Quality {
     /// One reading a frame.
     pub frames: Vec<Reading>,
+    /// The largest pop of each frame that has one, in order.
+    #[doc(hidden)]
+    pub pops: Vec<Pop>,
 }
 
 impl Quality {
+    /// How far the ground jumps on screen in a frame, in pixels.
+    pub fn pop_at(&self, frame: u32) -> f64 {
+        self.pops
+            .binary_search_by_key(&frame, |pop| pop.frame)
+            .map_or(0.0, |at| self.pops[at].pixels)
+    }
+
     /// Measures a recording on all cores. The result is the same at any thread count.
     #[doc(hidden)]
     pub fn of(recording: &Recording, progress: &Progress) -> Result<Self, Stopped> {
-        Self { frames: Vec::new() }.extended(recording, progress)
+        Self { frames: Vec::new(), pops: Vec::new() }.extended(recording, progress)
     }
 
     /// Measures the frames that a recording has gained.
@@ -60,21 +76,24 @@ impl Quality {
         let Some(new) = self.frames.get_mut(known..).filter(|_| !history.unknown.errors) else {
             return Ok(self);
         };
-        progress.begin("Measuring seams and error", new.len());
+        progress.begin("Measuring seams, error and pop", new.len());
         // Long enough to repay setting up a surface.
         let stretch = new.len().div_ceil(32).max(1024);
-        new.par_chunks_mut(stretch).enumerate().try_for_each(|(index, readings)| {
+        let pops = new.par_chunks_mut(stretch).enumerate().map(|(index, readings)| {
             let first = (known + index * stretch) as u32;
-            let mut surface = Surface::before(first, recording);
+            let (mut surface, mut pops) = (Surface::before(first, recording), Vec::new());
             for ((frame, events), reading) in
                 (first..).zip(history.log.by_frame(first)).zip(readings)
             {
                 surface.follow(events.iter().map(|event| (history.log.mesh(event.mesh), event.op)));
-                *reading = surface.read(&course.track.pose(frame));
+                let pose = course.track.pose(frame);
+                *reading = surface.read(&pose);
+                pops.extend(surface.pop(frame, &pose));
                 progress.reach(frame)?;
             }
-            Ok::<(), Stopped>(())
-        })?;
+            Ok(pops)
+        });
+        self.pops.extend(pops.collect::<Result<Vec<_>, Stopped>>()?.concat());
         Ok(self)
     }
 }

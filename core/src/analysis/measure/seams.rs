@@ -2,9 +2,13 @@
 
 use glam::{DVec2, DVec3};
 
+use rustc_hash::FxHashMap;
+
+use super::changes::Shown;
 use crate::base::geometry::{Rect, Side};
 use crate::streaming::{Mesh, PieceId};
-use crate::world::mesh_errors::{Gap, Grid, MeshErrors};
+use crate::world::mesh_errors::{Gap, Vertices};
+use crate::world::terrain::Terrain;
 
 /// A gap that the skirt above it does not cover.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,14 +31,15 @@ pub struct Seam {
 impl Seam {
     /// The seam along part of one side of `fine`, if it has a gap.
     pub(super) fn between(
-        [fine, coarse]: [&Mesh; 2],
+        shown: [&Shown; 2],
         (side, span): (Side, [f64; 2]),
-        errors: &MeshErrors,
+        terrain: &Terrain,
     ) -> Option<Self> {
-        let (axis, line) = (side.axis(), line_of(&fine.rect, side));
+        let ([fine, coarse], axis) = (shown.map(|it| &it.mesh), side.axis());
+        let line = fine.rect.edge(side)[0][1 - axis];
         let edge = span
             .map(|along| if axis == 0 { DVec2::new(along, line) } else { DVec2::new(line, along) });
-        let gaps = errors.seam(Grid::of(fine)?, Grid::of(coarse)?, edge);
+        let gaps = Vertices::gaps(shown.map(|it| &*it.vertices), edge, terrain);
         let widest = if gaps[1].metres > gaps[0].metres { gaps[1] } else { gaps[0] };
         let cracks =
             gaps.iter().zip([fine, coarse]).filter(|(gap, upper)| gap.metres > upper.skirt_m);
@@ -45,16 +50,71 @@ impl Seam {
     }
 }
 
-/// The X or Z that a side lies at. On a lattice, a line has the one value that the cell before it
-/// gives, from whichever side it is asked for, so both sides share a cached gap.
-fn line_of(rect: &Rect, side: Side) -> f64 {
-    let across = 1 - side.axis();
-    let (min, size) = (rect.min[across], rect.size[across]);
-    let cell = (min / size).round();
-    match side {
-        Side::East | Side::South => min + size,
-        _ if cell * size == min => (cell - 1.0) * size + size,
-        _ => min,
+/// The widest of some seams, and of their cracks.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Widest {
+    pub gap: Gap,
+    pub crack: Option<Crack>,
+}
+
+impl Widest {
+    pub fn of<'a>(seams: impl Iterator<Item = &'a Seam>) -> Self {
+        let mut widest = Self::default();
+        seams.for_each(|seam| widest.offer(seam));
+        widest
+    }
+
+    /// Ties go by place, so the order of offers does not matter.
+    fn offer(&mut self, Seam { widest, crack, .. }: &Seam) {
+        let rank = |gap_m: f64, top: DVec3| (gap_m, top.z, top.x);
+        if rank(widest.metres, widest.top) > rank(self.gap.metres, self.gap.top) {
+            self.gap = *widest;
+        }
+        if let Some(new) = crack
+            && self.crack.is_none_or(|old| rank(new.gap_m, new.top) > rank(old.gap_m, old.top))
+        {
+            self.crack = *crack;
+        }
+    }
+}
+
+/// Every seam with a gap, by its finer mesh.
+#[derive(Debug, Default)]
+pub(super) struct Seams {
+    by_mesh: FxHashMap<PieceId, Vec<Seam>>,
+    /// None from when the widest closes until it is next asked for.
+    widest: Option<Widest>,
+}
+
+impl Seams {
+    /// Replaces the seams of one mesh.
+    pub fn set(&mut self, id: PieceId, seams: &[Seam]) {
+        let old = self.by_mesh.get(&id).map_or(&[][..], |it| it);
+        if old == seams {
+            return;
+        }
+        let closed = || old.iter().filter(|seam| !seams.contains(seam));
+        self.widest.take_if(|widest| {
+            closed().any(|it| {
+                it.widest == widest.gap || (it.crack.is_some() && it.crack == widest.crack)
+            })
+        });
+        if let Some(widest) = &mut self.widest {
+            seams.iter().for_each(|seam| widest.offer(seam));
+        }
+        match seams {
+            [] => drop(self.by_mesh.remove(&id)),
+            _ => seams.clone_into(self.by_mesh.entry(id).or_default()),
+        }
+    }
+
+    pub fn widest(&mut self) -> Widest {
+        *self.widest.get_or_insert_with(|| Widest::of(self.by_mesh.values().flatten()))
+    }
+
+    /// In no order.
+    pub fn iter(&self) -> impl Iterator<Item = &Seam> {
+        self.by_mesh.values().flatten()
     }
 }
 

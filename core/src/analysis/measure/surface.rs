@@ -1,80 +1,50 @@
 //! The drawn ground, with its errors and seams, updated only where meshes change.
 
+use std::borrow::Borrow;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
-use rustc_hash::FxHashMap;
+use glam::DVec3;
 
 use super::Reading;
-use super::seams::{Seam, clipped, is_finer, share_vertices, shared_span};
-use super::worst::{Shortlist, Suspect, Worst};
-use crate::base::geometry::{Rect, Side};
-use crate::base::rect_index::RectIndex;
+use super::changes::Shown;
+use super::layers::Layers;
+use super::pop::Pop;
+use super::seams::{Seam, Seams, Widest};
+use super::swaps::each_swap;
+use super::worst::{Suspect, Worst};
+use crate::base::geometry::{Rect, Side, larger};
 use crate::recording::{Recording, Snapshot};
 use crate::schemes::Piece;
 use crate::streaming::scheme::Profile;
 use crate::streaming::{Drawn, Frustum, Mesh, Op, PieceId, Pose, Screen};
 use crate::world::World;
-use crate::world::mesh_errors::{Grid, MeshErrors, Patch, UnderlayPatches};
-
-/// A drawn mesh of the pool.
-struct Part {
-    mesh: Mesh,
-    /// Only a mesh that stands for its ground is measured. One that lies within another does not.
-    patch: Option<Patch>,
-}
-
-struct Underlay {
-    mesh: Mesh,
-    patches: Arc<UnderlayPatches>,
-    /// How many meshes cover each cell, by rows.
-    covers: Vec<u16>,
-}
+use crate::world::mesh_errors::{Grid, Patch};
 
 pub struct Surface<'a> {
-    errors: &'a MeshErrors,
-    profile: Arc<Profile>,
+    layers: Layers<'a>,
     screen: Screen,
     pixels_per_metre: f64,
-    parts: FxHashMap<PieceId, Part>,
-    underlays: FxHashMap<PieceId, Underlay>,
-    /// The parts that are measured, those that lie within one, and the underlays.
-    standing: RectIndex<PieceId>,
-    covered: RectIndex<PieceId>,
-    beneath: RectIndex<PieceId>,
-    /// Meshes whose seams must be found again.
-    stale: Vec<PieceId>,
-    seams: Vec<Seam>,
-    finest_errors: Vec<(PieceId, f64)>,
-    shortlist: Shortlist,
+    seams: Seams,
     /// The parts of a reading that do not depend on the camera.
-    settled: Reading,
+    widest: Widest,
+    finest_error_m: f64,
+    /// Room for finding one mesh's seams.
+    scratch: (Vec<(Side, [f64; 2])>, Vec<Seam>),
 }
 
 impl<'a> Surface<'a> {
-    fn of(
+    pub(crate) fn of(
         world: &'a World,
         (profile, screen): (Arc<Profile>, Screen),
         drawn: impl Iterator<Item = (Mesh, Drawn)>,
     ) -> Self {
-        let mut surface = Self {
-            errors: &world.mesh_errors,
-            profile,
-            screen,
-            pixels_per_metre: screen.pixels_per_metre(),
-            parts: FxHashMap::default(),
-            underlays: FxHashMap::default(),
-            standing: RectIndex::default(),
-            covered: RectIndex::default(),
-            beneath: RectIndex::default(),
-            stale: Vec::new(),
-            seams: Vec::new(),
-            finest_errors: Vec::new(),
-            shortlist: Shortlist::default(),
-            settled: Reading::default(),
-        };
-        drawn.for_each(|(mesh, drawn)| surface.show(&mesh, drawn));
-        surface.settle();
+        let (layers, pixels_per_metre) =
+            (Layers::new(&world.mesh_errors, profile), screen.pixels_per_metre());
+        let (seams, widest, finest_error_m, scratch) = Default::default();
+        let mut surface =
+            Self { layers, screen, pixels_per_metre, seams, widest, finest_error_m, scratch };
+        surface.follow(drawn.map(|(mesh, drawn)| (mesh, Op::Draw(drawn))));
+        surface.layers.changes.clear();
         surface
     }
 
@@ -92,220 +62,80 @@ impl<'a> Surface<'a> {
     }
 
     /// Catches up with one frame's events.
-    pub fn follow<M: std::borrow::Borrow<Mesh>>(&mut self, events: impl Iterator<Item = (M, Op)>) {
+    pub fn follow<M: Borrow<Mesh>>(&mut self, events: impl Iterator<Item = (M, Op)>) {
+        self.layers.changes.clear();
         for (mesh, op) in events {
             match op {
                 Op::Draw(drawn) => {
-                    self.hide(mesh.borrow().id);
-                    self.show(mesh.borrow(), drawn);
+                    self.layers.hide(mesh.borrow());
+                    self.layers.show(mesh.borrow(), drawn);
                 }
-                op if op.is_departure() => self.hide(mesh.borrow().id),
+                op if op.is_departure() => self.layers.hide(mesh.borrow()),
                 _ => {}
             }
         }
-        if !self.stale.is_empty() {
+        if !self.layers.stale.is_empty() {
             self.settle();
         }
     }
 
-    fn cells(&self) -> u32 {
-        self.profile.underlays.map_or(1, |underlays| underlays.cells)
-    }
-
-    fn show(&mut self, mesh: &Mesh, drawn: Drawn) {
-        let Some(grid) = Grid::of(mesh).filter(|_| drawn != Drawn::No) else { return };
-        if !mesh.is_underlay {
-            self.parts.insert(mesh.id, Part { mesh: *mesh, patch: None });
-            if drawn == Drawn::Yes {
-                self.lay(mesh.id);
-            }
-            return;
-        }
-        let (across, mut covers) = (self.cells(), vec![0; self.cells().pow(2) as usize]);
-        self.standing.near(&mesh.rect, |rect, id| {
-            cells_under(&mesh.rect, across, rect).for_each(|cell| covers[cell] += 1);
-            self.stale.push(id);
-        });
-        let underlay =
-            Underlay { mesh: *mesh, patches: self.errors.underlay(grid, across), covers };
-        underlay.suspects().for_each(|suspect| self.shortlist.add(&suspect));
-        self.underlays.insert(mesh.id, underlay);
-        self.beneath.insert(mesh.rect, mesh.id);
-        self.beneath.near(&mesh.rect, |_, id| self.stale.push(id));
-    }
-
-    fn hide(&mut self, id: PieceId) {
-        if let Some(Underlay { mesh, .. }) = self.underlays.remove(&id) {
-            for index in [&self.standing, &self.beneath] {
-                index.near(&mesh.rect, |_, id| self.stale.push(id));
-            }
-            self.beneath.remove(mesh.rect, id);
-            self.shortlist.remove(id, None);
-        } else if let Some(Part { mesh, patch }) = self.parts.remove(&id) {
-            if patch.is_none() {
-                self.covered.remove(mesh.rect, id);
-                return;
-            }
-            self.lift(&mesh);
-            let mut uncovered = Vec::new();
-            self.covered.overlapping(&mesh.rect, |rect, id| uncovered.push((*rect, id)));
-            uncovered.sort_by(|a, b| b.0.area().total_cmp(&a.0.area()).then(a.1.cmp(&b.1)));
-            for (rect, id) in uncovered {
-                self.covered.remove(rect, id);
-                self.lay(id);
-            }
-        }
-    }
-
-    /// Makes a part stand for its ground, unless it lies within one that does.
-    fn lay(&mut self, id: PieceId) {
-        let (mesh, mut within, mut is_covered) = (self.parts[&id].mesh, Vec::new(), false);
-        self.standing.near(&mesh.rect, |rect, other| match rect.side_against(&mesh.rect) {
-            Some(_) => self.stale.push(other),
-            None if rect.holds(&mesh.rect) => is_covered = true,
-            None => within.extend(mesh.rect.holds(rect).then_some(other)),
-        });
-        let Some(grid) = Grid::of(&mesh).filter(|_| !is_covered) else {
-            return self.covered.insert(mesh.rect, id);
-        };
-        for other in within {
-            self.parts.entry(other).and_modify(|part| part.patch = None);
-            let other = self.parts[&other].mesh;
-            self.lift(&other);
-            self.covered.insert(other.rect, other.id);
-        }
-        let patch = self.errors.piece(grid);
-        self.parts.entry(id).and_modify(|part| part.patch = Some(patch));
-        self.standing.insert(mesh.rect, id);
-        self.stale.push(id);
-        match mesh.level {
-            0 => self.finest_errors.push((id, patch.error_m)),
-            _ => self.shortlist.add(&Suspect { mesh: id, cell: 0, patch }),
-        }
-        self.cover_underlays(&mesh.rect, true);
-    }
-
-    /// Stops measuring a part.
-    fn lift(&mut self, mesh: &Mesh) {
-        self.standing.near(&mesh.rect, |rect, id| {
-            self.stale
-                .extend((id == mesh.id || rect.side_against(&mesh.rect).is_some()).then_some(id));
-        });
-        self.standing.remove(mesh.rect, mesh.id);
-        match mesh.level {
-            0 => self.finest_errors.retain(|&(id, _)| id != mesh.id),
-            _ => self.shortlist.remove(mesh.id, None),
-        }
-        self.cover_underlays(&mesh.rect, false);
-    }
-
-    fn cover_underlays(&mut self, rect: &Rect, is_covering: bool) {
-        let across = self.cells();
-        self.beneath.overlapping(rect, |whole, id| {
-            let Some(underlay) = self.underlays.get_mut(&id) else { return };
-            for cell in cells_under(whole, across, rect) {
-                let covers = &mut underlay.covers[cell];
-                *covers = if is_covering { *covers + 1 } else { *covers - 1 };
-                match underlay.patches.by_cell[cell] {
-                    patch if *covers == 0 => self.shortlist.add(&Suspect { mesh: id, cell, patch }),
-                    _ => self.shortlist.remove(id, Some(cell)),
-                }
-            }
-        });
-    }
-
     fn settle(&mut self) {
-        let mut stale = std::mem::take(&mut self.stale);
-        stale.sort_unstable();
-        stale.dedup();
-        let mut seams = std::mem::take(&mut self.seams);
-        seams.retain(|seam| stale.binary_search(&seam.meshes[0]).is_err());
-        let mut beside = Vec::new();
-        stale.drain(..).for_each(|id| self.find_seams(id, &mut beside, &mut seams));
-        (self.stale, self.seams) = (stale, seams);
-        let finest_error_m = self.finest_errors.iter().map(|it| it.1).fold(0.0, f64::max);
-        self.settled = widest(self.seams.iter(), Reading { finest_error_m, ..Reading::default() });
-    }
-
-    /// The seams of which a mesh is the finer side.
-    fn find_seams(&self, id: PieceId, beside: &mut Vec<(Side, [f64; 2])>, seams: &mut Vec<Seam>) {
-        let (mesh, peers) = match (self.parts.get(&id), self.underlays.get(&id)) {
-            (Some(Part { mesh, patch: Some(_) }), _) => (mesh, &self.standing),
-            (_, Some(underlay)) => (&underlay.mesh, &self.beneath),
-            _ => return,
-        };
-        beside.clear();
-        peers.near(&mesh.rect, |rect, other| {
-            let Some(side) = mesh.rect.side_against(rect) else { return };
-            let other =
-                self.parts.get(&other).map_or_else(|| &self.underlays[&other].mesh, |it| &it.mesh);
-            let span = shared_span(&mesh.rect, rect, side);
-            beside.push((side, span));
-            let is_stitched = self.profile.is_stitched && other.level == mesh.level + 1;
-            if is_finer(mesh, other) && !is_stitched && !share_vertices(mesh, other, side) {
-                seams.extend(Seam::between([mesh, other], (side, span), self.errors));
-            }
-        });
-        if mesh.is_underlay || self.underlays.is_empty() {
-            return;
+        let Self { layers, scratch: (beside, found), .. } = self;
+        layers.changes.settle();
+        layers.stale.sort_unstable();
+        layers.stale.dedup();
+        for &id in &layers.stale {
+            found.clear();
+            layers.find_seams(id, beside, found);
+            self.seams.set(id, found);
         }
-        beside.sort_unstable_by(|a, b| a.1[0].total_cmp(&b.1[0]));
-        for side in Side::ALL {
-            let [mut from, end] = shared_span(&mesh.rect, &mesh.rect, side);
-            let taken = beside.iter().filter(|it| it.0 == side).map(|it| it.1);
-            for [start, stop] in taken.chain([[end; 2]]) {
-                if start - from > mesh.rect.slack() {
-                    self.find_underlay_seams(mesh, (side, [from, start]), seams);
-                }
-                from = from.max(stop);
-            }
+        layers.stale.clear();
+        self.finest_error_m = layers.finest_errors.iter().map(|it| it.1).fold(0.0, larger);
+        self.widest = self.seams.widest();
+    }
+
+    pub(super) fn each_swap(&self, visit: impl FnMut(Rect, [&Shown; 2])) {
+        each_swap(&self.layers, visit);
+    }
+
+    /// The largest pop of the frame that was last followed.
+    pub fn pop(&self, frame: u32, pose: &Pose) -> Option<Pop> {
+        let (terrain, mut worst) = (self.layers.errors.terrain(), None::<Pop>);
+        if self.layers.changes.is_empty() || terrain.is_flat() {
+            return None;
         }
-    }
-
-    /// The seams along a stretch of a mesh's side that has no other mesh against it.
-    fn find_underlay_seams(
-        &self,
-        mesh: &Mesh,
-        (side, span): (Side, [f64; 2]),
-        seams: &mut Vec<Seam>,
-    ) {
-        let slack = mesh.rect.slack();
-        let outward = DVec2::new(side.step().0.into(), side.step().1.into()) * 4.0 * slack;
-        let [from, to] = mesh.rect.edge(side).map(|end| end + outward);
-        self.beneath.near(&Rect::between(from, to), |rect, id| {
-            let span = clipped(span, rect, side, slack);
-            if span[1] - span[0] > slack {
-                seams.extend(Seam::between(
-                    [mesh, &self.underlays[&id].mesh],
-                    (side, span),
-                    self.errors,
-                ));
-            }
+        let frustum = Frustum::new(pose, &self.screen);
+        self.each_swap(|ground, meshes| {
+            // Equals are offered too, so that ties go by id and not by the order of the swaps.
+            let least = worst.map_or(0.0, |it| it.pixels.next_down());
+            let pop = Pop::past(least, frame, (ground, meshes), &frustum, terrain);
+            let is_worse = |new: &Pop| {
+                worst.is_none_or(|old| (new.pixels, old.meshes) > (old.pixels, new.meshes))
+            };
+            worst = pop.filter(is_worse).or(worst);
         });
-    }
-
-    fn suspects(&self) -> impl Iterator<Item = Suspect> {
-        let coarse = self.parts.values().filter(|part| part.mesh.level > 0);
-        let parts =
-            coarse.filter_map(|it| Some(Suspect { mesh: it.mesh.id, cell: 0, patch: it.patch? }));
-        parts.chain(self.underlays.values().flat_map(Underlay::suspects))
+        worst
     }
 
     /// Under culling, only what this sees is judged.
     fn judging_frustum(&self, pose: &Pose) -> Option<Frustum> {
-        self.profile.is_culled.then(|| Frustum::new(pose, &self.screen))
+        self.layers.profile.is_culled.then(|| Frustum::new(pose, &self.screen))
     }
 
     /// The frame's quality from a camera. It is quickest when the camera moves little between calls.
     pub fn read(&mut self, pose: &Pose) -> Reading {
         let frustum = self.judging_frustum(pose);
         let is_seen = |patch: &Patch| frustum.as_ref().is_none_or(|it| it.sees(&patch.bounds));
-        let worst = self.shortlist.worst(pose.eye, is_seen).unwrap_or_else(|| {
-            let (worst, mut shortlist) =
-                (self.scan(pose.eye, &frustum), std::mem::take(&mut self.shortlist));
+        let worst = self.layers.shortlist.worst(pose.eye, is_seen).unwrap_or_else(|| {
+            let worst = self.scan(pose.eye, &frustum);
+            let (mut shortlist, mut suspects) =
+                (std::mem::take(&mut self.layers.shortlist), Vec::new());
             shortlist.restart(pose.eye, &worst);
-            self.suspects().for_each(|suspect| shortlist.add(&suspect));
-            self.shortlist = shortlist;
+            let is_needed = |patch: &Patch| shortlist.may_need(patch);
+            self.layers
+                .each_suspect(is_needed, |it| suspects.extend(is_needed(&it.patch).then_some(*it)));
+            suspects.iter().for_each(|suspect| shortlist.add(suspect));
+            self.layers.shortlist = shortlist;
             worst
         });
         self.reading(worst, &frustum)
@@ -318,17 +148,22 @@ impl<'a> Surface<'a> {
     }
 
     fn scan(&self, eye: DVec3, frustum: &Option<Frustum>) -> Worst {
-        let mut worst = Worst::default();
         let is_seen = |patch: &Patch| frustum.as_ref().is_none_or(|it| it.sees(&patch.bounds));
-        self.suspects().for_each(|suspect| worst.offer(&suspect, eye, is_seen));
+        let mut worst = Worst::default();
+        self.layers.each_suspect(|_| false, |suspect| worst.offer(suspect, eye, is_seen));
+        for underlay in self.layers.underlays.values() {
+            if underlay.patches.whole.severity(eye) * 1.001 >= worst.severity {
+                underlay.suspects().for_each(|suspect| worst.offer(&suspect, eye, is_seen));
+            }
+        }
         worst
     }
 
     fn reading(&self, worst: Worst, frustum: &Option<Frustum>) -> Reading {
-        let settled = match frustum {
-            Some(frustum) => widest(self.seen_seams(frustum), self.settled),
-            None => self.settled,
-        };
+        let Widest { gap, crack } =
+            frustum.as_ref().map_or(self.widest, |it| Widest::of(self.seen_seams(it)));
+        let (seam_gap_m, seam_top, finest_error_m) = (gap.metres, gap.top, self.finest_error_m);
+        let settled = Reading { seam_gap_m, seam_top, crack, finest_error_m, ..Reading::default() };
         let Some(Suspect { mesh, patch, .. }) = worst.suspect else { return settled };
         Reading {
             pixel_error: worst.severity.sqrt() * self.pixels_per_metre,
@@ -339,11 +174,15 @@ impl<'a> Surface<'a> {
         }
     }
 
+    /// The mesh of the finest level that lies farthest from the terrain.
+    pub fn worst_of_finest(&self) -> Option<PieceId> {
+        let errors = self.layers.finest_errors.iter();
+        errors.max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0))).map(|it| it.0)
+    }
+
     fn whole_patch(&self, id: PieceId) -> Option<Patch> {
-        match self.parts.get(&id) {
-            Some(part) => part.patch,
-            None => self.underlays.get(&id).map(|underlay| underlay.patches.whole),
-        }
+        let of_part = self.layers.parts.get(&id).map(|part| part.patch());
+        of_part.or_else(|| Some(self.layers.underlays.get(&id)?.patches.whole))
     }
 
     fn seen_seams(&self, frustum: &Frustum) -> impl Iterator<Item = &Seam> {
@@ -356,7 +195,7 @@ impl<'a> Surface<'a> {
     pub fn seams(&self, pose: &Pose) -> Vec<Seam> {
         let mut seams: Vec<Seam> = match self.judging_frustum(pose) {
             Some(frustum) => self.seen_seams(&frustum).copied().collect(),
-            None => self.seams.clone(),
+            None => self.seams.iter().copied().collect(),
         };
         seams.sort_by(|a, b| {
             b.widest.metres.total_cmp(&a.widest.metres).then(a.meshes.cmp(&b.meshes))
@@ -374,7 +213,7 @@ impl<'a> Surface<'a> {
     /// it shows.
     pub fn error_of(&self, id: PieceId, eye: DVec3) -> Option<(f64, f64)> {
         let whole = self.whole_patch(id)?;
-        let severity = self.underlays.get(&id).map_or(whole.severity(eye), |underlay| {
+        let severity = self.layers.underlays.get(&id).map_or(whole.severity(eye), |underlay| {
             underlay.suspects().map(|it| it.patch.severity(eye)).fold(0.0, f64::max)
         });
         Some((whole.error_m, severity.sqrt() * self.pixels_per_metre))
@@ -382,51 +221,13 @@ impl<'a> Surface<'a> {
 
     /// Drawn meshes in the game camera's frustum: a simple runtime's draw calls.
     pub fn visible_pieces(&self, pose: &Pose) -> usize {
-        let frustum = Frustum::new(pose, &self.screen);
-        let patch =
-            |part: &Part| part.patch.or_else(|| Some(self.errors.piece(Grid::of(&part.mesh)?)));
-        let underlays = self.underlays.values().map(|underlay| underlay.patches.whole);
-        let patches = self.parts.values().filter_map(patch).chain(underlays);
+        let (frustum, Layers { errors, profile, parts, underlays, extras, .. }) =
+            (Frustum::new(pose, &self.screen), &self.layers);
+        let extras = extras
+            .values()
+            .filter_map(|mesh| Some(errors.piece(Grid::of(mesh)?, profile.finest_spacing_m)));
+        let underlays = underlays.values().map(|underlay| underlay.patches.whole);
+        let patches = parts.values().map(|part| part.patch()).chain(extras).chain(underlays);
         patches.filter(|patch| frustum.may_see(&patch.bounds)).count()
     }
-}
-
-impl Underlay {
-    /// The cells in which it shows.
-    fn suspects(&self) -> impl Iterator<Item = Suspect> {
-        let cells = self.patches.by_cell.iter().zip(&self.covers).enumerate();
-        let showing = cells.filter(|(_, (patch, covers))| **covers == 0 && patch.error_m > 0.0);
-        showing.map(|(cell, (&patch, _))| Suspect { mesh: self.mesh.id, cell, patch })
-    }
-}
-
-/// The cells of an underlay, by rows, that lie wholly under `cover`.
-pub fn cells_under(
-    underlay: &Rect,
-    across: u32,
-    cover: &Rect,
-) -> impl Iterator<Item = usize> + use<> {
-    let in_cells = |point: DVec2| (point - underlay.min) / underlay.size * f64::from(across);
-    let clamp = |cells: DVec2| cells.clamp(DVec2::ZERO, DVec2::splat(across.into())).as_uvec2();
-    let (low, high) =
-        (clamp((in_cells(cover.min) - 0.01).ceil()), clamp(in_cells(cover.max()) + 0.01));
-    (low.y..high.y)
-        .flat_map(move |row| (low.x..high.x).map(move |column| (row * across + column) as usize))
-}
-
-/// `reading`, with the widest of some seams and of their cracks.
-fn widest<'a>(seams: impl Iterator<Item = &'a Seam>, reading: Reading) -> Reading {
-    let mut reading = Reading { seam_gap_m: 0.0, seam_top: DVec3::ZERO, crack: None, ..reading };
-    for Seam { widest, crack, .. } in seams {
-        let rank = |gap_m: f64, top: DVec3| (gap_m, top.z, top.x);
-        if rank(widest.metres, widest.top) > rank(reading.seam_gap_m, reading.seam_top) {
-            (reading.seam_gap_m, reading.seam_top) = (widest.metres, widest.top);
-        }
-        if let Some(new) = crack
-            && reading.crack.is_none_or(|old| rank(new.gap_m, new.top) > rank(old.gap_m, old.top))
-        {
-            reading.crack = *crack;
-        }
-    }
-    reading
 }

@@ -57,12 +57,18 @@ impl Shortlist {
         self.suspects.clear();
     }
 
+    /// Whether a patch, or any part of it, could become the worst.
+    #[inline]
+    pub fn may_need(&self, patch: &Patch) -> bool {
+        let Some(anchor) = self.anchor else { return false };
+        let nearest_m = (patch.distance_squared(anchor).sqrt() - self.radius_m).max(1.0);
+        patch.error_m > 0.0
+            && patch.error_m * patch.error_m * 1.001 >= self.floor * nearest_m * nearest_m
+    }
+
     #[inline]
     pub fn add(&mut self, suspect: &Suspect) {
-        let Some(anchor) = self.anchor else { return };
-        let nearest_m = (suspect.patch.distance_squared(anchor).sqrt() - self.radius_m).max(1.0);
-        let error_m = suspect.patch.error_m;
-        if error_m > 0.0 && error_m * error_m * 1.001 >= self.floor * nearest_m * nearest_m {
+        if self.may_need(&suspect.patch) {
             self.suspects.push(*suspect);
         }
     }

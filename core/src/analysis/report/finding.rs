@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3Swizzles};
 use serde::Serialize;
 
 use super::{Cure, Summary, levers, wording};
+use crate::preset::Target;
 use crate::recording::{Course, History, Reason, Recording, Wait};
 use crate::schemes::Piece;
 use crate::streaming::{Hold, PieceId};
@@ -46,6 +47,18 @@ words! {
         Overlap = "overlap",
         /// A game's frame with creates took over twice as long as those without.
         Hitch = "hitch",
+        /// A mesh's error on screen was past `max_pixel_error`.
+        PixelError = "pixel-error",
+        /// The ground jumped by more than `max_pop` as one mesh took another's place.
+        Pop = "pop",
+        /// The finest level was farther from the terrain than `max_finest_error`.
+        FinestError = "finest-error",
+        /// More than `max_triangles` were drawn.
+        Triangles = "triangles",
+        /// There were more than `max_rebuilds`.
+        Rebuilds = "rebuilds",
+        /// A warm-up took longer than `max_warmup_frames`.
+        SlowWarmup = "slow-warmup",
     }
 }
 
@@ -63,7 +76,8 @@ impl FindingKind {
 
     /// Sorts the worst kinds first.
     pub(super) fn rank(self) -> impl Ord {
-        (self != Self::Leak, self.is_note(), self)
+        let misses_a_target = self >= Self::PixelError;
+        (self != Self::Leak, self.is_note(), !self.is_grave(), !misses_a_target, self)
     }
 }
 
@@ -100,6 +114,44 @@ pub(super) enum Cause {
     Leak,
     Overlap,
     Hitch,
+    /// A target that no other cause accounts for.
+    Missed(Miss),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Miss {
+    PixelError,
+    Pop,
+    FinestError,
+    Triangles,
+    Rebuilds,
+    SlowWarmup,
+}
+
+impl Miss {
+    pub(super) const ALL: [Self; 6] = [
+        Self::PixelError,
+        Self::Pop,
+        Self::FinestError,
+        Self::Triangles,
+        Self::Rebuilds,
+        Self::SlowWarmup,
+    ];
+
+    pub(super) fn target(self) -> Target {
+        self.names().0
+    }
+
+    fn names(self) -> (Target, FindingKind) {
+        match self {
+            Self::PixelError => (Target::PixelError, FindingKind::PixelError),
+            Self::Pop => (Target::Pop, FindingKind::Pop),
+            Self::FinestError => (Target::FinestError, FindingKind::FinestError),
+            Self::Triangles => (Target::Triangles, FindingKind::Triangles),
+            Self::Rebuilds => (Target::Rebuilds, FindingKind::Rebuilds),
+            Self::SlowWarmup => (Target::WarmupFrames, FindingKind::SlowWarmup),
+        }
+    }
 }
 
 impl Cause {
@@ -121,6 +173,7 @@ impl Cause {
             Self::Leak => FindingKind::Leak,
             Self::Overlap => FindingKind::Overlap,
             Self::Hitch => FindingKind::Hitch,
+            Self::Missed(miss) => miss.names().1,
         }
     }
 }
@@ -150,14 +203,15 @@ pub struct Episode {
     #[doc(hidden)]
     #[serde(skip)]
     pub mesh: Option<PieceId>,
-    /// The mesh that it lies over.
+    /// The mesh that it lies over, or whose place it takes.
     #[serde(skip)]
     pub(super) other: Option<PieceId>,
     /// The wait that is to blame.
     #[serde(skip)]
     #[doc(hidden)]
     pub wait: Option<Wait>,
-    /// A second number for its sentence: a crack's skirt, a hitch's creates, a leak's other meshes.
+    /// A second number for its sentence: a crack's skirt, a hitch's creates, a leak's other meshes,
+    /// a pop's rise, the distance to an error.
     #[serde(skip)]
     pub(super) detail: f64,
     /// The frame that stranded a leak's oldest mesh.

@@ -3,12 +3,12 @@
 use serde_json::json;
 
 use super::cure::File;
-use super::detect::intended_group;
-use super::finding::{Bottleneck, Cause, Episode};
+use super::detect::{bottleneck_of, intended_group};
+use super::finding::{Bottleneck, Cause, Episode, Miss};
 use super::wording::{bodies_blocking, create_cost, named};
 use crate::limits::SLOTS;
 use crate::preset::OcclusionPolicy;
-use crate::recording::{Reason, Recording};
+use crate::recording::{Reason, Recording, Wait};
 use crate::settings::Value;
 use crate::streaming::Hold;
 use crate::streaming::scheme::{Fault, Lever};
@@ -19,6 +19,7 @@ use crate::world::scene::Material;
 pub(crate) const SLOTS_KEY: &str = "pool.slots";
 pub(crate) const MOST_WORKERS: u32 = 256;
 pub(super) const CAMERA_KEY: &str = "camera.pitch_degrees";
+pub(super) const CLEARANCE_KEY: &str = "camera.clearance";
 /// Longer is not always better, since more pieces are wanted. So these are tried in turn.
 pub(crate) const LOOK_AHEAD_SECONDS: [f64; 7] = [0.25, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0];
 
@@ -121,8 +122,13 @@ pub(super) fn plan(cause: Cause, worst: &Episode, recording: &Recording) -> Plan
             "terrain.center",
             "Move the terrain and route to within 131 km of the origin, or use a floating origin in the game.",
         ),
+        Cause::CameraInside(Obstacle::Terrain) if !recording.course.track.has_own_eye => {
+            let levers = [Lever::one_of(CLEARANCE_KEY, [1.5]), Lever::count(CAMERA_KEY, 85)];
+            Plan::saying(format!("Raise `{CLEARANCE_KEY}`, and keep the game's camera above the ground too."), levers).in_scene()
+        }
         Cause::CameraInside(_) => against_camera(worst, recording),
         Cause::Hidden(reason, own) | Cause::Unreadable(reason, own) => against_blocker(reason, own, worst, recording),
+        Cause::Missed(miss) => against_miss(miss, worst, recording),
         Cause::Leak if worst.other.is_some() => Plan::saying(
             "When a swap is interrupted, release the meshes that it was to replace, and those that arrive too late.", []),
         Cause::Leak => Plan::saying("Release a mesh when it is hidden, or show it again when its ground is wanted.", []),
@@ -135,6 +141,50 @@ pub(super) fn plan(cause: Cause, worst: &Episode, recording: &Recording) -> Plan
             },
         ),
     }
+}
+
+/// A wait that is to blame comes first, and then what the scheme offers.
+fn against_miss(miss: Miss, worst: &Episode, recording: &Recording) -> Plan {
+    let history = &recording.history;
+    let level =
+        [worst.mesh, worst.other].into_iter().filter_map(|id| Some(history.mesh(id?)?.level)).max();
+    let (fault, in_game) = match miss {
+        Miss::PixelError => {
+            (Some(Fault::PixelError(level.unwrap_or(0))), "Draw finer meshes at that distance.")
+        }
+        Miss::Pop => {
+            (Some(Fault::Pop(level.unwrap_or(0))), "Change levels farther from the camera.")
+        }
+        Miss::FinestError => (Some(Fault::FinestError), "Give the finest meshes more vertices."),
+        Miss::Triangles => (Some(Fault::Triangles), "Let detail reach less far."),
+        Miss::Rebuilds => (
+            Some(Fault::Thrash),
+            "Merge farther out than you split, or keep released meshes in a cache.",
+        ),
+        Miss::SlowWarmup => (None, "Let the game build more a frame behind a loading screen."),
+    };
+    let late = worst.wait.map(|wait| against_wait(bottleneck_of(&wait, history), recording));
+    let Some(scheme) = history.scheme() else {
+        let tune = "To find values, run `lodscope fit`, then `lodscope tune` on its preset along this capture.";
+        return late.unwrap_or(Plan::saying(format!("{in_game} {tune}"), []));
+    };
+    let mut levers = late.map(|plan| plan.levers).unwrap_or_default();
+    let others = fault.map_or_else(|| capacities(recording), |fault| scheme.levers(fault));
+    for lever in others {
+        levers.extend(levers.iter().all(|known| known.key != lever.key).then_some(lever));
+    }
+    let plan = Plan::saying("", levers);
+    let track = &recording.course.track;
+    let is_bare_jump =
+        |wait: Wait| track.teleports.contains(&wait.since) && !track.loading.contains(&wait.since);
+    let advice = match plan.setting() {
+        _ if worst.wait.is_some_and(is_bare_jump) => {
+            "Put a loading screen on the route here.".into()
+        }
+        key if key.is_empty() => in_game.into(),
+        key => format!("Change `{key}`."),
+    };
+    Plan { advice, ..plan }
 }
 
 /// The first lever is the one that held the wait longest.

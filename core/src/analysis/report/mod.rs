@@ -28,7 +28,7 @@ pub use summary::{Measure, Summary, TargetResult};
 
 use super::measure::Quality;
 use crate::base::{Progress, Stopped};
-use crate::preset::Target;
+
 use crate::recording::{Recording, Warmups};
 use crate::units::{counted, number};
 use crate::world::bodies::Obstacle;
@@ -80,7 +80,8 @@ impl Report {
         if !history.unknown.hiding {
             faults.in_occlusion(preset, course, occlusion, &warmups);
         }
-        let notes = [notes(recording, &warmups), hints(recording, &targets)].concat();
+        faults.in_targets(recording, quality, &warmups, &targets);
+        let notes = notes(recording, &warmups);
         let finding = |(cause, episodes)| Finding::new(cause, episodes, recording, &summary);
         let mut findings: Vec<Finding> = faults.into_episodes().map(finding).collect();
         findings.sort_by_key(|finding| (finding.kind.rank(), std::cmp::Reverse(finding.frames)));
@@ -104,7 +105,7 @@ impl Report {
 
     /// Runs the route again for each finding, so it can take many times as long as the recording did.
     pub fn add_cures(&mut self, recording: &Recording, progress: &Progress) -> Result<(), Stopped> {
-        search::find_all(&mut self.findings, recording, progress)
+        search::find_all(&mut self.findings, (recording, &self.targets), progress)
     }
 
     /// Measures, judges and cures in one call.
@@ -148,22 +149,6 @@ fn notes(recording: &Recording, warmups: &Warmups) -> Vec<Problem> {
         )
     }));
     notes
-}
-
-/// Where to turn for the missed targets that no finding explains.
-fn hints(recording: &Recording, targets: &[TargetResult]) -> Vec<Problem> {
-    let hint = |target: &TargetResult| {
-        let is_tuned = target.is(Target::PixelError) || target.is(Target::Triangles);
-        let fix = match recording.history.game {
-            Some(_) => "run `lodscope fit`, then `lodscope tune` on its preset along this capture",
-            None => {
-                "run `lodscope tune`, which searches for settings that meet it, or says what stands in the way"
-            }
-        };
-        let message = format!("`{}` is missed, and depends on how far detail reaches", target.key);
-        is_tuned.then(|| Problem::note(message, fix))
-    };
-    targets.iter().filter(|it| !it.is_met && !it.actual.is_nan()).filter_map(hint).collect()
 }
 
 fn shader_warnings(recording: &Recording) -> Vec<Problem> {

@@ -49,6 +49,10 @@ pub struct Summary {
     pub restores: u32,
     /// The share of the workers' time that was spent building; none without workers.
     pub worker_load: Option<f64>,
+    /// Largest jump on screen when one mesh takes another's place, in pixels.
+    pub max_pop: f64,
+    /// The pop that 95% of the frames with one stay within.
+    pub p95_pop: f64,
     /// Measures that a game's log cannot tell. They are 0 here, and null in JSON.
     #[doc(hidden)]
     pub unknown: Unknown,
@@ -72,7 +76,7 @@ pub struct Measure {
 type Line = (&'static str, &'static str, &'static str, Option<Target>, Option<f64>);
 
 impl Summary {
-    fn lines(&self) -> [Line; 17] {
+    fn lines(&self) -> [Line; 19] {
         let Unknown { waits, builds, triangles, errors, hiding } = self.unknown;
         let known = |is_unknown: bool, value: f64| (!is_unknown).then_some(value);
         [
@@ -104,6 +108,8 @@ impl Summary {
                 Some(Target::FinestError),
                 known(errors, self.max_finest_error),
             ),
+            ("max_pop", "Pop", "px", Some(Target::Pop), known(errors, self.max_pop)),
+            ("p95_pop", "Pop, 95%", "px", None, known(errors, self.p95_pop)),
             ("max_seam_gap", "Widest seam", "m", None, known(errors, self.max_seam_gap)),
             ("peak_slots", "Peak slots", "", Some(Target::Slots), Some(self.peak_slots.into())),
             ("peak_queue", "Peak queue", "", None, known(waits, self.peak_queue.into())),
@@ -189,6 +195,8 @@ impl Serialize for Summary {
                   "wasted_builds": self.wasted_builds,
                   "restores": self.restores,
                   "worker_load": self.worker_load,
+                  "max_pop": self.max_pop,
+                  "p95_pop": self.p95_pop,
         });
         for (name, ..) in self.lines().into_iter().filter(|line| line.4.is_none()) {
             fields[name].take();
@@ -249,6 +257,13 @@ fn peak(values: impl Iterator<Item = (u32, f64)>) -> (f64, u32) {
         .unwrap_or_default()
 }
 
+/// The value that 95% of them stay within, or 0 if there is none.
+fn percentile_95(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    let rank = (values.len() * 95).div_ceil(100).checked_sub(1);
+    rank.map_or(0.0, |rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1)
+}
+
 /// How many frames there are, and the first.
 fn tally(mut frames: impl Iterator<Item = u32>) -> (f64, u32) {
     frames.next().map_or((0.0, 0), |first| (1.0 + frames.count() as f64, first))
@@ -280,8 +295,8 @@ pub(super) fn judge(
         all.filter(|it| !history.log.mesh(it.mesh).is_underlay && warmups.counts(it.frame)).count()
             as u32
     };
-    let mut errors: Vec<f64> = warmups.counted().map(|frame| reading(frame).pixel_error).collect();
-    let rank_95 = (errors.len() * 95).div_ceil(100) - 1;
+    let pops = || quality.pops.iter().filter(|pop| warmups.counts(pop.frame));
+    let pop = peak(pops().map(|pop| (pop.frame, pop.pixels)));
     let summary = Summary {
         frames: recording.frames(),
         warmup_frames: warmups.first(),
@@ -296,7 +311,9 @@ pub(super) fn judge(
         hidden_frames: hidden.0 as u32,
         max_seam_gap: most!(frame => reading(frame).seam_gap_m).0,
         max_pixel_error: pixel_error.0,
-        p95_pixel_error: *errors.select_nth_unstable_by(rank_95, f64::total_cmp).1,
+        p95_pixel_error: percentile_95(warmups.counted().map(|frame| reading(frame).pixel_error)),
+        max_pop: pop.0,
+        p95_pop: percentile_95(pops().map(|pop| pop.pixels)),
         max_finest_error: finest_error.0,
         wasted_builds: events(Op::Abandon),
         restores: events(Op::Restore),
@@ -327,6 +344,7 @@ pub(super) fn judge(
         (Target::Cracks, cracks),
         (Target::Hidden, hidden),
         (Target::Rebuilds, rebuilt),
+        (Target::Pop, pop),
     ];
     let results = reached.into_iter().filter_map(|(target, reached)| {
         let is_unknown = lines.iter().any(|line| line.3 == Some(target) && line.4.is_none());

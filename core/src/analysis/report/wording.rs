@@ -3,8 +3,8 @@
 use glam::Vec3Swizzles;
 
 use super::Summary;
-use super::detect::{CreateCost, wait_limit};
-use super::finding::{Bottleneck, Cause, Episode};
+use super::detect::{CreateCost, bottleneck_of, heaviest_level, wait_limit};
+use super::finding::{Bottleneck, Cause, Episode, Miss};
 use crate::preset::Order;
 use crate::recording::{Reason, Recording, Wait};
 use crate::streaming::scheme::Fault;
@@ -140,6 +140,7 @@ pub(super) fn message(
             name(worst.other),
             worst.worst_frame
         ),
+        Cause::Missed(miss) => missed(miss, worst, recording),
         Cause::Hitch => {
             let cost = create_cost(recording).map(|cost| {
                 format!(
@@ -151,6 +152,69 @@ pub(super) fn message(
             let creates = counted(worst.detail as u64, "create");
             format!("A frame with {creates} takes {severity} ms{}.", cost.unwrap_or_default())
         }
+    }
+}
+
+fn missed(miss: Miss, worst: &Episode, recording: &Recording) -> String {
+    let (Recording { preset, history, course, .. }, target) = (recording, miss.target());
+    let name = |mesh: Option<PieceId>| mesh.map(|id| named_mesh(id, recording)).unwrap_or_default();
+    let (piece, mesh) = (name(worst.mesh), worst.mesh.and_then(|id| history.mesh(id)));
+    let limit = number(target.limit(&preset.targets).unwrap_or_default());
+    let past = format!("{}, past the {limit} allowed", amount(worst.severity, target.unit()));
+    let spacing = number(mesh.map_or(0.0, |it| it.spacing_m()));
+    let waited = worst.wait.map(|wait| {
+        let longest =
+            (wait.since..wait.until).map(|frame| history.at(frame).totals.queue_length).max();
+        let why = because(bottleneck_of(&wait, history), longest.unwrap_or(0), recording);
+        let (piece, frames) =
+            (name(Some(history.log.mesh(wait.mesh).id)), counted(wait.frames(), "frame"));
+        format!("{piece} waits {frames}{}. At worst, {why}.", spent(&wait))
+    });
+    let waited = |lead: &str| waited.as_ref().map(|it| format!(" {lead} {it}")).unwrap_or_default();
+    match miss {
+        Miss::PixelError => format!(
+            "{}{piece} is off the true ground by {past}. Its vertices are {spacing} m apart, and it is drawn {} m from the focus.{}",
+            if mesh.is_some_and(|it| it.is_underlay) { "The tile mesh " } else { "" },
+            number(worst.detail),
+            waited("Finer ground is late:")
+        ),
+        Miss::Pop => format!(
+            "The ground pops by {past}. It {} {} m, {} m from the eye, as {piece} takes the place of {}.{}",
+            if worst.detail > 0.0 { "rises" } else { "sinks" },
+            number(worst.detail.abs()),
+            number(course.track.eye[worst.worst_frame as usize].distance(worst.place)),
+            name(worst.other),
+            waited("The swap comes late:")
+        ),
+        Miss::FinestError => format!(
+            "{piece} is of the finest level, and is off the true ground by {past}. Its vertices are {spacing} m apart, and no radius changes that."
+        ),
+        Miss::Triangles => {
+            let heaviest = heaviest_level(&recording.snapshot(worst.worst_frame)).map(
+                |(level, triangles, meshes)| {
+                    let label = history
+                        .profile
+                        .levels
+                        .get(level as usize)
+                        .map(|it| format!(" ({})", it.label));
+                    let meshes = if meshes == 1 {
+                        "1 mesh".into()
+                    } else {
+                        format!("{} meshes", count(meshes))
+                    };
+                    format!(
+                        " The level of {piece}{} has most: {} in {meshes}.",
+                        label.unwrap_or_default(),
+                        count(triangles)
+                    )
+                },
+            );
+            format!("Triangles reach {past}.{}", heaviest.unwrap_or_default())
+        }
+        Miss::Rebuilds => format!(
+            "Builds of a piece that was released within the last 2 s number {past}. The first is of {piece}."
+        ),
+        Miss::SlowWarmup => format!("The warm-up takes {past}.{}", waited("Last to arrive,")),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Looks for the preset with the fewest peak triangles that meets every target.
+//! Looks for the preset that meets every target with the fewest peak triangles, or the least error.
 
 mod freedoms;
 mod headroom;
@@ -35,19 +35,32 @@ words! {
     }
 }
 
+words! {
+    /// What the tuner makes as small as the targets allow.
+    #[non_exhaustive]
+    Minimize {
+        /// Peak triangles, within `max_pixel_error` or `max_pop`.
+        Triangles = "triangles",
+        /// The largest pixel error, within `max_triangles`.
+        Error = "error",
+    }
+}
+
 /// How far the tuner may go.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
-    /// What may move besides radii, ratio, hysteresis and skirt.
+    /// What may move besides radii, tile resolution, ratio, hysteresis and skirt.
     pub free: Vec<Freedom>,
     /// The most presets to try in one search. A freed budget or spacing searches several times.
     pub most_evaluations: usize,
+    /// What to make as small as the targets allow.
+    pub minimize: Minimize,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { free: Vec::new(), most_evaluations: 600 }
+        Self { free: Vec::new(), most_evaluations: 600, minimize: Minimize::Triangles }
     }
 }
 
@@ -61,11 +74,14 @@ pub struct Candidate {
     pub peak_triangles: u64,
     /// Largest error on screen.
     pub max_pixel_error: f64,
+    /// Largest pop.
+    pub max_pop: f64,
     /// The targets that it misses. Too few slots for a moving focus miss `slots`.
     pub missed: Vec<TargetResult>,
     summaries: Vec<Summary>,
-    /// The level of the mesh with the largest pixel error.
+    /// The level of the mesh with the largest pixel error, or pop if that is farther past its target.
     worst_level: Option<u32>,
+    minimize: Minimize,
 }
 
 impl Candidate {
@@ -79,20 +95,27 @@ impl Candidate {
     }
 
     /// Lower is better: first how far it is from its targets, then its cost.
-    fn score(&self) -> (f64, u64) {
+    fn score(&self) -> (f64, f64) {
         let shortfall = |target: &TargetResult| {
             // One slot too few can stall streaming, so it is never a near miss.
             let stall = if target.is(Target::Slots) { 1.0 } else { 0.0 };
             stall + ((target.actual + 1.0) / (target.limit + 1.0)).ln()
         };
-        (self.missed.iter().fold(0.0, |sum, target| sum + shortfall(target)), self.peak_triangles)
+        let cost = match self.minimize {
+            Minimize::Triangles => self.peak_triangles as f64,
+            Minimize::Error => self.max_pixel_error,
+        };
+        (self.missed.iter().fold(0.0, |sum, target| sum + shortfall(target)), cost)
     }
 
-    /// Whether only the two targets on the axes of the trade-off can be missed.
+    fn looks_coarse(&self) -> bool {
+        self.misses(Target::PixelError) || self.misses(Target::Pop)
+    }
+
+    /// Whether it misses only the targets that are traded against each other.
     fn is_sound(&self) -> bool {
-        self.missed
-            .iter()
-            .all(|target| target.is(Target::Triangles) || target.is(Target::PixelError))
+        let traded = [Target::Triangles, Target::PixelError, Target::Pop];
+        self.missed.iter().all(|missed| traded.into_iter().any(|target| missed.is(target)))
     }
 }
 
@@ -114,19 +137,25 @@ impl Tuning {
         options: &Options,
         progress: &Progress,
     ) -> Result<Self, Stopped> {
-        check_tunable(preset, courses)?;
+        check_tunable(preset, courses, options.minimize)?;
         let runner = Runner::new(courses, options, progress);
         // No radius uncovers the focus. A longer warm-up would only leave those frames uncounted.
         let hidden =
             runner.confirm(preset)?.missed.into_iter().find(|target| target.is(Target::Hidden));
         let mut start = preset.clone();
         start.targets.max_hidden_frames.take_if(|_| hidden.is_some());
+        // The least error within the budget is worth knowing even where it misses its target.
+        let error_limit =
+            start.targets.max_pixel_error.take_if(|_| options.minimize == Minimize::Error);
         let (mut candidates, best) = freedoms::search(&start, courses, options, progress)?;
         // The full run that confirms the answer takes it exactly as it will be saved.
         let mut best = runner.confirm(&best.preset)?;
         for candidate in candidates.iter_mut().chain([&mut best]) {
             candidate.preset.targets = preset.targets;
-            candidate.missed.extend(hidden);
+            let error = error_limit.map(|limit| {
+                TargetResult::new(Target::PixelError, limit, (candidate.max_pixel_error, 0))
+            });
+            candidate.missed.extend(hidden.into_iter().chain(error.filter(|it| !it.is_met)));
         }
         Ok(Self { candidates, best })
     }
@@ -169,6 +198,7 @@ impl Tuning {
             preset.name = name.into();
             preset.targets.max_triangles = Some(candidate.peak_triangles.next_multiple_of(1000));
             preset.targets.max_pixel_error = Some(candidate.max_pixel_error.ceil());
+            preset.targets.max_pop = preset.targets.max_pop.and(Some(candidate.max_pop.ceil()));
             preset
         }))
     }
@@ -223,13 +253,24 @@ impl Tuning {
     }
 }
 
-fn check_tunable(preset: &Preset, courses: &[Arc<Course>]) -> Result<(), Problem> {
+fn check_tunable(
+    preset: &Preset,
+    courses: &[Arc<Course>],
+    minimize: Minimize,
+) -> Result<(), Problem> {
     if courses.is_empty() {
         return Err(Problem::error("there is no route to tune on", "give at least one"));
     }
-    if preset.targets.max_pixel_error.is_none() {
+    let targets = &preset.targets;
+    if minimize == Minimize::Error && targets.max_triangles.is_none() {
+        let message = "there is no budget to tune within: without `max_triangles`, the finest preset always wins";
+        return Err(
+            Problem::error(message, "under `[targets]` set `max_triangles`").at_key("targets")
+        );
+    }
+    if minimize == Minimize::Triangles && targets.max_pixel_error.or(targets.max_pop).is_none() {
         let message = "there is no quality to tune for: without `max_pixel_error`, the coarsest preset always wins";
-        let fix = "under `[targets]` set `max_pixel_error`, and any of `max_triangles`, `max_wait_frames`, `max_hole_frames` and `max_rebuilds`";
+        let fix = "under `[targets]` set `max_pixel_error`, and any of `max_pop`, `max_triangles`, `max_wait_frames`, `max_hole_frames` and `max_rebuilds`; or set `max_triangles`, and minimize the error";
         return Err(Problem::error(message, fix).at_key("targets"));
     }
     let scheme = schemes::of(preset);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Candidate, Freedom, Options};
+use super::{Candidate, Freedom, Minimize, Options};
 use crate::analysis::measure::Quality;
 use crate::analysis::report::{self, TargetResult, skirt_for};
 use crate::base::{Progress, Stopped};
@@ -89,30 +89,46 @@ impl<'a> Runner<'a> {
             preset: preset.clone(),
             peak_triangles: 0,
             max_pixel_error: 0.0,
+            max_pop: 0.0,
             missed: Vec::new(),
             summaries: Vec::new(),
             worst_level: None,
+            minimize: self.options.minimize,
         };
         // Readability bears on no target, and costs eight rays a frame.
         let mut lean = preset.clone();
         lean.targets.readability_radius = 0.0;
         let (quiet, mut peak_slots, mut missed) = (self.progress.quiet(), 0, Vec::new());
+        let (mut error_level, mut pop_level) = (None, None);
         for course in self.courses {
             let recording = Recording::simulate(&lean, course.for_preset(preset, &quiet)?, &quiet)?;
             let quality = Quality::of(&recording, &quiet)?;
             let (summary, targets) = report::judge(&recording, &quality);
-            let error = targets.iter().find(|target| target.is(Target::PixelError));
-            if let Some(error) = error.filter(|error| error.actual > candidate.max_pixel_error) {
-                let worst = quality.frames[error.worst_frame as usize].worst_mesh;
-                candidate.worst_level =
-                    worst.and_then(|id| recording.history.mesh(id)).map(|mesh| mesh.level);
+            let (history, counts) =
+                (&recording.history, |frame| recording.history.warmups.counts(frame));
+            let level = |id| history.mesh(id).map(|mesh| mesh.level);
+            if summary.max_pixel_error > candidate.max_pixel_error {
+                let mut readings =
+                    history.warmups.counted().map(|frame| &quality.frames[frame as usize]);
+                let worst = readings.find(|it| it.pixel_error == summary.max_pixel_error);
+                (candidate.max_pixel_error, error_level) =
+                    (summary.max_pixel_error, worst.and_then(|it| level(it.worst_mesh?)));
             }
-            candidate.max_pixel_error = candidate.max_pixel_error.max(summary.max_pixel_error);
+            if summary.max_pop > candidate.max_pop {
+                let worst =
+                    quality.pops.iter().find(|it| it.pixels == summary.max_pop && counts(it.frame));
+                (candidate.max_pop, pop_level) =
+                    (summary.max_pop, worst.and_then(|it| it.meshes.map(level).into_iter().max()?));
+            }
             candidate.peak_triangles = candidate.peak_triangles.max(summary.peak_triangles);
             peak_slots = peak_slots.max(recording.history.peak_slots);
             missed.extend(targets.into_iter().filter(|target| !target.is_met));
             candidate.summaries.push(summary);
         }
+        let share = |value: f64, limit: Option<f64>| limit.map_or(0.0, |limit| value / limit);
+        let error_share = share(candidate.max_pixel_error, preset.targets.max_pixel_error);
+        let pops_worse = share(candidate.max_pop, preset.targets.max_pop) > error_share.max(1.0);
+        candidate.worst_level = if pops_worse { pop_level } else { error_level };
         missed.extend(preset.slot_shortfall().map(|needed| {
             TargetResult::new(Target::Slots, preset.pool.slots.into(), (needed.into(), 0))
         }));
@@ -140,10 +156,17 @@ impl Trials for Runner<'_> {
         self.tried.len() >= self.options.most_evaluations.max(1)
     }
 
+    fn buys_quality(&self) -> bool {
+        self.options.minimize == Minimize::Error
+    }
+
     fn is_past_the_frontier(&self, last: &Trial) -> bool {
         const FRONTIER_REACH: u64 = 2;
-        let sharp_enough =
-            self.candidates().filter(|candidate| !candidate.misses(Target::PixelError));
+        if self.buys_quality() {
+            let budget = last.preset.targets.max_triangles.unwrap_or(u64::MAX);
+            return last.peak_triangles / FRONTIER_REACH > budget || last.is_far_over_budget;
+        }
+        let sharp_enough = self.candidates().filter(|candidate| !candidate.looks_coarse());
         let answer = best_of(self.candidates()).filter(|best| best.meets_targets());
         // While some other target is missed, richer presets get longer to meet it.
         let reach = if answer.is_some() { FRONTIER_REACH } else { 4 * FRONTIER_REACH };
@@ -163,15 +186,16 @@ fn trial_of(candidate: &Candidate) -> Trial {
         peak_triangles: candidate.peak_triangles,
         missed: Target::ALL.iter().copied().filter(|&target| candidate.misses(target)).collect(),
         worst_level: candidate.worst_level,
+        looks_coarse: candidate.looks_coarse(),
         score: candidate.score(),
         is_far_over_budget: is_over(Target::Slots, 2.0) || is_over(Target::Triangles, 8.0),
     }
 }
 
-/// The best score; then the least error; then the one that came first.
+/// The best score; then the least error and the fewest triangles; then the one that came first.
 pub(super) fn best_of<'a>(
     candidates: impl IntoIterator<Item = &'a Candidate>,
 ) -> Option<&'a Candidate> {
-    let rank = |candidate: &Candidate| (candidate.score(), candidate.max_pixel_error);
+    let rank = |it: &Candidate| (it.score(), it.max_pixel_error, it.peak_triangles);
     candidates.into_iter().reduce(|best, other| if rank(other) < rank(best) { other } else { best })
 }

@@ -2,7 +2,7 @@
 
 use crate::preset::{Preset, QuadtreePolicy, Roots, Seams, SplitRule};
 use crate::settings::warning_at;
-use crate::streaming::scheme::{Fault, Lever};
+use crate::streaming::scheme::{Fault, Lever, coarser_than, finer_than};
 use crate::units::number;
 use crate::{Problem, limits};
 
@@ -84,6 +84,7 @@ pub(super) fn levers(fault: Fault, policy: &QuadtreePolicy) -> Vec<Lever> {
     let hysteresis = Lever::steps("quadtree.unsplit_multiplier", 4.0, 20);
     let cache = Lever::count("pool.cache_pieces", limits::SLOTS);
     let balance = Lever::one_of("quadtree.balance", [true]);
+    let finer = Lever::one_of(RESOLUTION, finer_than(policy.resolution));
     match fault {
         // No hysteresis holds a node that has gone out of sight.
         Fault::Thrash if policy.cull => vec![cache, hysteresis],
@@ -96,5 +97,32 @@ pub(super) fn levers(fault: Fault, policy: &QuadtreePolicy) -> Vec<Lever> {
         Fault::DepthJump => vec![balance],
         Fault::Crack => vec![Lever::one_of("quadtree.seams", [Seams::Stitch.word()]), balance],
         Fault::Hole => Vec::new(),
+        Fault::PixelError(_) | Fault::Pop(_) => vec![farther_detail(policy), finer],
+        Fault::FinestError => vec![finer],
+        Fault::Triangles => {
+            vec![nearer_detail(policy), Lever::one_of(RESOLUTION, coarser_than(policy.resolution))]
+        }
     }
+}
+
+const RESOLUTION: &str = "quadtree.resolution";
+
+fn farther_detail(policy: &QuadtreePolicy) -> Lever {
+    match policy.split_rule {
+        SplitRule::ScreenError => screen_errors(policy, [0.85, 0.7, 0.55, 0.4, 0.3, 0.2, 0.1]),
+        // Triangles grow with its square, so far past this another resolution does better.
+        _ => Lever::steps("quadtree.split_ratio", (2.0 * policy.split_ratio).clamp(8.0, 16.0), 10),
+    }
+}
+
+fn nearer_detail(policy: &QuadtreePolicy) -> Lever {
+    match policy.split_rule {
+        SplitRule::ScreenError => screen_errors(policy, [1.15, 1.3, 1.5, 2.0, 3.0, 5.0, 10.0]),
+        _ => Lever::down_to("quadtree.split_ratio", 0.75, 20),
+    }
+}
+
+fn screen_errors(policy: &QuadtreePolicy, factors: [f64; 7]) -> Lever {
+    let tidy = |factor: f64| (policy.max_screen_error * factor * 10.0).round() / 10.0;
+    Lever::one_of("quadtree.max_screen_error", factors.map(tidy))
 }

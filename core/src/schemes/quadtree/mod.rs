@@ -34,6 +34,10 @@ pub fn square_of(root_size: f64, node: PieceId) -> Square {
     Square { min: DVec2::new(node.x.into(), node.z.into()) * size - root_size * 0.5, size }
 }
 
+fn finest_spacing(policy: &QuadtreePolicy) -> f64 {
+    policy.min_size / f64::from(policy.resolution.max(2) - 1)
+}
+
 fn parent_of(node: PieceId) -> Option<PieceId> {
     Some(NODES.id(node.level.checked_sub(1)?, node.x >> 1, node.z >> 1))
 }
@@ -89,7 +93,7 @@ impl LodScheme for QuadtreeScheme {
             underlays: None,
             skirt_m: policy.skirt_drop,
             skirt_key: "quadtree.skirt_drop",
-            finest_spacing_m: policy.min_size / f64::from(policy.resolution.max(2) - 1),
+            finest_spacing_m: finest_spacing(policy),
             detail_reach_m: (policy.min_size * 6.0 * policy.split_ratio.max(1.0))
                 .min(ground_reach_m),
             ground_reach_m,

@@ -61,9 +61,11 @@ impl<'a> Rule<'a> {
         let heights =
             if needs_box { self.ground.height_range(square, resolution) } else { [0.0; 2] };
         let error_m = match split_rule {
-            SplitRule::ScreenError => {
-                NominalError::under(self.policy).metres(square, resolution, self.ground)
-            }
+            SplitRule::ScreenError => NominalError::under(
+                self.policy,
+                super::finest_spacing(self.policy),
+            )
+            .metres(square, resolution, self.ground),
             _ => 0.0,
         };
         (Aabb::over(square.into(), heights), error_m)

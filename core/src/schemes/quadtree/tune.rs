@@ -95,12 +95,12 @@ fn try_with_hysteresis(
         presets.into_iter().zip(results.iter().cloned()).collect();
     loop {
         let answer = trials.best().filter(|best| best.missed.is_empty());
-        let to_beat = answer.map_or(u64::MAX, |best| best.peak_triangles);
+        let to_beat = answer.map_or(f64::MAX, |best| best.score.1);
         let raised = climbing.into_iter().filter_map(|(mut preset, result)| {
             let is_worth_it = result.misses(Target::Rebuilds)
-                && result.peak_triangles < to_beat
+                && result.score.1 < to_beat
                 && !result.misses(Target::Triangles)
-                && !result.misses(Target::PixelError);
+                && !result.looks_coarse;
             let now = preset.quadtree.unsplit_multiplier;
             let higher = HYSTERESIS_LADDER.into_iter().find(|&rung| rung > now);
             preset.quadtree.unsplit_multiplier = higher.filter(|_| is_worth_it)?;

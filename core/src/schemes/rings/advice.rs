@@ -1,10 +1,13 @@
 //! What is wrong with the rings' settings, and what may cure their faults.
 
-use std::f64::consts::FRAC_1_SQRT_2;
+use std::f64::consts::{FRAC_1_SQRT_2, PI};
+
+use super::{LEAST_RADIUS, TILE_LEVEL};
 
 use crate::preset::{Preset, RingPolicy, TileFallback};
 use crate::settings::warning_at;
-use crate::streaming::scheme::{Fault, Lever};
+use crate::streaming::Mesh;
+use crate::streaming::scheme::{Fault, Lever, coarser_than, finer_than};
 use crate::units::number;
 use crate::{Problem, limits};
 
@@ -61,7 +64,8 @@ pub(super) fn notes(preset: &Preset) -> Vec<Problem> {
             "the LOD 0 radius of {finest} chunks does not reach a chunk's corner, so the focus is not always on the finest ground"
         );
         notes.push(
-            Problem::note(message, "raise it to 0.75 or more").at_key(RingPolicy::radius_key(0)),
+            Problem::note(message, format!("raise it to {LEAST_RADIUS} or more"))
+                .at_key(RingPolicy::radius_key(0)),
         );
     }
     notes
@@ -94,6 +98,50 @@ pub(super) fn levers(fault: Fault, policy: &RingPolicy) -> Vec<Lever> {
         Fault::Hole if policy.tile_fallback == TileFallback::Exclusive => {
             vec![Lever::one_of("rings.tile_fallback", [TileFallback::Underlay.word()])]
         }
+        Fault::PixelError(TILE_LEVEL) => vec![finer(TILE_LEVEL, policy), wider(2, policy)],
+        Fault::PixelError(level @ 1..) | Fault::Pop(level @ 1..) => {
+            vec![wider(level.min(TILE_LEVEL) as usize - 1, policy), finer(level, policy)]
+        }
+        Fault::FinestError => vec![finer(0, policy)],
+        Fault::Triangles => savings(policy),
         _ => Vec::new(),
     }
+}
+
+/// A ring's radius, up to the ring or the end of the tiles outside it.
+fn wider(lod: usize, policy: &RingPolicy) -> Lever {
+    let outside = policy.radii().get(lod + 1).map(|radius| radius.abs() - 0.25);
+    Lever::steps(&RingPolicy::radius_key(lod), outside.unwrap_or(policy.loaded_reach_chunks()), 4)
+}
+
+fn finer(level: u32, policy: &RingPolicy) -> Lever {
+    let Some(&now) = policy.lod_resolutions.get(level as usize) else {
+        return Lever::one_of("rings.tile_resolution", finer_than(policy.tile_resolution));
+    };
+    let with = |resolution: u32| {
+        let mut all = policy.lod_resolutions;
+        // No level is left coarser than one outside it.
+        all[..=level as usize].iter_mut().for_each(|it| *it = resolution.max(*it));
+        all.to_vec()
+    };
+    Lever::one_of("rings.lod_resolutions", finer_than(now).map(with))
+}
+
+/// The ways to fewer triangles, from the one that can save most.
+fn savings(policy: &RingPolicy) -> Vec<Lever> {
+    let triangles = |side: u32| Mesh::triangles_in(side, policy.skirt_drop) as f64;
+    let (radii, by_lod) = (policy.radii().map(f64::abs), policy.lod_resolutions.map(triangles));
+    let narrower = |lod: usize| {
+        let least = lod.checked_sub(1).map_or(LEAST_RADIUS, |inside| radii[inside] + 0.25);
+        let saved = PI
+            * (radii[lod].powi(2) - least.powi(2))
+            * (by_lod[lod] - by_lod.get(lod + 1).unwrap_or(&0.0));
+        (saved, Lever::down_to(&RingPolicy::radius_key(lod), least, 4))
+    };
+    let tiles = f64::from(2 * policy.tile_radius + 1).powi(2) * triangles(policy.tile_resolution);
+    let coarser_tiles =
+        Lever::one_of("rings.tile_resolution", coarser_than(policy.tile_resolution));
+    let mut savings: Vec<_> = (0..3).map(narrower).chain([(tiles, coarser_tiles)]).collect();
+    savings.sort_by(|a, b| b.0.total_cmp(&a.0));
+    savings.into_iter().map(|it| it.1).collect()
 }

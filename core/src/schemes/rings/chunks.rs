@@ -9,14 +9,14 @@ use super::{CHUNKS, TILES, square_of, tile_of};
 use crate::preset::RingPolicy;
 use crate::streaming::{Demand, Ground, Op, PieceId, Scheduler, View};
 
-/// The chunks within the three radii of a point, now and on the last plan.
+/// The chunks within the three radii of a point.
 #[derive(Clone, Debug, Default)]
 struct Reach {
     is_ahead: bool,
     /// Added to each radius.
     slack_chunks: f64,
     now: RingSpans,
-    before: RingSpans,
+    spare: RingSpans,
 }
 
 #[derive(Clone, Debug)]
@@ -78,15 +78,9 @@ impl Chunks {
     fn replan(&mut self, view: &View, ground: &dyn Ground, scheduler: &mut Scheduler) -> bool {
         let Self { tiles, policy, reaches, .. } = self;
         let (is_plain, mut changed) = (reaches.len() == 1, false);
-        for Reach { is_ahead, slack_chunks, now, before } in reaches {
-            std::mem::swap(now, before);
-            now.plan(
-                policy,
-                view.focus,
-                if *is_ahead { view.ahead } else { view.focus },
-                *slack_chunks,
-            );
-            now.changes_from(before, |x, z, lod| {
+        for Reach { is_ahead, slack_chunks, now, spare } in reaches {
+            let points = [view.focus, if *is_ahead { view.ahead } else { view.focus }];
+            now.follow(spare, (policy, *slack_chunks), points, |x, z, lod| {
                 let (cell, centre) = (tiles.cell(x, z), chunk_centre(policy, x, z));
                 let (wanted, needed) = match () {
                     () if is_plain => (lod, lod),

@@ -32,6 +32,9 @@ pub const TILES: Family = Family { letter: b't', spelling: Spelling::NoLevel };
 /// Tile meshes come after the three LODs.
 pub const TILE_LEVEL: u32 = 3;
 
+/// The least tidy LOD 0 radius, in chunks, that keeps the focus on the finest ground.
+const LEAST_RADIUS: f64 = 0.75;
+
 pub fn square_of(policy: &RingPolicy, piece: PieceId) -> Square {
     let size = if piece.family == TILES { policy.tile_size() } else { policy.chunk_size };
     Square::of_cell(size, piece.x, piece.z)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::CHUNKS;
-use crate::base::geometry::{Square, floor_i32};
+use crate::base::geometry::{Square, floor_i32, smaller};
 use crate::preset::RingPolicy;
 use crate::streaming::PieceId;
 
@@ -76,8 +76,58 @@ impl Row {
         self.0.iter().position(|span| span.contains(&x)).map(|lod| lod as u8)
     }
 
+    fn changes_from(&self, before: &Self, mut visit: impl FnMut(i32, Option<u8>)) {
+        for (a, b) in self.0.iter().zip(&before.0).filter(|(a, b)| a != b) {
+            let overlap = a.start.max(b.start)..a.end.min(b.end);
+            let ends = if overlap.is_empty() {
+                [a.clone(), b.clone()]
+            } else {
+                [a.start.min(b.start)..overlap.start, overlap.end..a.end.max(b.end)]
+            };
+            ends.into_iter().flatten().for_each(|x| visit(x, self.lod(x)));
+        }
+    }
+
     fn widest(&self) -> Range<i32> {
         self.0.iter().max_by_key(|span| span.len()).cloned().unwrap_or_default()
+    }
+}
+
+/// The chunks of a row within a radius of a focus.
+struct Chord<'a> {
+    policy: &'a RingPolicy,
+    focus: DVec2,
+    z: i32,
+    radius_chunks: f64,
+}
+
+impl Chord<'_> {
+    /// Also says how far the focus can move before they may be others.
+    fn span(&self, loaded: &Range<i32>) -> (Range<i32>, f64) {
+        const ROUNDING_M: f64 = 1e-6;
+        let Self { policy, focus, z, radius_chunks } = *self;
+        let (reach_m, reach) =
+            (radius_chunks * policy.chunk_size, reach_squared(policy, radius_chunks));
+        let across = focus.y - chunk_centre(policy, 0, z).y;
+        if across * across > reach {
+            return (0..0, across.abs() - reach_m - ROUNDING_M);
+        }
+        // The square root gets within a chunk; the exact rule settles the ends.
+        let (middle, half) =
+            (focus.x / policy.chunk_size, (reach - across * across).sqrt() / policy.chunk_size);
+        let squared = |x: i32| focus.distance_squared(chunk_centre(policy, x, z));
+        let settle = |edge: f64, inwards: i32| {
+            let nearest = floor_i32(edge);
+            if squared(nearest) <= reach { nearest } else { nearest + inwards }
+        };
+        let (first, last) = (settle(middle - half, 1), settle(middle + half, -1));
+        let to_rim =
+            [first - 1, first, last, last + 1].map(|x| (squared(x).sqrt() - reach_m).abs());
+        let span = first.max(loaded.start)..(last + 1).min(loaded.end);
+        (
+            if span.is_empty() { 0..0 } else { span },
+            to_rim.into_iter().fold(f64::MAX, smaller) - ROUNDING_M,
+        )
     }
 }
 
@@ -86,42 +136,86 @@ impl Row {
 pub(super) struct RingSpans {
     first_z: i32,
     rows: Vec<Row>,
+    /// The chunks of the loaded tiles, in X.
+    loaded: Range<i32>,
+    focus: DVec2,
+    /// How far the focus has gone since every run was planned, and how far each run is sure to hold.
+    travelled_m: f64,
+    holds_until_m: Vec<[f64; 3]>,
 }
 
 impl RingSpans {
     /// Plans the rings around `focus`, each wider by `slack`, in the tiles loaded around `loader`.
     pub(super) fn plan(&mut self, policy: &RingPolicy, loader: DVec2, focus: DVec2, slack: f64) {
+        let (rows, loaded) = Self::bounds(policy, loader, focus, slack);
         self.rows.clear();
+        self.holds_until_m.clear();
+        for z in rows.clone() {
+            let spans = policy.radii().map(|radius| {
+                Chord { policy, focus, z, radius_chunks: radius.abs() + slack }.span(&loaded)
+            });
+            self.holds_until_m.push(spans.each_ref().map(|it| it.1));
+            self.rows.push(Row(spans.map(|it| it.0)));
+        }
+        (self.first_z, self.loaded, self.focus, self.travelled_m) =
+            (rows.start, loaded, focus, 0.0);
+    }
+
+    /// The rows that the rings can reach, and the loaded chunks of a row.
+    fn bounds(
+        policy: &RingPolicy,
+        loader: DVec2,
+        focus: DVec2,
+        slack: f64,
+    ) -> (Range<i32>, Range<i32>) {
         if !policy.enabled {
-            return;
+            return (0..0, 0..0);
         }
         let (side, radius) = (policy.chunks_per_tile as i32, policy.tile_radius as i32);
         let [loaded_x, loaded_z] =
             tile_at(policy, loader).map(|tile| (tile - radius) * side..(tile + radius + 1) * side);
-        let outer = policy.outer_radius() + slack;
-        let focus_chunks = focus / policy.chunk_size;
-        self.first_z = (floor_i32(focus_chunks.y - outer) - 1).max(loaded_z.start);
-        let end_z = (floor_i32(focus_chunks.y + outer) + 2).min(loaded_z.end);
-        let reaches = policy.radii().map(|radius| reach_squared(policy, radius.abs() + slack));
-        let chunks_per_metre = policy.chunk_size.recip();
-        self.rows.extend((self.first_z..end_z).map(|z| {
-            let across = focus.y - chunk_centre(policy, 0, z).y;
-            Row(reaches.map(|reach| {
-                if across * across > reach {
-                    return 0..0;
+        let (outer, middle) = (policy.outer_radius() + slack, focus.y / policy.chunk_size);
+        let first = (floor_i32(middle - outer) - 1).max(loaded_z.start);
+        (first..(floor_i32(middle + outer) + 2).min(loaded_z.end).max(first), loaded_x)
+    }
+
+    /// Plans again, and calls `visit(x, z, lod)` at least once for each chunk whose LOD may have
+    /// changed. `spare` is room for the old plan.
+    pub(super) fn follow(
+        &mut self,
+        spare: &mut Self,
+        (policy, slack): (&RingPolicy, f64),
+        [loader, focus]: [DVec2; 2],
+        mut visit: impl FnMut(i32, i32, Option<u8>),
+    ) {
+        if Self::bounds(policy, loader, focus, slack) != (self.rows(), self.loaded.clone()) {
+            std::mem::swap(self, spare);
+            self.plan(policy, loader, focus, slack);
+            let rows = self.rows();
+            for z in rows.clone().chain(spare.rows().filter(|z| !rows.contains(z))) {
+                self.row(z).changes_from(spare.row(z), |x, lod| visit(x, z, lod));
+            }
+            return;
+        }
+        self.travelled_m += std::mem::replace(&mut self.focus, focus).distance(focus);
+        let (travelled_m, radii) = (self.travelled_m, policy.radii());
+        for ((z, row), holds_until_m) in
+            (self.first_z..).zip(&mut self.rows).zip(&mut self.holds_until_m)
+        {
+            if holds_until_m.iter().copied().fold(f64::MAX, smaller) > travelled_m {
+                continue;
+            }
+            let before = row.clone();
+            for lod in 0..3 {
+                if holds_until_m[lod] <= travelled_m {
+                    let (span, room_m) =
+                        Chord { policy, focus, z, radius_chunks: radii[lod].abs() + slack }
+                            .span(&self.loaded);
+                    (row.0[lod], holds_until_m[lod]) = (span, travelled_m + room_m);
                 }
-                // The square root gets within a chunk; the exact rule settles the ends.
-                let half = (reach - across * across).sqrt() * chunks_per_metre;
-                let inside = |x: i32| focus.distance_squared(chunk_centre(policy, x, z)) <= reach;
-                let settle = |edge: f64, inwards: i32| {
-                    let nearest = floor_i32(edge);
-                    if inside(nearest) { nearest } else { nearest + inwards }
-                };
-                let start = settle(focus_chunks.x - half, 1).max(loaded_x.start);
-                let end = (settle(focus_chunks.x + half, -1) + 1).min(loaded_x.end);
-                if start < end { start..end } else { 0..0 }
-            }))
-        }));
+            }
+            row.changes_from(&before, |x, lod| visit(x, z, lod));
+        }
     }
 
     fn rows(&self) -> Range<i32> {
@@ -131,22 +225,5 @@ impl RingSpans {
     fn row(&self, z: i32) -> &Row {
         const EMPTY: &Row = &Row([0..0, 0..0, 0..0]);
         self.rows.get(z.wrapping_sub(self.first_z) as usize).unwrap_or(EMPTY)
-    }
-
-    /// Calls `visit(x, z, lod)` at least once for each chunk whose LOD may differ from `before`.
-    pub(super) fn changes_from(&self, before: &Self, mut visit: impl FnMut(i32, i32, Option<u8>)) {
-        let rows = self.rows();
-        for z in rows.clone().chain(before.rows().filter(|z| !rows.contains(z))) {
-            let (now, then) = (self.row(z), before.row(z));
-            for (a, b) in now.0.iter().zip(&then.0).filter(|(a, b)| a != b) {
-                let overlap = a.start.max(b.start)..a.end.min(b.end);
-                let ends = if overlap.is_empty() {
-                    [a.clone(), b.clone()]
-                } else {
-                    [a.start.min(b.start)..overlap.start, overlap.end..a.end.max(b.end)]
-                };
-                ends.into_iter().flatten().for_each(|x| visit(x, z, now.lod(x)));
-            }
-        }
     }
 }

@@ -1,103 +1,204 @@
 //! The rings' search. From the smallest rings it widens whichever ring is to blame for the worst
-//! error, which walks along the frontier; then it trims the best point, a radius or two at a time.
+//! ground, which walks along the frontier. Then it trims the best point, and does so again with
+//! finer or coarser tile meshes for as long as that pays.
 
+use super::LEAST_RADIUS;
 use crate::base::Stopped;
 use crate::preset::{Preset, Target};
-use crate::streaming::scheme::{Trial, Trials};
+use crate::streaming::scheme::{Trial, Trials, coarser_than, finer_than};
 
 /// Radii move in twentieths of a chunk.
 const STEPS_A_CHUNK: f64 = 20.0;
 const MOST_CHUNKS: f64 = 256.0;
+const ROUGH_STRIDES: &[i32] = &[32, 16, 8];
+const FINE_STRIDES: &[i32] = &[4, 2, 1];
 
-type Radii = [i32; 3];
+#[derive(Clone, Copy, PartialEq)]
+struct Point {
+    radii: [i32; 3],
+    tile_resolution: u32,
+}
 
-struct Rings<'a> {
+impl Point {
+    fn of(preset: &Preset) -> Self {
+        Self {
+            radii: preset.rings.radii().map(steps),
+            tile_resolution: preset.rings.tile_resolution,
+        }
+    }
+}
+
+fn steps(chunks: f64) -> i32 {
+    (chunks.abs() * STEPS_A_CHUNK).round() as i32
+}
+
+/// Triangles come in steps, so a smaller ring at the same cost still counts as progress.
+fn is_better(new: &Trial, old: &Trial) -> bool {
+    let rank =
+        |it: &Trial| (it.score, it.peak_triangles, Point::of(&it.preset).radii.iter().sum::<i32>());
+    rank(new) < rank(old)
+}
+
+/// The ring whose widening takes the worst ground away.
+fn blamed_ring(trial: &Trial) -> Option<usize> {
+    match trial.worst_level {
+        _ if trial.misses(Target::Holes) && !trial.looks_coarse => Some(2),
+        level => level.map(|level| level.clamp(1, 3) as usize - 1),
+    }
+}
+
+struct Search<'a> {
     start: &'a Preset,
+    trials: &'a mut dyn Trials,
+    least: i32,
     most: i32,
 }
 
-impl Rings<'_> {
-    fn preset(&self, radii: Radii) -> Preset {
-        let mut preset = self.start.clone();
-        preset.rings.set_radii(radii.map(|steps| f64::from(steps) / STEPS_A_CHUNK));
-        preset
-    }
+pub(super) fn search(start: &Preset, trials: &mut dyn Trials) -> Result<(), Stopped> {
+    let most = (start.rings.loaded_reach_chunks().min(MOST_CHUNKS) * STEPS_A_CHUNK) as i32;
+    let mut search = Search { start, trials, least: steps(LEAST_RADIUS).min(most - 2), most };
+    search.widen()?;
+    // The user's own rings, and others of their shape, may suit targets that blame does not see.
+    let own = Point::of(start);
+    let scaled = [0.5, 0.75, 1.0, 1.25]
+        .map(|scale| search.with_radii(own, |ring| f64::from(own.radii[ring]) * scale));
+    search.best_of(scaled)?;
+    let Some(best) = search.trials.best() else { return Ok(()) };
+    let best = search.trim(best, ROUGH_STRIDES)?;
+    let best = match search.with_other_tiles(&best, finer_than(own.tile_resolution))? {
+        Some(finer) => finer,
+        None => search.with_other_tiles(&best, coarser_than(own.tile_resolution))?.unwrap_or(best),
+    };
+    search.trim(best, FINE_STRIDES).map(drop)
+}
 
+impl Search<'_> {
     /// Moves one ring, and pushes the others out of its way.
-    fn moved(&self, mut radii: Radii, ring: usize, by: i32) -> Radii {
-        radii[ring] = (radii[ring] + by).clamp(ring as i32, self.most - 2 + ring as i32);
+    fn moved(&self, mut point: Point, ring: usize, by: i32) -> Point {
+        let radii = &mut point.radii;
+        radii[ring] =
+            (radii[ring] + by).clamp(self.least + ring as i32, self.most - 2 + ring as i32);
         (ring + 1..3).for_each(|outer| radii[outer] = radii[outer].max(radii[outer - 1] + 1));
         (0..ring).rev().for_each(|inner| radii[inner] = radii[inner].min(radii[inner + 1] - 1));
-        radii
+        point
     }
-}
 
-fn radii_of(trial: &Trial) -> Radii {
-    trial.preset.rings.radii().map(|radius| (radius * STEPS_A_CHUNK).round() as i32)
-}
+    fn with_radii(&self, point: Point, radius: impl Fn(usize) -> f64) -> Point {
+        let smallest = Point { radii: [0, 1, 2].map(|ring| self.least + ring), ..point };
+        (0..3).fold(smallest, |it, ring| {
+            self.moved(it, ring, (radius(ring).round() as i32 - it.radii[ring]).max(0))
+        })
+    }
 
-pub(super) fn search(start: &Preset, trials: &mut dyn Trials) -> Result<(), Stopped> {
-    let rings = Rings {
-        start,
-        most: (start.rings.loaded_reach_chunks().min(MOST_CHUNKS) * STEPS_A_CHUNK) as i32,
-    };
-    widen(&rings, trials)?;
-    // The user's own rings, and others of their shape, may suit targets that blame does not see.
-    let own = |scale: f64| {
-        let steps =
-            start.rings.radii().map(|radius| (radius.abs() * scale * STEPS_A_CHUNK).round() as i32);
-        rings.preset((0..3).fold([0, 1, 2], |radii, ring| {
-            rings.moved(radii, ring, (steps[ring] - radii[ring]).max(0))
-        }))
-    };
-    trials.try_all([0.5, 0.75, 1.0, 1.25].map(own).to_vec())?;
-    trim(&rings, trials)
-}
-
-fn widen(rings: &Rings<'_>, trials: &mut dyn Trials) -> Result<(), Stopped> {
-    let mut radii = [0, 1, 2];
-    while let Some(result) = trials.try_all(vec![rings.preset(radii)])?.pop() {
-        let blamed = match result.worst_level {
-            _ if result.misses(Target::Holes) && !result.misses(Target::PixelError) => 2,
-            Some(level) => level.clamp(1, 3) as usize - 1,
-            None => break,
+    fn try_all(&mut self, points: impl IntoIterator<Item = Point>) -> Result<Vec<Trial>, Stopped> {
+        let preset = |point: Point| {
+            let mut preset = self.start.clone();
+            preset.rings.set_radii(point.radii.map(|steps| f64::from(steps) / STEPS_A_CHUNK));
+            preset.rings.tile_resolution = point.tile_resolution;
+            preset
         };
-        let wider = rings.moved(radii, blamed, (radii[blamed] / 7).max(12));
-        if wider == radii || trials.is_past_the_frontier(&result) {
-            break;
-        }
-        radii = wider;
+        self.trials.try_all(points.into_iter().map(preset).collect())
     }
-    Ok(())
-}
 
-fn trim(rings: &Rings<'_>, trials: &mut dyn Trials) -> Result<(), Stopped> {
-    let Some(mut best) = trials.best() else { return Ok(()) };
-    // Triangles come in steps, so a smaller ring at the same cost still counts as progress.
-    let rank = |trial: &Trial| (trial.score, radii_of(trial).iter().sum::<i32>());
-    for stride in [32, 16, 8, 4, 2, 1] {
-        loop {
-            let from = radii_of(&best);
-            let inwards = (0..3).map(|ring| rings.moved(from, ring, -stride));
-            let outwards = (0..3).map(|ring| rings.moved(from, ring, stride));
-            let trades = [(0, 1), (0, 2), (1, 2)].map(|(inner, outer)| {
-                rings.moved(rings.moved(from, outer, stride), inner, -stride)
-            });
-            let mut better = None;
-            for moves in [inwards.collect::<Vec<_>>(), outwards.chain(trades).collect()] {
-                let results =
-                    trials.try_all(moves.into_iter().map(|radii| rings.preset(radii)).collect())?;
-                better = results
-                    .into_iter()
-                    .filter(|result| rank(result) < rank(&best))
-                    .reduce(|a, b| if rank(&b) < rank(&a) { b } else { a });
-                if better.is_some() {
-                    break;
-                }
-            }
-            let Some(better) = better else { break };
-            best = better;
-        }
+    fn best_of(
+        &mut self,
+        points: impl IntoIterator<Item = Point>,
+    ) -> Result<Option<Trial>, Stopped> {
+        Ok(self.try_all(points)?.into_iter().reduce(|a, b| if is_better(&b, &a) { b } else { a }))
     }
-    Ok(())
+
+    fn widen(&mut self) -> Result<(), Stopped> {
+        let mut point = self.with_radii(Point::of(self.start), |_| 0.0);
+        while let Some(result) = self.best_of([point])? {
+            let Some(ring) = blamed_ring(&result) else { break };
+            let wider = self.moved(point, ring, (point.radii[ring] / 4).max(12));
+            if wider == point || self.trials.is_past_the_frontier(&result) {
+                break;
+            }
+            point = wider;
+        }
+        Ok(())
+    }
+
+    /// Goes through some tile resolutions while each does better than the last.
+    fn with_other_tiles(
+        &mut self,
+        from: &Trial,
+        resolutions: impl Iterator<Item = u32>,
+    ) -> Result<Option<Trial>, Stopped> {
+        let mut best = None;
+        for tile_resolution in resolutions {
+            let last = best.as_ref().unwrap_or(from);
+            let point = Point::of(&last.preset);
+            // Tiles look as they did if their distance changes with their spacing.
+            let scale = f64::from(point.tile_resolution - 1) / f64::from(tile_resolution - 1);
+            let same = Point { tile_resolution, ..point };
+            let scaled = self.with_radii(same, |ring| {
+                f64::from(point.radii[ring]) * if ring == 2 { scale } else { 1.0 }
+            });
+            let Some(first) = self.best_of([scaled, same])? else { break };
+            let trimmed = self.trim(first, ROUGH_STRIDES)?;
+            if !is_better(&trimmed, last) {
+                break;
+            }
+            best = Some(trimmed);
+        }
+        Ok(best)
+    }
+
+    fn trim(&mut self, mut best: Trial, strides: &[i32]) -> Result<Trial, Stopped> {
+        // For each ring, a radius that has proved too small.
+        let mut too_small = [0; 3];
+        for &stride in strides {
+            while let Some(better) = self.step(&best, stride, &mut too_small)? {
+                best = better;
+            }
+        }
+        Ok(best)
+    }
+
+    /// A better point that is a stride away. The likeliest moves are tried first.
+    fn step(
+        &mut self,
+        best: &Trial,
+        stride: i32,
+        too_small: &mut [i32; 3],
+    ) -> Result<Option<Trial>, Stopped> {
+        let (from, is_met) = (Point::of(&best.preset), best.missed.is_empty());
+        let better = |trial: Option<Trial>| trial.filter(|it| is_better(it, best));
+        let wants_more = best.looks_coarse || (is_met && self.trials.buys_quality());
+        let widened =
+            blamed_ring(best).filter(|_| wants_more).map(|ring| self.moved(from, ring, stride));
+        if let Some(better) = better(self.best_of(widened)?) {
+            return Ok(Some(better));
+        }
+        let inwards = (0..3).map(|ring| (ring, self.moved(from, ring, -stride)));
+        let inwards = Vec::from_iter(
+            inwards.filter(|&(ring, it)| it != from && it.radii[ring] > too_small[ring]),
+        );
+        let (mut together, mut found) = (from, None::<Trial>);
+        for (&(ring, point), trial) in
+            inwards.iter().zip(self.try_all(inwards.iter().map(|it| it.1))?)
+        {
+            if is_better(&trial, best) {
+                together =
+                    self.moved(together, ring, (point.radii[ring] - together.radii[ring]).min(0));
+                found = found.filter(|it| is_better(it, &trial)).or(Some(trial));
+            } else if is_met {
+                too_small[ring] = point.radii[ring];
+            }
+        }
+        if let Some(found) = found {
+            return Ok(self
+                .best_of([together])?
+                .filter(|it| is_better(it, &found))
+                .or(Some(found)));
+        } else if is_met {
+            return Ok(None);
+        }
+        let outwards = [0, 1, 2].map(|ring| self.moved(from, ring, stride));
+        let trades = [(0, 1), (0, 2), (1, 2)]
+            .map(|(inner, outer)| self.moved(outwards[outer], inner, -stride));
+        Ok(better(self.best_of(outwards.into_iter().chain(trades))?))
+    }
 }

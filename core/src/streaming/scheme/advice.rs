@@ -12,6 +12,25 @@ pub enum Fault {
     Crack,
     /// Missing ground that the scheme itself leaves open.
     Hole,
+    /// A mesh of this level has too large an error on screen.
+    PixelError(u32),
+    /// The ground jumps too far where a mesh of this level meets a finer one.
+    Pop(u32),
+    FinestError,
+    Triangles,
+}
+
+/// The vertices a side that advice and the tuner choose from.
+const RESOLUTIONS: [u32; 14] = [3, 4, 5, 7, 9, 13, 17, 25, 33, 49, 65, 97, 129, 257];
+
+/// Usual resolutions that are clearly finer than one, nearest first.
+pub fn finer_than(resolution: u32) -> impl Iterator<Item = u32> {
+    RESOLUTIONS.into_iter().filter(move |&it| it > resolution + resolution / 8)
+}
+
+/// Usual resolutions that are coarser than one, nearest first.
+pub fn coarser_than(resolution: u32) -> impl Iterator<Item = u32> {
+    RESOLUTIONS.into_iter().rev().filter(move |&it| it < resolution)
 }
 
 /// The values of a setting that are worth trying.
@@ -19,6 +38,8 @@ pub enum Fault {
 pub enum Values {
     /// The least that works, from the present value up to `most`, in steps of `1 / steps_a_unit`.
     Above { most: f64, steps_a_unit: u32 },
+    /// The same, downwards.
+    Below { least: f64, steps_a_unit: u32 },
     /// The first that works.
     OneOf(Vec<Value>),
 }
@@ -38,6 +59,10 @@ impl Lever {
 
     pub fn steps(key: &str, most: f64, steps_a_unit: u32) -> Self {
         Self { key: key.into(), values: Values::Above { most, steps_a_unit } }
+    }
+
+    pub fn down_to(key: &str, least: f64, steps_a_unit: u32) -> Self {
+        Self { key: key.into(), values: Values::Below { least, steps_a_unit } }
     }
 
     pub fn one_of<T: Into<Value>>(key: &str, values: impl IntoIterator<Item = T>) -> Self {

@@ -9,10 +9,12 @@ pub struct Trial {
     pub preset: Preset,
     pub peak_triangles: u64,
     pub missed: Vec<Target>,
-    /// The level of the mesh with the largest pixel error.
+    /// Whether it misses its pixel error or its pop.
+    pub looks_coarse: bool,
+    /// The level of the mesh that looks worst.
     pub worst_level: Option<u32>,
     /// Lower is better: first how far it is from its targets, then its cost.
-    pub score: (f64, u64),
+    pub score: (f64, f64),
     /// Whether it is so far past the triangles or the slots that nothing richer can be of use.
     pub is_far_over_budget: bool,
 }
@@ -31,6 +33,9 @@ pub trait Trials {
     fn best(&self) -> Option<Trial>;
 
     fn is_spent(&self) -> bool;
+
+    /// Whether the cost is the error, so that triangles which are left over are worth spending.
+    fn buys_quality(&self) -> bool;
 
     /// Whether presets richer than this one are of no use, either as an answer or as a higher tier.
     fn is_past_the_frontier(&self, last: &Trial) -> bool;

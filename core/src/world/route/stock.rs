@@ -112,8 +112,8 @@ impl Ground for Unbroken<'_> {
         self.0.height_range(square, resolution)
     }
 
-    fn mesh_error(&self, square: Square, resolution: u32) -> f64 {
-        self.0.mesh_error(square, resolution)
+    fn mesh_error(&self, square: Square, resolution: u32, finest_spacing_m: f64) -> f64 {
+        self.0.mesh_error(square, resolution, finest_spacing_m)
     }
 }
 

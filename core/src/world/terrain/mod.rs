@@ -9,7 +9,7 @@ use field::Field;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 pub use procedural::Procedural;
 
-use crate::base::geometry::{Rect, Square};
+use crate::base::geometry::{Rect, Square, larger, smaller};
 use crate::inputs::heightmap::{DEFAULT_HEIGHT_RANGE, Heightmap, Scale};
 use crate::streaming::Ground;
 use crate::world::scene::TerrainSettings;
@@ -68,6 +68,29 @@ impl Terrain {
             Source::Field(field) => field.sample(xz),
         };
         self.offset_m + self.metres_per_unit * stored
+    }
+
+    /// The heights at `start + index * step`, which is quicker than asking for each.
+    pub(crate) fn heights_along(&self, start: DVec2, step: DVec2, heights: &mut [f64]) {
+        match &self.source {
+            _ if self.is_flat() => heights.fill(0.0),
+            Source::Procedural(noise) => noise.fractions_along(start, step, heights),
+            Source::Field(field) => {
+                (0..)
+                    .zip(&mut *heights)
+                    .for_each(|(at, it)| *it = field.sample(start + f64::from(at) * step));
+            }
+        }
+        heights.iter_mut().for_each(|it| *it = self.offset_m + self.metres_per_unit * *it);
+    }
+
+    /// The heights of a heightmap's samples, eastwards from one.
+    pub(crate) fn samples_from(&self, column: usize, row: usize, heights: &mut [f64]) {
+        let stored =
+            self.heightmap().map_or(&[][..], |map| &map.samples[row * map.width + column..]);
+        for (height, &stored) in heights.iter_mut().zip(stored) {
+            *height = self.offset_m + self.metres_per_unit * f64::from(stored);
+        }
     }
 
     /// The point of the ground at an X and Z.
@@ -151,6 +174,9 @@ impl Terrain {
         let steepest =
             self.metres_per_unit * self.field().map_or(Procedural::MAX_SLOPE, Field::max_slope);
         let run_m = from.xz().distance(to.xz());
+        if self.procedural().is_some() && self.is_surely_clear(from, to, steepest * run_m) {
+            return None;
+        }
         let shortest_m = self
             .cell_size()
             .map_or(SHORTEST_STEP_M, |cell| SHORTEST_STEP_M.min(cell.min_element() / 2.0));
@@ -172,6 +198,38 @@ impl Terrain {
             clear = next;
         }
         None
+    }
+
+    /// Whether evenly spaced heights prove that a segment stays above ground which rises by at most
+    /// `most_rise_m` along it. Noise is several times cheaper that way than a step at a time.
+    fn is_surely_clear(&self, from: DVec3, to: DVec3, most_rise_m: f64) -> bool {
+        const POINTS: usize = 16;
+        const MOST_HALVINGS: u32 = 3;
+        let mut stretches = vec![(from, to, most_rise_m, 0)];
+        while let Some((from, to, most_rise_m, halvings)) = stretches.pop() {
+            let (step, mut room) = ((to - from) / (POINTS - 1) as f64, [0.0; POINTS]);
+            self.heights_along(from.xz(), step.xz(), &mut room);
+            (0..).zip(&mut room).for_each(|(at, it)| *it = from.y + f64::from(at) * step.y - *it);
+            // Between two points, the ground must climb from both to reach the segment.
+            let rise_m = most_rise_m / (POINTS - 1) as f64;
+            let is_unsure = |at: &usize| room[*at] + room[at + 1] <= rise_m;
+            let mut unsure = (0..POINTS - 1).filter(is_unsure);
+            if room.iter().any(|&it| it < 0.0) {
+                return false;
+            }
+            let Some(first) = unsure.next() else { continue };
+            if halvings == MOST_HALVINGS {
+                return false;
+            }
+            let ends = [first, unsure.next_back().unwrap_or(first) + 1].map(|at| at as f64);
+            let parts = if ends[1] - ends[0] > POINTS as f64 / 2.0 { 2 } else { 1 };
+            let length = (ends[1] - ends[0]) / f64::from(parts);
+            stretches.extend((0..parts).map(|part| {
+                let start = from + step * (ends[0] + f64::from(part) * length);
+                (start, start + step * length, rise_m * length, halvings + 1)
+            }));
+        }
+        true
     }
 
     /// Where a segment next crosses a line of the extent, and its whole run along the axes that
@@ -199,10 +257,13 @@ impl Ground for Terrain {
     fn height_range(&self, square: Square, resolution: u32) -> [f64; 2] {
         let side = if self.is_flat() { 2 } else { resolution.max(2) };
         let step = square.size / f64::from(side - 1);
-        let vertex =
-            |at: u32| square.min + DVec2::new((at % side).into(), (at / side).into()) * step;
-        let heights = (0..side * side).map(|at| self.height(vertex(at)));
-        heights
-            .fold([f64::MAX, f64::MIN], |[low, high], height| [low.min(height), high.max(height)])
+        let (mut heights, mut range) = (vec![0.0; side as usize], [f64::MAX, f64::MIN]);
+        for row in 0..side {
+            let start = square.min + DVec2::new(0.0, row.into()) * step;
+            self.heights_along(start, DVec2::new(step, 0.0), &mut heights);
+            range =
+                heights.iter().fold(range, |[low, high], &it| [smaller(low, it), larger(high, it)]);
+        }
+        range
     }
 }

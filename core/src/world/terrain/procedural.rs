@@ -1,8 +1,13 @@
 //! Endless terrain from a seed: lakes, hills and ridges. The GPU's `noise.wgsl` mirrors it.
 
+use std::array::from_fn;
+
 use glam::{DVec2, IVec2};
 
-use crate::base::geometry::floor_i32;
+use crate::base::geometry::{larger, smaller};
+
+/// Points that are worked on together, so that each step is a few vector instructions.
+const BATCH: usize = 16;
 
 /// Endless terrain, as a fraction of its height range.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,46 +43,118 @@ impl Procedural {
 
     /// The height at a point, from 0 to 1.
     pub fn fraction(&self, xz: DVec2) -> f64 {
-        let mut point = xz / Self::WAVELENGTH_M;
-        let continent = noise(point, self.key);
-        let (mut hills, mut ridges, mut amplitude, mut crest) = (0.0, 0.0, 1.0, 1.0);
-        for octave in 1..8u32 {
-            // A whole-number matrix turns and refines the lattice, so the GPU can follow it exactly.
-            point = DVec2::new(2.0 * point.x + point.y + 0.375, 2.0 * point.y - point.x + 0.625);
-            let noise = noise(point, self.key.wrapping_add(octave.wrapping_mul(0x632b_e5ab)));
-            let ridge = (1.0 - (noise * noise + 0.004).sqrt()).max(0.0);
-            hills += noise * amplitude;
-            ridges += ridge * ridge * crest * amplitude;
-            // Detail gathers on the crests and leaves the valleys smooth.
-            crest *= 0.35 + 0.75 * ridge;
-            amplitude *= 0.43;
-        }
-        let land = continent + 0.25 * hills;
-        let upland = ease(((land + 0.05) / 0.95).clamp(0.0, 1.0));
-        let height = 0.125 + 0.11 * land + 0.045 * hills + 0.5 * upland * ridges;
-        // Lake beds level out, and peaks approach 1 without reaching it.
-        let (low, high) = ((height - 0.078).min(0.0), (height - 0.8).max(0.0));
-        height.clamp(0.078, 0.8) + low / (1.0 - 60.0 * low) + high / (1.0 + 5.0 * high)
+        fractions(self.key, [xz.x], [xz.y])[0]
+    }
+
+    /// The same at `start + index * step`, to the last bit, and several times as fast.
+    pub(super) fn fractions_along(&self, start: DVec2, step: DVec2, out: &mut [f64]) {
+        fractions_along(self.key, start, step, out);
     }
 }
 
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn fractions_along(key: u32, start: DVec2, step: DVec2, out: &mut [f64]) {
+    for (batch, out) in out.chunks_mut(BATCH).enumerate() {
+        let along = |axis: usize| -> [f64; BATCH] {
+            from_fn(|at| start[axis] + (batch * BATCH + at) as f64 * step[axis])
+        };
+        match out {
+            // Rows are often one longer than a power of two.
+            [only] => *only = fractions(key, [along(0)[0]], [along(1)[0]])[0],
+            _ => out.copy_from_slice(&fractions::<BATCH>(key, along(0), along(1))[..out.len()]),
+        }
+    }
+}
+
+/// The heights of points that lie in order along a line.
+#[inline(always)]
+fn fractions<const N: usize>(key: u32, mut x: [f64; N], mut z: [f64; N]) -> [f64; N] {
+    for at in 0..N {
+        (x[at], z[at]) = (x[at] / Procedural::WAVELENGTH_M, z[at] / Procedural::WAVELENGTH_M);
+    }
+    let mut heights = noise(&x, &z, key);
+    let (mut hills, mut ridges, mut crest, mut amplitude) = ([0.0; N], [0.0; N], [1.0; N], 1.0);
+    for octave in 1..8u32 {
+        for at in 0..N {
+            // A whole-number matrix turns and refines the lattice, so the GPU can follow it exactly.
+            (x[at], z[at]) = (2.0 * x[at] + z[at] + 0.375, 2.0 * z[at] - x[at] + 0.625);
+        }
+        let noise = noise(&x, &z, key.wrapping_add(octave.wrapping_mul(0x632b_e5ab)));
+        for at in 0..N {
+            let ridge = larger(1.0 - (noise[at] * noise[at] + 0.004).sqrt(), 0.0);
+            hills[at] += noise[at] * amplitude;
+            ridges[at] += ridge * ridge * crest[at] * amplitude;
+            // Detail gathers on the crests and leaves the valleys smooth.
+            crest[at] *= 0.35 + 0.75 * ridge;
+        }
+        amplitude *= 0.43;
+    }
+    for at in 0..N {
+        let land = heights[at] + 0.25 * hills[at];
+        let upland = ease(((land + 0.05) / 0.95).clamp(0.0, 1.0));
+        let height = 0.125 + 0.11 * land + 0.045 * hills[at] + 0.5 * upland * ridges[at];
+        // Lake beds level out, and peaks approach 1 without reaching it.
+        let (low, high) = (smaller(height - 0.078, 0.0), larger(height - 0.8, 0.0));
+        heights[at] =
+            height.clamp(0.078, 0.8) + low / (1.0 - 60.0 * low) + high / (1.0 + 5.0 * high);
+    }
+    heights
+}
+
+#[inline(always)]
 fn ease(t: f64) -> f64 {
     t * t * (3.0 - 2.0 * t)
 }
 
+/// The lattice line at or before a value, as a number and as its low bits. Casts would not become
+/// vector instructions.
+#[inline(always)]
+fn line_before(value: f64) -> (f64, i32) {
+    // Adding this rounds a value, and leaves it in the low bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let nearest = value + ROUNDER;
+    let before = nearest - if nearest - ROUNDER > value { 1.0 } else { 0.0 };
+    (before - ROUNDER, before.to_bits() as i32)
+}
+
 /// Gradient noise, about -1 to 1.
-#[inline]
-fn noise(point: DVec2, key: u32) -> f64 {
-    let cell = IVec2::new(floor_i32(point.x), floor_i32(point.y));
-    let fraction = (point - cell.as_dvec2()).clamp(DVec2::ZERO, DVec2::ONE);
-    let corner = |x: i32, z: i32| {
-        let bits = Procedural::hash(cell.wrapping_add(IVec2::new(x, z)), key);
-        let gradient = DVec2::new((bits & 0xffff).into(), (bits >> 16).into()) / 32768.0 - 1.0;
-        gradient.dot(fraction - DVec2::new(x.into(), z.into()))
+#[inline(always)]
+fn noise<const N: usize>(x: &[f64; N], z: &[f64; N], key: u32) -> [f64; N] {
+    let [first, last] = [0, N - 1].map(|at| [line_before(x[at]), line_before(z[at])]);
+    let mut values = [0.0; N];
+    if first == last {
+        let [(west, column), (north, row)] = first;
+        let gradients = gradients(column, row, key);
+        for at in 0..N {
+            values[at] = blend(&gradients, x[at] - west, z[at] - north);
+        }
+    } else {
+        for at in 0..N {
+            let ((west, column), (north, row)) = (line_before(x[at]), line_before(z[at]));
+            values[at] = blend(&gradients(column, row, key), x[at] - west, z[at] - north);
+        }
+    }
+    values
+}
+
+/// At the corners of a cell, by rows.
+#[inline(always)]
+fn gradients(column: i32, row: i32, key: u32) -> [(f64, f64); 4] {
+    let at = |east: i32, south: i32| {
+        let bits =
+            Procedural::hash(IVec2::new(column.wrapping_add(east), row.wrapping_add(south)), key);
+        let slope = |half: u32| f64::from(half as i32) / 32768.0 - 1.0;
+        (slope(bits & 0xffff), slope(bits >> 16))
     };
+    [at(0, 0), at(1, 0), at(0, 1), at(1, 1)]
+}
+
+#[inline(always)]
+fn blend([nw, ne, sw, se]: &[(f64, f64); 4], x: f64, z: f64) -> f64 {
     let mix = |a: f64, b: f64, t: f64| a + (b - a) * ease(t);
-    let row = |z: i32| mix(corner(0, z), corner(1, z), fraction.x);
-    2.0 * mix(row(0), row(1), fraction.y)
+    let north = mix(nw.0 * x + nw.1 * z, ne.0 * (x - 1.0) + ne.1 * z, x);
+    let south = mix(sw.0 * x + sw.1 * (z - 1.0), se.0 * (x - 1.0) + se.1 * (z - 1.0), x);
+    2.0 * mix(north, south, z)
 }
 
 #[cfg(test)]

@@ -191,13 +191,13 @@ fn a_hidden_focus_says_by_what_and_why() {
 }
 
 #[test]
-fn a_steeper_camera_clears_terrain_and_bodies() {
+fn a_steeper_or_lifted_camera_clears_terrain_and_bodies() {
     const LOW: &str =
         "camera = { pitch_degrees = 10, yaw_degrees = 0 }\nroute = [{ points = [[0, 0]] }]\n";
     let ridge = Stage::new(LOW).shaped(|_, z| (8.0 - (z - 12.0).abs() * 2.0).max(0.0));
     check(Hidden, "", ridge, "the terrain", "camera.pitch_degrees");
     let hillside = Stage::new(LOW).shaped(|_, z| z / 2.0);
-    check(CameraInside, "", hillside, "under the terrain", "camera.pitch_degrees");
+    check(CameraInside, "", hillside, "under the terrain", "camera.clearance");
     let house = Stage::new(&format!(
         "{FLAT}{LOW}[[body]]\nname = 'house'\nposition = [0, 4, 24]\nsize = [8, 8, 8]"
     ));

@@ -5,15 +5,18 @@ mod builds;
 mod captures;
 mod compare;
 mod cures;
+mod exactness;
 mod explain;
 mod findings;
 mod hand_built;
 mod measures;
+mod missed_targets;
 mod recordings;
 mod released;
 mod road;
 mod routes;
 mod split_rules;
+mod sweep;
 mod third_scheme;
 mod tune;
 

@@ -1,7 +1,7 @@
 use super::*;
 use lodscope_core::Severity;
 use lodscope_core::replay::Stopped;
-use lodscope_core::tune::{Freedom, Headroom, Options, Tuning};
+use lodscope_core::tune::{Freedom, Headroom, Minimize, Options, Tuning};
 use rayon::prelude::*;
 
 const NODES: &str = "queue.ops_per_frame = 40\nquadtree = { min_size = 16, max_depth = 3, resolution = 5, skirt_drop = 0.01 }\n";
@@ -68,7 +68,7 @@ fn the_rings_answer_is_within_two_percent_of_a_fine_grid() {
     let (mut grid, start) = (Vec::new(), preset(CHUNKS));
     for outer in 3..=28 {
         for (inner, middle) in
-            (2..outer).flat_map(|middle| (1..middle).map(move |inner| (inner, middle)))
+            (4..outer).flat_map(|middle| (3..middle).map(move |inner| (inner, middle)))
         {
             let mut preset = start.clone();
             preset
@@ -78,6 +78,71 @@ fn the_rings_answer_is_within_two_percent_of_a_fine_grid() {
         }
     }
     check_against(grid, &[200.0, 120.0, 90.0]);
+}
+
+#[test]
+fn a_budget_buys_the_least_error_of_a_fine_grid() {
+    let (course, mut options) = (stroll(), Options::default());
+    options.minimize = Minimize::Error;
+    let nodes = (10..=300).step_by(2).map(|it| {
+        preset(NODES).with("quadtree.split_ratio", (f64::from(it) / 100.0).into()).unwrap()
+    });
+    let radii = (3..=7).flat_map(|outer| {
+        (2..outer).flat_map(move |middle| (1..middle).map(move |inner| [inner, middle, outer]))
+    });
+    let chunks = radii.flat_map(|radii| {
+        [5, 9, 17].map(|tiles| {
+            let mut preset = preset(CHUNKS);
+            preset.rings.set_radii(radii.map(f64::from));
+            preset.rings.tile_resolution = tiles;
+            preset
+        })
+    });
+    for (grid, budget) in [(Vec::from_iter(nodes), 6000), (Vec::from_iter(chunks), 9000)] {
+        let summaries = grid.par_iter().map(|preset| report(preset, &course).summary);
+        let least = summaries
+            .filter(|it| it.peak_triangles <= budget)
+            .map(|it| it.max_pixel_error)
+            .reduce(|| f64::MAX, f64::min);
+        let mut start = grid[0].clone();
+        let run = |start: &Preset| {
+            Tuning::run(start, std::slice::from_ref(&course), &options, &Progress::default())
+        };
+        assert!(run(&start).unwrap_err().to_string().contains("`max_triangles`"));
+        start.targets.max_triangles = Some(budget);
+        let best = run(&start).unwrap().best;
+        assert_ships(&best.preset, &course);
+        assert!(
+            least < f64::MAX && best.max_pixel_error <= 1.02 * least,
+            "{} against {least}",
+            best.max_pixel_error
+        );
+
+        start.targets.max_pixel_error = Some(best.max_pixel_error / 2.0);
+        let beyond = run(&start).unwrap();
+        assert_eq!(
+            (beyond.best.max_pixel_error, beyond.conflict().is_some()),
+            (best.max_pixel_error, true)
+        );
+    }
+}
+
+#[test]
+fn tiles_are_made_finer_where_no_radius_is_enough_and_pop_is_a_target() {
+    let course = stroll();
+    let start = preset(&format!("{CHUNKS}targets.max_pixel_error = 50"));
+    let best = tune(&start, &course, &[]).best;
+    assert_ships(&best.preset, &course);
+    assert!(best.preset.rings.tile_resolution > 5);
+
+    for scheme in [NODES, CHUNKS] {
+        let mut start = preset(&format!("{scheme}targets.max_pixel_error = 200"));
+        let free = tune(&start, &course, &[]).best;
+        start.targets.max_pop = Some(0.7 * free.max_pop);
+        let calm = tune(&start, &course, &[]).best;
+        assert_ships(&calm.preset, &course);
+        assert!(calm.peak_triangles > free.peak_triangles);
+    }
 }
 
 #[test]

@@ -37,7 +37,7 @@ impl View<'_> {
     pub fn screen_error(&self, square: Square, resolution: u32, policy: &QuadtreePolicy) -> f64 {
         let error = match policy.error_source {
             ErrorSource::Spacing => policy.error_ratio * square.size / f64::from(resolution - 1),
-            _ => self.ground.map_or(0.0, |ground| ground.mesh_error(square, resolution)),
+            _ => self.ground.map_or(0.0, |ground| ground.mesh_error(square, resolution, 0.0)),
         };
         let pixels = 1080.0 / (2.0 * 30f64.to_radians().tan());
         if error == 0.0 { 0.0 } else { error * pixels / self.box_distance(square, resolution) }

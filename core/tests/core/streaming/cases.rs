@@ -58,7 +58,7 @@ impl Ground for Island {
         [low, low + square.size * 0.3]
     }
 
-    fn mesh_error(&self, square: Square, resolution: u32) -> f64 {
+    fn mesh_error(&self, square: Square, resolution: u32, _: f64) -> f64 {
         (0.5 + unevenness(square)).max(0.0) * square.size / f64::from(4 * resolution)
     }
 }

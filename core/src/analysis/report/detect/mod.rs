@@ -3,6 +3,7 @@
 mod game;
 mod occlusion;
 mod streaming;
+mod targets;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::hash::Hash;
@@ -10,7 +11,8 @@ use std::hash::Hash;
 pub(super) use game::CreateCost;
 pub(super) use occlusion::intended_group;
 use rustc_hash::FxHashMap;
-pub(super) use streaming::{rebuilds, wait_limit};
+pub(super) use streaming::{bottleneck_of, rebuilds, wait_limit};
+pub(super) use targets::heaviest_level;
 
 use super::finding::{Cause, Episode, FindingKind};
 use crate::analysis::measure::Quality;

@@ -42,11 +42,11 @@ pub(in super::super) fn wait_limit(preset: &Preset, fps: f64) -> f64 {
 }
 
 /// Heights and places are looked up once episodes are joined: most frames never need one.
-fn at_mesh(frame: u32, severity: f64, mesh: PieceId) -> Episode {
+pub(super) fn at_mesh(frame: u32, severity: f64, mesh: PieceId) -> Episode {
     Episode { mesh: Some(mesh), ..Episode::moment(frame, severity, DVec3::NAN) }
 }
 
-fn bottleneck_of(wait: &Wait, history: &History) -> Bottleneck {
+pub(in super::super) fn bottleneck_of(wait: &Wait, history: &History) -> Bottleneck {
     match wait.main_hold() {
         _ if history.log.mesh(wait.mesh).is_underlay => Bottleneck::Underlays,
         Some(hold) => Bottleneck::Held(hold),

@@ -1,13 +1,16 @@
 //! Finds values that remove a finding, by running them as the user will.
 
+mod targets;
+
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::TargetResult;
 use super::cure::{Cure, File, sentence};
 use super::detect::Faults;
 use super::finding::{Cause, Finding, FindingKind};
-use super::levers::{self, CAMERA_KEY, Plan, SLOTS_KEY};
+use super::levers::{self, CAMERA_KEY, CLEARANCE_KEY, Plan, SLOTS_KEY};
 use crate::Document;
 use crate::analysis::measure::Quality;
 use crate::base::search::{first_above, least_above};
@@ -19,6 +22,7 @@ use crate::settings::{Value, show_value};
 use crate::streaming::LodScheme;
 use crate::streaming::scheme::{Fault, Lever, Values};
 use crate::units::{count, counted};
+use crate::world::scene::{CameraRig, Scene};
 
 /// Each camera trial casts along the whole route, so only the worst findings get them.
 const MOST_CAMERA_SEARCHES: usize = 24;
@@ -26,7 +30,7 @@ const PITCH_STEP_DEGREES: u32 = 5;
 
 pub(super) fn find_all(
     findings: &mut [Finding],
-    recording: &Recording,
+    (recording, targets): (&Recording, &[TargetResult]),
     progress: &Progress,
 ) -> Result<(), Stopped> {
     // A game's log cannot be run again under other settings.
@@ -43,7 +47,14 @@ pub(super) fn find_all(
             progress: progress.quiet(),
         };
         let is_skipped = plan.setting() == CAMERA_KEY && rank >= MOST_CAMERA_SEARCHES;
-        match if is_skipped { Ok(()) } else { search.advise(finding, &plan) } {
+        let outcome = match finding.cause {
+            _ if is_skipped => Ok(()),
+            Cause::Missed(miss) => {
+                targets::advise(finding, (miss, &plan), (recording, targets), &search.progress)
+            }
+            _ => search.advise(finding, &plan),
+        };
+        match outcome {
             Err(Stopped::Refused(problem)) => {
                 finding.advice += &format!(" No value could be tried: {}.", problem.message);
             }
@@ -65,6 +76,54 @@ pub(crate) fn slots_needed(
     let run = History::simulate(scheme.under(&roomy), &roomy, course, progress)?;
     let never_waits = run.states.distinct.iter().all(|state| !state.totals.waited_for_slot);
     Ok(never_waits.then_some(run.peak_slots.max(1)))
+}
+
+/// Makes a finding's remedies its advice, if it has any.
+fn recommend(finding: &mut Finding, scene: &Scene) {
+    let Some(first) = finding.remedies.first() else { return };
+    finding.setting = first[0].key.clone();
+    finding.cure = (first.len() == 1).then(|| first[0].clone());
+    let verbs = std::iter::once("Set").chain(std::iter::repeat(" Or set"));
+    finding.advice =
+        verbs.zip(&finding.remedies).map(|(verb, it)| sentence(verb, it, scene)).collect();
+}
+
+/// The value of a lever that `works`, and is nearest to what a preset has.
+fn nearest_value(
+    lever: &Lever,
+    from: &Preset,
+    works: impl Fn(Value) -> Result<bool, Stopped>,
+) -> Result<Option<Value>, Stopped> {
+    let now = from.get(&lever.key).as_f64();
+    let in_steps = |value: f64, steps_a_unit: u32| value * f64::from(steps_a_unit);
+    let value =
+        |steps: u32, steps_a_unit: u32| Value::from(f64::from(steps) / f64::from(steps_a_unit));
+    match lever.values {
+        Values::OneOf(ref values) => {
+            for value in values {
+                if works(value.clone())? {
+                    return Ok(Some(value.clone()));
+                }
+            }
+            Ok(None)
+        }
+        Values::Above { most, steps_a_unit: 1 } => {
+            Ok(least_above(now.unwrap_or(most) as u32, most as u32, |it| works(it.into()))?
+                .map(Value::from))
+        }
+        Values::Above { most, steps_a_unit } => {
+            let [now, most] =
+                [now.unwrap_or(most), most].map(|it| in_steps(it, steps_a_unit) as u32);
+            let value = |steps: u32| value(steps, steps_a_unit);
+            Ok(first_above(now, most, |steps| works(value(steps)))?.map(value))
+        }
+        Values::Below { least, steps_a_unit } => {
+            let [now, least] =
+                [now.unwrap_or(least), least].map(|it| in_steps(it, steps_a_unit).ceil() as u32);
+            let value = |down: u32| value(now - down, steps_a_unit);
+            Ok(least_above(0, now.saturating_sub(least), |down| works(value(down)))?.map(value))
+        }
+    }
 }
 
 struct Search<'a> {
@@ -89,16 +148,10 @@ impl Search<'_> {
             None => self.several_changes(plan)?,
         };
         finding.remedies = main.into_iter().chain(self.other_remedy()?).collect();
-        let Some(first) = finding.remedies.first() else {
+        if finding.remedies.is_empty() {
             finding.advice += &self.relief(plan, finding.frames)?.unwrap_or_default();
-            return Ok(());
-        };
-        finding.setting = first[0].key.clone();
-        finding.cure = (first.len() == 1).then(|| first[0].clone());
-        let scene = course.world.scene();
-        let verbs = std::iter::once("Set").chain(std::iter::repeat(" Or set"));
-        finding.advice =
-            verbs.zip(&finding.remedies).map(|(verb, it)| sentence(verb, it, scene)).collect();
+        }
+        recommend(finding, course.world.scene());
         Ok(())
     }
 
@@ -106,6 +159,13 @@ impl Search<'_> {
         for lever in &plan.levers {
             let value = match (plan.file, &lever.values) {
                 _ if lever.key == CAMERA_KEY && plan.file == File::Scene => self.pitch()?,
+                _ if lever.key == CLEARANCE_KEY => {
+                    nearest_value(lever, &self.recording.preset, |metres| {
+                        self.is_clear_with(|rig| {
+                            rig.clearance = metres.as_f64().unwrap_or_default()
+                        })
+                    })?
+                }
                 // Each of these takes away the one reason for which a body is opaque.
                 (File::Scene, Values::OneOf(values)) => values.first().cloned(),
                 _ => self.value_of(lever, &self.recording.preset)?,
@@ -123,28 +183,12 @@ impl Search<'_> {
             Ok(changed) if changed != *from => self.is_gone(&changed),
             _ => Ok(false),
         };
-        match &lever.values {
-            _ if lever.key == SLOTS_KEY => match self.slots_for(from)? {
-                Some(slots) => Ok(works(slots.into())?.then(|| slots.into())),
-                None => Ok(None),
-            },
-            Values::OneOf(values) => {
-                for value in values {
-                    if works(value.clone())? {
-                        return Ok(Some(value.clone()));
-                    }
-                }
-                Ok(None)
-            }
-            &Values::Above { most, steps_a_unit } => {
-                let now = from.get(&lever.key).as_f64().unwrap_or(most);
-                let [now, most] = [now, most].map(|value| (value * f64::from(steps_a_unit)) as u32);
-                if steps_a_unit == 1 {
-                    return Ok(least_above(now, most, |it| works(it.into()))?.map(Value::from));
-                }
-                let value = |steps: u32| Value::from(f64::from(steps) / f64::from(steps_a_unit));
-                Ok(first_above(now, most, |steps| works(value(steps)))?.map(value))
-            }
+        if lever.key != SLOTS_KEY {
+            return nearest_value(lever, from, works);
+        }
+        match self.slots_for(from)? {
+            Some(slots) => Ok(works(slots.into())?.then(|| slots.into())),
+            None => Ok(None),
         }
     }
 
@@ -233,6 +277,7 @@ impl Search<'_> {
                 preset.get(key).as_f64().map(|now| Value::from((2.0 * now).min(*most) as u64))
             }
             Values::OneOf(values) => values.get(1).cloned(),
+            Values::Below { .. } => None,
         };
         let Some((changed, value)) =
             value.and_then(|it| Some((preset.with(key, it.clone()).ok()?, it)))
@@ -301,21 +346,21 @@ impl Search<'_> {
         Ok(!faults.has(self.cause))
     }
 
+    fn is_clear_with(&self, change: impl FnOnce(&mut CameraRig)) -> Result<bool, Stopped> {
+        let Recording { preset, course, .. } = self.recording;
+        let (mut track, mut rig) = (course.track.clone(), course.world.scene().camera);
+        change(&mut rig);
+        track.follow(&rig);
+        track.keep_clear(&rig, &course.world.terrain);
+        self.is_clear(preset, &Course::new(course.world.clone(), track, &self.progress)?)
+    }
+
     /// The least pitch, in tidy steps, that keeps the camera clear.
     fn pitch(&self) -> Result<Option<Value>, Stopped> {
-        let (course, degrees) =
-            (&self.recording.course, |steps: u32| f64::from(steps * PITCH_STEP_DEGREES));
-        let works = |steps: u32| {
-            let (mut track, mut rig) = (course.track.clone(), course.world.scene().camera);
-            rig.pitch_degrees = degrees(steps);
-            track.follow(&rig);
-            track.keep_clear(&rig, &course.world.terrain);
-            self.is_clear(
-                &self.recording.preset,
-                &Course::new(course.world.clone(), track, &self.progress)?,
-            )
-        };
-        let now = course.world.scene().camera.pitch_degrees.max(0.0) as u32 / PITCH_STEP_DEGREES;
+        let degrees = |steps: u32| f64::from(steps * PITCH_STEP_DEGREES);
+        let works = |steps: u32| self.is_clear_with(|rig| rig.pitch_degrees = degrees(steps));
+        let now = self.recording.world().scene().camera.pitch_degrees.max(0.0) as u32
+            / PITCH_STEP_DEGREES;
         Ok(least_above(now, 85 / PITCH_STEP_DEGREES, works)?.map(|steps| degrees(steps).into()))
     }
 }

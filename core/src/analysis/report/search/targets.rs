@@ -1,0 +1,220 @@
+//! Finds a change that meets a missed target, and says what else that change would cost.
+
+use std::cell::RefCell;
+
+use super::{nearest_value, recommend};
+use crate::analysis::measure::{Quality, Surface};
+use crate::analysis::report::cure::{Cure, File};
+use crate::analysis::report::detect::rebuilds;
+use crate::analysis::report::finding::{Finding, Miss};
+use crate::analysis::report::levers::{self, Plan, SLOTS_KEY};
+use crate::analysis::report::{TargetResult, judge};
+use crate::base::{Progress, Stopped};
+use crate::limits::SLOTS;
+use crate::preset::{Preset, Target};
+use crate::recording::Recording;
+use crate::settings::{Value, show_value};
+use crate::streaming::scheme::{Lever, Values};
+use crate::units::amount;
+use crate::{Document, Severity};
+
+const TUNE: &str = "`lodscope tune` moves several settings at once";
+
+pub(super) fn advise(
+    finding: &mut Finding,
+    (miss, plan): (Miss, &Plan),
+    (recording, results): (&Recording, &[TargetResult]),
+    progress: &Progress,
+) -> Result<(), Stopped> {
+    let search = Search { recording, results, miss, worst_frame: finding.worst_frame, progress };
+    let mut remedies = Vec::new();
+    for lever in &plan.levers {
+        remedies.extend(search.pull(lever)?);
+        if remedies.len() == 2 || remedies.last().is_some_and(|it| it.rank() == (false, false)) {
+            break;
+        }
+    }
+    if remedies.is_empty() && miss == Miss::SlowWarmup {
+        remedies.extend(search.with_every_capacity()?);
+    }
+    // What the first lever costs does not make another the right one, but a second change does.
+    remedies.sort_by_key(|it| it.rank().0);
+    let Some(first) = remedies.first() else {
+        let relief = plan.levers.first().map(|lever| search.relief(lever)).transpose()?.flatten();
+        finding.advice +=
+            &format!(" No single change meets it{}; {TUNE}.", relief.unwrap_or_default());
+        return Ok(());
+    };
+    finding.remedies = remedies.iter().map(|it| it.changes.clone()).collect();
+    recommend(finding, recording.world().scene());
+    if finding.remedies.iter().all(|it| it[0].key != plan.setting()) {
+        finding.advice += &format!(" No `{}` that was tried meets it.", plan.setting());
+    }
+    let subjects = if remedies.len() == 1 { &["That"][..] } else { &["The first", "The second"] };
+    for (subject, Remedy { breaks, .. }) in
+        subjects.iter().zip(&remedies).filter(|it| !it.1.breaks.is_empty())
+    {
+        let each = breaks.iter().map(|it| format!("`{}` ({})", it.key, amount(it.actual, it.unit)));
+        finding.advice += &format!(" {subject} misses {}.", Vec::from_iter(each).join(" and "));
+    }
+    if !first.breaks.is_empty() {
+        finding.advice += &format!(" To weigh them, {TUNE}.");
+    }
+    Ok(())
+}
+
+struct Remedy {
+    changes: Vec<Cure>,
+    /// The targets that were met before it, and are not after.
+    breaks: Vec<TargetResult>,
+}
+
+impl Remedy {
+    fn rank(&self) -> (bool, bool) {
+        (self.changes.len() > 1, !self.breaks.is_empty())
+    }
+}
+
+struct Search<'a> {
+    recording: &'a Recording,
+    results: &'a [TargetResult],
+    miss: Miss,
+    worst_frame: u32,
+    progress: &'a Progress,
+}
+
+impl Search<'_> {
+    fn pull(&self, lever: &Lever) -> Result<Option<Remedy>, Stopped> {
+        // Each value that works is nearer than the last, so the last to work is the answer.
+        let (own, answer) = (&self.recording.preset, RefCell::new(None));
+        nearest_value(lever, own, |value| {
+            let Ok(preset) = own.with(&lever.key, value) else { return Ok(false) };
+            let remedy = self.remedy(&preset, &[&lever.key])?;
+            Ok(remedy.map(|it| answer.replace(Some(it))).is_some())
+        })?;
+        Ok(answer.into_inner())
+    }
+
+    /// Lifts every limit on the queue, then lowers each as far as it can go.
+    fn with_every_capacity(&self) -> Result<Option<Remedy>, Stopped> {
+        let (own, levers) = (&self.recording.preset, levers::capacities(self.recording));
+        let keys = Vec::from_iter(levers.iter().map(|it| it.key.as_str()));
+        let set = |preset: &Preset, key: &str, value: Value| {
+            preset.with(key, value).unwrap_or(preset.clone())
+        };
+        let mut preset = levers.iter().fold(own.clone(), |preset, lever| match lever.values {
+            Values::Above { most, .. } => set(&preset, &lever.key, most.into()),
+            _ => preset,
+        });
+        for lever in &levers {
+            let lowest = set(&preset, &lever.key, own.get(&lever.key));
+            let works =
+                |value: Value| Ok(self.remedy(&set(&lowest, &lever.key, value), &keys)?.is_some());
+            if works(own.get(&lever.key))? {
+                preset = lowest;
+            } else if let Some(value) = nearest_value(lever, &lowest, works)? {
+                preset = set(&preset, &lever.key, value);
+            }
+        }
+        self.remedy(&preset, &keys)
+    }
+
+    /// A preset's run with all the slots that it wants, if `check` would have nothing new against it.
+    fn run(&self, preset: &Preset) -> Result<Option<Recording>, Stopped> {
+        let mut roomy = preset.clone();
+        (roomy.pool.slots, roomy.targets.readability_radius) = (SLOTS, 0.0);
+        let warned = |preset: &Preset| {
+            let problems = preset.problems().into_iter().filter(|it| it.severity != Severity::Note);
+            Vec::from_iter(problems.map(|it| it.key))
+        };
+        let before = warned(&self.recording.preset);
+        if warned(&roomy).iter().any(|key| !before.contains(key)) {
+            return Ok(None);
+        }
+        let course = self.recording.course.for_preset(preset, self.progress)?;
+        let Some(scheme) = self.recording.history.scheme() else { return Ok(None) };
+        match Recording::simulate_scheme(scheme.under(&roomy), &roomy, course, self.progress) {
+            Err(Stopped::Refused(_)) => Ok(None),
+            run => run.map(Some),
+        }
+    }
+
+    /// Whether a run is seen to miss the target without measuring all of it, which is the slow part.
+    fn plainly_misses(&self, run: &Recording) -> bool {
+        let (history, frame) = (&run.history, self.worst_frame.min(run.frames() - 1));
+        let limit = self.miss.target().limit(&run.preset.targets).unwrap_or_default();
+        let reading = || Surface::before(frame + 1, run).read_once(&run.course.track.pose(frame));
+        match self.miss {
+            Miss::PixelError => history.warmups.counts(frame) && reading().pixel_error > limit,
+            Miss::FinestError => history.warmups.counts(frame) && reading().finest_error_m > limit,
+            Miss::Triangles => {
+                history.warmups.counted().any(|it| history.at(it).totals.triangles as f64 > limit)
+            }
+            Miss::SlowWarmup => history.warmups.longest().len() as f64 > limit,
+            Miss::Rebuilds => {
+                rebuilds(history, run.course.track.fps, &history.warmups).count() as f64 > limit
+            }
+            Miss::Pop => false,
+        }
+    }
+
+    fn results_of(&self, run: &Recording) -> Result<Vec<TargetResult>, Stopped> {
+        Ok(judge(run, &Quality::of(run, self.progress)?).1)
+    }
+
+    /// If a preset meets the target: how it differs in some keys, and the slots that it needs.
+    fn remedy(&self, preset: &Preset, keys: &[&str]) -> Result<Option<Remedy>, Stopped> {
+        let own = &self.recording.preset;
+        // A warm-up that swallows the route would meet any target.
+        let is_judged = |run: &Recording| run.history.warmups.unfinished().is_none();
+        let run = self.run(preset)?.filter(|run| is_judged(run) || !is_judged(self.recording));
+        let Some(run) = run.filter(|run| !self.plainly_misses(run)) else { return Ok(None) };
+        let mut breaks = self.results_of(&run)?;
+        breaks.retain(|it| !it.is_met);
+        if breaks.iter().any(|it| it.is(self.miss.target()) || it.is(Target::Slots)) {
+            return Ok(None);
+        }
+        breaks.retain(|it| self.results.iter().all(|before| before.key != it.key || before.is_met));
+        let to_move = run.history.scheme().and_then(|scheme| scheme.slots_to_move(own.pool.slots));
+        let slots = run.history.peak_slots.max(to_move.unwrap_or(0)).min(SLOTS);
+        let changed =
+            keys.iter().filter(|&&key| key != SLOTS_KEY && preset.get(key) != own.get(key));
+        let changes = (changed.map(|&key| (key, preset.get(key))))
+            .chain((slots > own.pool.slots).then(|| (SLOTS_KEY, slots.into())))
+            .map(|(key, value)| Cure { file: File::Preset, key: key.into(), value });
+        Ok(Some(Remedy { changes: changes.collect(), breaks }).filter(|it| !it.changes.is_empty()))
+    }
+
+    /// Where nothing meets the target: how far a good pull on the likeliest lever gets.
+    fn relief(&self, lever: &Lever) -> Result<Option<String>, Stopped> {
+        let own = &self.recording.preset;
+        let doubled = |now: f64| match lever.values {
+            Values::Above { most, .. } => (2.0 * now).min(most),
+            Values::Below { least, .. } => (now / 2.0).max(least),
+            Values::OneOf(_) => now,
+        };
+        let value = match &lever.values {
+            Values::OneOf(values) => values.get(1).or(values.first()).cloned(),
+            _ => own.get(&lever.key).as_f64().map(|now| doubled(now).into()),
+        };
+        let Some(preset) = value.and_then(|value| own.with(&lever.key, value).ok()) else {
+            return Ok(None);
+        };
+        let Some(run) = self.run(&preset)? else { return Ok(None) };
+        let own_result =
+            |results: &[TargetResult]| results.iter().find(|it| it.is(self.miss.target())).copied();
+        let results = own_result(self.results).zip(own_result(&self.results_of(&run)?));
+        let is_fair =
+            run.history.peak_slots <= own.pool.slots && run.history.warmups.unfinished().is_none();
+        Ok(results.filter(|(before, after)| is_fair && after.actual < before.actual).map(
+            |(_, after)| {
+                let value = show_value(&preset.get(&lever.key));
+                format!(
+                    ", though `{}` = {value} takes it to {}",
+                    lever.key,
+                    amount(after.actual, after.unit)
+                )
+            },
+        ))
+    }
+}

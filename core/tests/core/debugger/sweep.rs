@@ -1,0 +1,77 @@
+use super::*;
+use glam::DVec2;
+use lodscope_core::analysis::sweep::{Sweep, SweepMeasure};
+use lodscope_core::preset::Target;
+use lodscope_core::replay::Stopped;
+
+const NODES: &str =
+    "quadtree = { min_size = 16, max_depth = 3, resolution = 5, skirt_drop = 0.5 }\n";
+const CHUNKS: &str = "scheme = 'rings'
+rings = { chunk_size = 16, lod0_radius_chunks = 1, lod1_radius_chunks = 2, lod2_radius_chunks = 3, lod_resolutions = [9, 5, 3], chunks_per_tile = 4, tile_radius = 1, tile_resolution = 5 }\n";
+
+fn hills(scene: &str) -> Stage {
+    Stage::new(scene)
+        .shaped(|x, z| 9.0 * (x / 19.0).sin() * (z / 27.0).cos() + (x / 5.0 + z / 7.0).sin())
+}
+
+fn sweep(preset: &Preset, stage: &Stage, step: Option<f64>) -> Result<Sweep, Stopped> {
+    Sweep::run(preset, &stage.course(preset).world, step, &Progress::default())
+}
+
+#[test]
+fn each_point_is_what_a_player_who_waits_there_ends_with() {
+    let slow = "queue.ops_per_frame = 2\nbuild = { workers = 2, latency_ms = 20 }\n";
+    let culled = "quadtree = { min_size = 16, max_depth = 3, resolution = 5, cull = true, split_rule = 'box' }\n";
+    for text in [NODES, CHUNKS, culled] {
+        let preset = preset(&format!("{text}{slow}"));
+        let sweep = on_threads(3, || sweep(&preset, &hills(""), Some(70.0))).unwrap();
+        assert_eq!((sweep.spots.len(), sweep.points.place(1)), (16, DVec2::new(-23.0, -93.0)));
+        for (index, spot) in sweep.spots.iter().enumerate().step_by(3) {
+            let route =
+                format!("[[route]]\npoints = [{{ at = {}, wait = 9 }}]", sweep.points.place(index));
+            let summary = report(&preset, &hills(&route).course(&preset)).summary;
+            assert_eq!(
+                (spot.triangles, spot.slots, spot.pixel_error, spot.seam_gap_m),
+                (
+                    summary.peak_triangles,
+                    summary.peak_slots,
+                    summary.max_pixel_error,
+                    summary.max_seam_gap
+                ),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_default_step_is_the_finest_piece_or_what_keeps_to_ten_thousand_points() {
+    let points = |size: f64| {
+        let preset =
+            preset(&format!("quadtree = {{ min_size = {size}, max_depth = 0, resolution = 2 }}"));
+        let points = sweep(&preset, &hills(""), None).unwrap().points;
+        (points.count(), points.step_m)
+    };
+    assert_eq!(
+        [points(16.0), points(1.0), points(900.0)],
+        [(256, 16.0), (10_000, 2.56), (1, 256.0)]
+    );
+    for step in [0.0, -5.0, f64::NAN, 600.0, 0.01] {
+        assert!(
+            sweep(&preset(""), &hills(""), Some(step)).unwrap_err().to_string().contains("step")
+        );
+    }
+}
+
+#[test]
+fn it_finds_the_place_that_no_route_visits_and_says_what_it_cannot_judge() {
+    let stage = Stage::new("").shaped(|x, z| if (x, z) == (101.0, -99.0) { 30.0 } else { 0.0 });
+    let targets =
+        "pool.slots = 20\ntargets = { max_finest_error = 1, max_triangles = 99999, max_pop = 1 }";
+    let sweep = sweep(&preset(&format!("{NODES}{targets}")), &stage, None).unwrap();
+    assert_eq!(sweep.missed_targets(), [Target::FinestError, Target::Slots]);
+    assert!(sweep.notes[0].message.contains("`max_pop`"));
+    let ranked = sweep.ranked(SweepMeasure::PixelError, 3);
+    assert_eq!((ranked.len(), ranked[0]), (3, sweep.worst(SweepMeasure::PixelError)));
+    assert!(sweep.points.place(ranked[0]).distance(DVec2::new(101.0, -99.0)) < 70.0);
+}
