@@ -97,6 +97,8 @@ fn shows(harness: &Harness<Panels>, text: &str) -> bool {
 fn what_a_capture_leaves_out_reads_unknown() {
     let mut harness = open(&[r#"{"op":"show","id":"north","rect":[-400,-400,900,900]}"#]);
     assert!(shows(&harness, "what waits is unknown") && shows(&harness, "no starts"));
+    click(&mut harness, "Plots");
+    click(&mut harness, "Show all");
     let readouts = harness.query_all_by_label("unknown").count();
     assert_eq!(readouts, 5, "triangles, queue length, wait, pixel error and seam gap");
     for control in ["Rings overlay", "Split distance", "Walk tool"] {
@@ -124,11 +126,23 @@ fn a_games_builds_and_waits_go_by_its_own_names() {
         "",
         r#"{"op":"finish","id":"south"},{"op":"show","id":"south"}"#,
     ]);
-    assert!(shows(&harness, "Rank 2: south") && shows(&harness, "Worker load plot"));
+    assert!(shows(&harness, "Rank 2: south"));
+    click(&mut harness, "Plots");
+    click(&mut harness, "Show all");
+    assert!(!shows(&harness, "Worker load"), "it does not say how many workers it has");
     click(&mut harness, "Build of south");
     assert!(shows(&harness, "Served on frame 5, after 2 frames for a worker and 3 being built"));
     click(&mut harness, "Build");
     assert_eq!(harness.state().view.playhead, 2);
     click(&mut harness, "Inspect");
     assert!(shows(&harness, "A mesh of the game's: 900 x 450 m"));
+}
+
+#[test]
+fn a_game_that_names_its_workers_has_their_load_plotted() {
+    let harness = open(&[
+        r#"{"op":"request","id":"north","rect":[-400,-400,900,900]},{"op":"start","id":"north","worker":1}"#,
+        r#"{"op":"finish","id":"north"},{"op":"show","id":"north"}"#,
+    ]);
+    assert!(shows(&harness, "Worker load plot") && shows(&harness, "50%"));
 }

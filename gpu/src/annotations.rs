@@ -8,6 +8,7 @@ use lodscope_core::terrain::Terrain;
 
 use crate::build::grid;
 use crate::colors::{self, Color};
+use crate::{Camera, Shading};
 
 /// Draped lines have a point about this often.
 const DRAPE_STEP_M: f64 = 8.0;
@@ -67,6 +68,7 @@ pub struct Annotations {
     pub(crate) washes: Vec<(DVec3, Color)>,
     pub(crate) labels: Vec<Label>,
     omits_numbers: bool,
+    pub(crate) shows_unstreamed: bool,
 }
 
 impl Annotations {
@@ -173,6 +175,43 @@ impl Annotations {
                 stroke([point(keys[0]), point(keys[1])], colors::INK, 1.6);
             }
         }
+    }
+}
+
+#[doc(hidden)]
+impl Annotations {
+    /// Has the ground that no mesh covers drawn, dimmed, in place of the sky.
+    pub fn show_unstreamed(&mut self) {
+        self.shows_unstreamed = true;
+    }
+
+    /// Adds other marks over these.
+    pub fn append(&mut self, other: Self) {
+        self.lines.extend(other.lines);
+        self.fills.extend(other.fills);
+        self.washes.extend(other.washes);
+        self.labels.extend(other.labels);
+    }
+
+    /// The colours of the marks that lie within a picture, made opaque.
+    pub fn colors_seen(&self, camera: &Camera, size_px: DVec2, view: Shading) -> Vec<Color> {
+        let (frustum, mut seen) = (camera.frustum(size_px), Vec::new());
+        let lines = self.lines.iter().map(|line| (line.ends, line.pen.color));
+        let corners = self.washes_in(view).chunks_exact(3).chain(self.fills.chunks_exact(3));
+        let triangles = corners.map(|it| {
+            ([it[0].0.min(it[1].0).min(it[2].0), it[0].0.max(it[1].0).max(it[2].0)], it[0].1)
+        });
+        for ([a, b], color) in lines.chain(triangles) {
+            let color = colors::with_alpha(color, u8::MAX);
+            if color != colors::INK && !seen.contains(&color) && frustum.sees(a.min(b), a.max(b)) {
+                seen.push(color);
+            }
+        }
+        seen
+    }
+
+    pub(crate) fn washes_in(&self, view: Shading) -> &[(DVec3, Color)] {
+        if matches!(view, Shading::Shaded | Shading::Wireframe) { &self.washes } else { &[] }
     }
 }
 

@@ -1,5 +1,5 @@
-//! Every colour that has a meaning. Level colours are the
-//! Okabe-Ito set, which stays distinct under the common kinds of colour blindness.
+//! Every colour that has a meaning. Levels have the Okabe-Ito set. The player, faults and
+//! differences stay apart from those, and from each other, under each kind of colour blindness.
 
 use glam::Vec4;
 use lodscope_core::preset::Preset;
@@ -18,9 +18,9 @@ pub const BUILT: Color = rgb(0x2fbf8f);
 /// A chunk that waits to be removed.
 pub const REMOVE: Color = rgb(0x3b7fd0);
 /// Missing ground.
-pub const HOLE: Color = rgb(0xff2fa0);
+pub const HOLE: Color = rgb(0x9e0265);
 /// A seam wider than the skirt.
-pub const CRACK: Color = rgb(0xff4d1f);
+pub const CRACK: Color = rgb(0xee2554);
 /// A node that only hysteresis keeps split.
 pub const HELD: Color = rgb(0xffffff);
 /// A node that only balance keeps split.
@@ -32,7 +32,7 @@ pub const FRUSTUM: Color = rgb(0xfff4dc);
 /// Where look-ahead wants detail.
 pub const AHEAD: Color = rgb(0x7ff0ff);
 /// A mesh that only a game draws, and one that only its preset does.
-pub const DIFFERENCES: [Color; 2] = [rgb(0xff8a1f), rgb(0x2ad4ff)];
+pub const DIFFERENCES: [Color; 2] = [rgb(0xd1f392), rgb(0x4e1af8)];
 /// What the user has selected.
 pub const SELECTED: Color = rgb(0xffffff);
 /// The neighbours of a selected node.
@@ -42,7 +42,7 @@ pub const SPLIT: Color = rgb(0x2fbf8f);
 /// The distance past which a selected node merges.
 pub const MERGE: Color = rgb(0xff8a5c);
 /// The player.
-pub const FOCUS: Color = rgb(0xff5a3c);
+pub const FOCUS: Color = rgb(0x08fbd2);
 /// The route.
 pub const ROUTE: Color = rgb(0xfff4dc);
 /// The line of sight while the focus can be seen.
@@ -50,9 +50,11 @@ pub const CLEAR: Color = rgb(0xffffff);
 /// A body that fades.
 pub const FADED: Color = rgb(0x56b4e9);
 /// What hides the focus.
-pub const BLOCKED: Color = rgb(0xff4d1f);
+pub const BLOCKED: Color = rgb(0xbb6bfe);
 /// Samples that a heightmap lacks.
 pub const VOID: Color = rgb(0xb04fd0);
+/// Stands in legends for the dimmed ground that no streamed mesh covers.
+pub const UNSTREAMED: Color = rgb(0x59605c);
 /// Behind numbers and marks, to set them off from any ground.
 pub const INK: Color = rgb(0x14171c);
 

@@ -88,3 +88,26 @@ pub fn of_overlay(overlay: OverlayKind, preset: &Preset) -> Vec<Swatch> {
         _ => swatches([(CLEAR, "Line of sight"), (FADED, "Faded"), (BLOCKED, "Hides the focus")]),
     }
 }
+
+/// Those of some swatches whose colours are in a picture. Any rank stands for both ends of the queue.
+pub fn among(mut swatches: Vec<Swatch>, seen: &[Color]) -> Vec<Swatch> {
+    let has_ranks =
+        seen.iter().any(|it| ![REMOVE, BUILT, SETTLED, HOLE, colors::UNSTREAMED].contains(it));
+    swatches
+        .retain(|it| if RANKS.contains(&it.color) { has_ranks } else { seen.contains(&it.color) });
+    swatches
+}
+
+/// What the marks that belong to no view or overlay mean.
+pub fn of_marks() -> Vec<Swatch> {
+    let [game, preset] = colors::DIFFERENCES;
+    swatches([
+        (colors::FOCUS, "Player"),
+        (colors::CRACK, "Crack"),
+        (HOLE, "Hole"),
+        (game, "Only the game draws"),
+        (preset, "Only the preset draws"),
+        (colors::VOID, "Void in the map"),
+        (colors::UNSTREAMED, "Not streamed"),
+    ])
+}

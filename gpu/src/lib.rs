@@ -28,6 +28,7 @@ mod scene_frame;
 mod stitch;
 mod store;
 mod timer;
+mod unstreamed;
 mod verify;
 
 pub use annotations::{Annotations as Sketch, Label, Pen};

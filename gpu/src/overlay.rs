@@ -125,8 +125,7 @@ impl Annotations {
 
     /// The focus is too small to see from afar.
     pub fn mark_focus(&mut self, focus: DVec3) {
-        self.dot(focus, Pen::new(colors::CLEAR, 11.0).on_top());
-        self.line(focus, focus, Pen::new(colors::FOCUS, 7.5).on_top());
+        self.dot(focus, Pen::new(colors::FOCUS, 10.0).on_top());
     }
 
     /// Highlights a piece, with whatever its scheme shows beside it.

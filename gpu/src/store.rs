@@ -5,7 +5,7 @@ use lodscope_core::{Problem, limits};
 use rustc_hash::FxHashMap;
 
 use crate::stitch::Stitches;
-use crate::{Builder, Gpu, Job, Pool, SceneFrame, SlotShape};
+use crate::{Builder, Gpu, Job, Pool, SceneFrame, SlotShape, unstreamed};
 
 /// The most vertices along a slot's side. A game's larger meshes are drawn with this many.
 const MOST_RESOLUTION: u32 = 257;
@@ -71,6 +71,8 @@ pub struct Store {
     pub(crate) builder: Builder,
     /// Pieces, then underlays.
     shelves: [Shelf; 2],
+    /// Stand-ins for the ground that is not streamed. They take no memory until some are shown.
+    unstreamed: Shelf,
     builds: u64,
 }
 
@@ -78,13 +80,22 @@ impl Store {
     pub(crate) fn for_frame(gpu: &Gpu, frame: SceneFrame<'_>) -> Result<Self, Problem> {
         let builder = Builder::for_levels(gpu, frame.world, &frame.snapshot.profile.levels)?;
         let shelves = pools_for(frame, &builder).map(|plan| Shelf::new(gpu, plan));
-        Ok(Self { gpu: gpu.clone(), builder, shelves, builds: 0 })
+        Ok(Self {
+            gpu: gpu.clone(),
+            builder,
+            shelves,
+            unstreamed: Shelf::new(gpu, unstreamed::SLOTS),
+            builds: 0,
+        })
     }
 
     /// Builds only what is new or out of date, and replaces a pool only when its plan changes.
     pub(crate) fn hold(&mut self, frame: SceneFrame<'_>) -> Result<(), Problem> {
         let snapshot = frame.snapshot;
         let refill = self.builder.follow(frame.world, &snapshot.profile.levels)?;
+        if refill {
+            self.unstreamed = Shelf::new(&self.gpu, unstreamed::SLOTS);
+        }
         let (plans, stitches) = (pools_for(frame, &self.builder), Stitches::in_snapshot(snapshot));
         // What a game keeps hidden is its cache, and can be any size.
         let held = snapshot
@@ -102,6 +113,16 @@ impl Store {
             outcome = outcome.and(built.map(|built| self.builds += built as u64));
         }
         self.gpu.check().and(outcome)
+    }
+
+    pub(crate) fn hold_unstreamed(&mut self, meshes: &[Mesh]) -> Result<(), Problem> {
+        let meshes = Vec::from_iter(meshes);
+        self.unstreamed.follow(&meshes, &FxHashMap::default(), &self.builder, false).map(drop)
+    }
+
+    /// The pool of stand-ins, and the jobs that filled it.
+    pub(crate) fn unstreamed(&self) -> (&Pool, impl Iterator<Item = &Job>) {
+        (&self.unstreamed.pool, self.unstreamed.held.values())
     }
 
     /// The pool of pieces, then that of tile meshes.

@@ -15,6 +15,8 @@ mod json_failures;
 mod limits;
 mod listen;
 mod merging;
+mod picture;
+mod plots;
 mod presets;
 mod profiler;
 mod render;

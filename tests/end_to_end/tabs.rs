@@ -41,7 +41,7 @@ fn the_queue_lists_the_order_of_service_and_a_row_explains_itself() {
 #[test]
 fn a_click_on_the_ground_inspects_the_piece_there() {
     let (mut window, _project) = Window::with("", PLAIN);
-    for control in ["Top camera", "Rings overlay", "Splits overlay"] {
+    for control in ["Top camera", "Splits overlay"] {
         window.click(control);
     }
     window.drag(&[window.find("Focus").rect().center() + vec2(5.0, -16.0)]);

@@ -50,7 +50,7 @@ fn plots_zoom_together_and_a_paused_window_stops_repainting() {
         modifiers: Default::default(),
     });
     window.settle();
-    window.drag(&[window.find("Seam gap plot").rect().left_center() + vec2(1.0, 0.0)]);
+    window.drag(&[window.find("Pixel error plot").rect().left_center() + vec2(1.0, 0.0)]);
     assert!((200..300).contains(&window.playhead()), "{}", window.playhead());
     window.click("Whole route");
     window.0.run_steps(8);

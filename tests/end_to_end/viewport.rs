@@ -42,21 +42,6 @@ fn the_split_distance_can_be_dragged() {
 }
 
 #[test]
-fn a_new_heightmap_brings_the_camera_back_to_the_focus() {
-    let (mut window, project) = Window::with(PRESET, PLAIN);
-    project.write("hills.r16", raw_heights(33, 33));
-    window.click("Top camera");
-    let centre = near_centre(&window, 0.0, 0.0);
-    let off_centre = |window: &Window| window.find("Focus").rect().center().distance(centre);
-    window.drag(&[15.0, 45.0, 75.0, 135.0].map(|x| centre + vec2(x, 15.0)));
-    assert!(off_centre(&window) > 50.0);
-    window.drop_files(&project, &["hills.r16"]);
-    window.wait("the map", |window| window.run().world.terrain.extent().is_some());
-    window.settle();
-    assert!(off_centre(&window) < 1.0);
-}
-
-#[test]
 fn the_camera_knows_a_heightmap_by_its_file_and_not_its_spelling() {
     let (mut window, project) = Window::with(PRESET, PLAIN);
     let open = |window: &mut Window, name: &str, side: u16| {
@@ -67,24 +52,25 @@ fn the_camera_knows_a_heightmap_by_its_file_and_not_its_spelling() {
         });
         window.settle();
     };
-    let follows = |window: &Window| {
-        window.find("Follow the focus").accesskit_node().toggled() == Some(Toggled::True)
+    let is_whole = |window: &Window| {
+        window.find("Map in full").accesskit_node().toggled() == Some(Toggled::True)
     };
     open(&mut window, "a/hills.r16", 65);
     window.click("Follow the focus");
-    assert!(!follows(&window));
+    assert!(!is_whole(&window));
     open(&mut window, "b/hills.r16", 33);
-    assert!(follows(&window), "another map with the same name");
+    assert!(is_whole(&window), "another map with the same name");
 
-    window.click("Follow the focus");
-    window.click("Add a wall to fade");
+    for control in ["Follow the focus", "Occluders overlay", "Add a wall to fade"] {
+        window.click(control);
+    }
     window.command(Key::S);
     window.enter("Path", "../levels/hills.toml");
     window.wait("the new spelling", |window| {
         scene(window).terrain.heightmap.as_deref() == Some("../b/hills.r16")
     });
     window.settle();
-    assert!(!follows(&window), "the same map, saved elsewhere");
+    assert!(!is_whole(&window), "the same map, saved elsewhere");
 }
 
 #[test]
@@ -243,6 +229,7 @@ fn an_opened_gltf_file_is_placed_by_clicks_at_the_last_scale() {
 #[test]
 fn a_scene_with_no_bodies_offers_a_wall_that_fades_at_once() {
     let (mut window, _project) = Window::with(PRESET, PLAIN);
+    window.click("Occluders overlay");
     window.click("Add a wall to fade");
     window.wait("the wall", |window| scene(window).body.len() == 1);
     assert_eq!(window.run().recording.snapshot(window.playhead()).occlusion.faded().count(), 1);

@@ -6,7 +6,7 @@ use crate::editor::command::SHORTCUTS;
 use crate::editor::widgets::dialog;
 use crate::editor::widgets::theme;
 
-const GESTURES: [(&str, &str); 12] = [
+const GESTURES: &[(&str, &str)] = &[
     ("Space", "Play or pause"),
     ("Left, Right", "Step a frame; with Shift, ten"),
     ("Home, End", "Go to the route's start or end"),
@@ -15,7 +15,8 @@ const GESTURES: [(&str, &str); 12] = [
     ("Scroll", "Zoom the viewport or the plots"),
     ("Click", "Inspect a piece or body"),
     ("W A S D", "Walk the focus and record a route; Shift sprints"),
-    ("F", "Follow the focus"),
+    ("F, M", "Follow the focus; show the whole map"),
+    ("P", "See just what the player sees"),
     ("1 to 5", "Shaded, LOD, queue, error and wireframe views"),
     ("Delete", "Delete the waypoint or body being edited"),
     ("Escape", "Leave a tool, then clear the selection"),
@@ -27,7 +28,7 @@ pub fn ui(ctx: &egui::Context) -> Option<()> {
         let shortcuts = SHORTCUTS.into_iter().rev().map(|(modifiers, key, _, what)| {
             (ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key)), what)
         });
-        let rows = GESTURES.into_iter().map(|(how, what)| (how.to_owned(), what)).chain(shortcuts);
+        let rows = GESTURES.iter().map(|&(how, what)| (how.to_owned(), what)).chain(shortcuts);
         let most = ctx.content_rect().height() - 160.0;
         egui::ScrollArea::vertical().max_height(most).min_scrolled_height(most).show(ui, |ui| {
             egui::Grid::new("keys").spacing([20.0, 0.0]).show(ui, |ui| {

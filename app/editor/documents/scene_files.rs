@@ -10,14 +10,19 @@ use lodscope_core::{Document, Problems, files};
 use super::document::Open;
 use crate::builtin::DEMO_SCENE;
 
-/// Opens a scene, a bare heightmap, or else the demo.
+/// Keeps the eye of a new scene out of the slopes behind the player.
+const NEW_CLEARANCE_M: f64 = 1.5;
+
+/// Opens a scene, a new one around a bare heightmap, or else the demo.
 pub fn open(path: Option<&Path>) -> Result<Open<Scene>, Problems> {
     match path {
         None => Open::without_file(DEMO_SCENE.text, &absolute(DEMO_SCENE.name.as_ref())),
         Some(path) if files::extension(path) == "toml" => Open::load(path),
         Some(heightmap) => {
             let path = absolute(heightmap).with_extension("toml");
-            Open::without_file(&SceneFile::open(heightmap)?.scene.rewrite("", &path)?, &path)
+            let mut scene = SceneFile::open(heightmap)?.scene;
+            scene.camera.clearance = NEW_CLEARANCE_M;
+            Open::without_file(&scene.rewrite("", &path)?, &path)
         }
     }
 }

@@ -115,9 +115,7 @@ impl Editor {
         } = &mut self.panels;
         self.link.follows &= self.link.capture(workspace.route.as_deref()).is_some();
         match self.results.current().filter(|_| self.link.follows) {
-            Some(run) => {
-                (view.playhead, view.playing) = (run.recording.frames() as usize - 1, true)
-            }
+            Some(run) => playback.follow(run, view),
             None => playback.advance(ui.ctx(), self.results.current(), view),
         }
         let seen = view.clone();
@@ -176,9 +174,12 @@ impl Editor {
             });
         }
         if !hidden.timeline {
-            let panel = Panel::bottom("timeline")
+            // Each keeps the height that it was dragged to.
+            let (id, height) =
+                if timeline.is_enlarged() { ("enlarged plot", 320.0) } else { ("timeline", 204.0) };
+            let panel = Panel::bottom(id)
                 .resizable(true)
-                .default_size(200.0)
+                .default_size(height)
                 .size_range(100.0..=(0.6 * ui.available_height()).max(100.0));
             panel
                 .frame(panel_frame(10, 6))

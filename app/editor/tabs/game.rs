@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{RichText, Ui};
+use eframe::egui::Ui;
 use lodscope_core::analysis::diff::{Diff, Difference};
 use lodscope_core::analysis::fit::Fit;
 use lodscope_core::preset::Preset;
@@ -100,9 +100,8 @@ impl GameCard {
             let counts =
                 [("game", difference.only_game.len()), ("preset", difference.only_preset.len())];
             for ((side, count), colour) in counts.into_iter().zip(DIFFERENCES) {
-                ui.label(
-                    RichText::new(format!("Only the {side}: {count}")).color(theme::colour(colour)),
-                );
+                theme::swatch_ui(ui, theme::colour(colour));
+                ui.label(format!("Only the {side}: {count}"));
             }
         });
         theme::prose_ui(ui, &difference.reason, theme::TEXT);

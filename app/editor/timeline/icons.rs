@@ -1,6 +1,6 @@
 //! Transport buttons. They are painted, so they look the same whatever fonts are installed.
 
-use eframe::egui::{Button, Rect, Response, Shape, Stroke, Ui, pos2, vec2};
+use eframe::egui::{Button, Color32, Painter, Pos2, Rect, Response, Shape, Stroke, Ui, pos2, vec2};
 
 #[derive(Clone, Copy)]
 pub enum Icon {
@@ -9,6 +9,15 @@ pub enum Icon {
     Play,
     Pause,
     Forward,
+}
+
+/// Four corners, which point outward to enlarge something and inward to shrink it.
+pub fn paint_corners(painter: &Painter, centre: Pos2, enlarges: bool, colour: Color32) {
+    let (elbow, end) = if enlarges { (4.5, 1.5) } else { (1.5, 4.5) };
+    for (x, y) in [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)] {
+        let points = [(end, elbow), (elbow, elbow), (elbow, end)];
+        painter.line(points.map(|(a, b)| centre + vec2(a * x, b * y)).into(), (1.0, colour));
+    }
 }
 
 pub fn icon_button_ui(ui: &mut Ui, icon: Icon, name: &str, shortcut: &str) -> Response {

@@ -1,22 +1,21 @@
-//! One measure along the route: its readout and its plot.
+//! One measure along the route: its heading and its plot.
 
 use std::ops::Range;
 
-use eframe::egui::{
-    Align2, Color32, FontId, Label, Rect, RichText, Sense, Ui, UiBuilder, Vec2, vec2,
-};
+use eframe::egui::{Align, Color32, Label, Layout, Rect, RichText, Sense, Ui, UiBuilder, Vec2};
 use egui_plot::{HLine, Line, LineStyle, Plot, PlotBounds, Span, VLine};
 use lodscope_core::recording::Recording;
 
 use super::axis::Axis;
 use super::decimate::decimate;
 use super::measures::Measure;
+use super::{icons, scale};
 use crate::editor::state::{Run, ViewState};
 use crate::editor::widgets::memo::{Memo, Same};
 use crate::editor::widgets::theme;
 
-pub const READOUT_WIDTH: f32 = 96.0;
-pub const WARMUP_FILL: Color32 = Color32::from_rgba_premultiplied(26, 28, 32, 40);
+pub const HEADING_HEIGHT: f32 = 17.0;
+pub const WARMUP_FILL: Color32 = Color32::from_rgba_premultiplied(32, 36, 43, 170);
 
 /// A series as it was last thinned. It stays while a newer run's measures are on their way.
 #[derive(Default)]
@@ -54,26 +53,41 @@ impl Curve {
 
 pub struct Lane {
     pub measure: Measure,
-    pub is_shown: bool,
+    /// None until the user chooses, or the measure is at fault.
+    pub is_shown: Option<bool>,
+    is_at_fault: Memo<Same<Recording>, bool>,
     current: Curve,
     baseline: Curve,
 }
 
 impl Lane {
     pub fn new(measure: Measure) -> Self {
-        Self { measure, is_shown: true, current: Curve::default(), baseline: Curve::default() }
+        let (current, baseline) = Default::default();
+        Self { measure, is_shown: None, is_at_fault: Memo::default(), current, baseline }
     }
 
+    /// A measure that goes wrong brings its plot up. It stays, so that the cure can be watched.
+    pub fn show_if_at_fault(&mut self, run: &Run) {
+        let (measure, warmups) = (self.measure, &run.recording.history.warmups);
+        let scan = || warmups.counted().any(|frame| measure.is_over(run, frame as usize));
+        if self.is_shown.is_none()
+            && run.quality.is_some()
+            && *self.is_at_fault.get(Same::of(&run.recording), scan)
+        {
+            self.is_shown = Some(true);
+        }
+    }
+
+    /// `enlarged` is the measure that has the timeline to itself, which the heading changes.
     pub fn ui(
         &mut self,
         ui: &mut Ui,
         rect: Rect,
         (run, baseline): (&Run, Option<&Run>),
-        axis: &mut Axis,
+        (axis, enlarged): (&mut Axis, &mut Option<Measure>),
         view: &mut ViewState,
     ) {
-        let (readout, rect) = rect.split_left_right_at_x(rect.left() + READOUT_WIDTH);
-        self.readout_ui(&mut ui.new_child(UiBuilder::new().max_rect(readout)), run, view.playhead);
+        let (heading, rect) = rect.split_top_bottom_at_y(rect.top() + HEADING_HEIGHT);
         let (measure, columns) = (self.measure, rect.width() as usize);
         let nothing = Thinned::default();
         let curve = self.current.get(measure, run, axis.frames(), columns).unwrap_or(&nothing);
@@ -82,17 +96,33 @@ impl Lane {
             .unwrap_or(&nothing);
         let limit = measure.limit(run).filter(|_| measure.lack(run).is_none());
         let peak = curve.peak.max(baseline_curve.peak);
-        let highest = || curve.points.iter().map(|point| point[1]).fold(1.0, f64::max);
         // A limit far above the curve is named, but does not squash it.
-        let line = limit.map(|(limit, _)| limit).filter(|&limit| limit <= 4.0 * peak);
+        let line =
+            limit.map(|(limit, _)| limit).filter(|&limit| limit <= 8.0 * peak || peak == 0.0);
         let top =
-            Some(peak.max(line.unwrap_or(0.0))).filter(|&top| top > 0.0).unwrap_or_else(highest)
-                * 1.15;
+            1.12 * Some(peak.max(line.unwrap_or(0.0))).filter(|&top| top > 0.0).unwrap_or(1.0);
         let is_over = limit.is_some_and(|(limit, _)| curve.peak > limit);
         let colour = theme::ACCENT.gamma_multiply(if measure.is_ready(run) { 1.0 } else { 0.35 });
         let limit_colour = if is_over { theme::ERROR } else { theme::MUTED };
+        let summary = match measure.lack(run) {
+            Some(lack) => lack.to_owned(),
+            None if !measure.is_ready(run) => "measuring…".to_owned(),
+            None => {
+                let limit = limit.map(|(limit, name)| format!(" · {name} {}", measure.show(limit)));
+                format!("peak {}{}", measure.show(curve.peak), limit.unwrap_or_default())
+            }
+        };
+        let summary = RichText::new(summary).color(limit_colour);
+        heading_ui(ui, heading, (measure, run, view.playhead), summary, enlarged);
+        if rect.height() < 8.0 {
+            return;
+        }
 
         ui.painter().rect_filled(rect, 3.0, theme::WELL);
+        let bottom = -top * 2.0 / f64::from(rect.height());
+        if measure.lack(run).is_none() || !baseline_curve.points.is_empty() {
+            scale::paint(ui.painter(), rect, [bottom, top], measure.is_count());
+        }
         let [first, last] = axis.bounds();
         let plot = Plot::new(measure.wording().0)
             .width(rect.width())
@@ -110,14 +140,7 @@ impl Lane {
             .allow_double_click_reset(false)
             .sense(Sense::CLICK | Sense::DRAG);
         let plot = plot.show(&mut ui.new_child(UiBuilder::new().max_rect(rect)), |plot| {
-            plot.set_plot_bounds(PlotBounds::from_min_max([first, -0.04 * top], [last, top]));
-            for window in run.recording.history.warmups.windows() {
-                plot.span(
-                    Span::new("", f64::from(window.start)..=f64::from(window.end))
-                        .fill(WARMUP_FILL)
-                        .border_width(0.0),
-                );
-            }
+            plot.set_plot_bounds(PlotBounds::from_min_max([first, bottom], [last, top]));
             // Clamped, since a warm-up can be millions of times the height of the plot.
             let points = |curve: &Thinned| {
                 curve.points.iter().map(|&[x, y]| [x, y.min(top)]).collect::<Vec<_>>()
@@ -126,6 +149,10 @@ impl Lane {
             plot.line(
                 Line::new("", points(curve)).color(colour).width(1.2).fill(0.0).fill_alpha(0.14),
             );
+            for window in run.recording.history.warmups.windows() {
+                let frames = f64::from(window.start)..=f64::from(window.end);
+                plot.span(Span::new("", frames).fill(WARMUP_FILL).border_width(0.0));
+            }
             if let Some(limit) = line {
                 plot.hline(
                     HLine::new("", limit).color(limit_colour).style(LineStyle::dashed_dense()),
@@ -133,22 +160,6 @@ impl Lane {
             }
             plot.vline(VLine::new("", view.playhead as f64).color(Color32::WHITE));
         });
-        let mut scale = format!("peak {}", measure.show(curve.peak));
-        scale.extend(limit.map(|(limit, name)| format!(" · {name} {}", measure.show(limit))));
-        if let Some(lack) = measure.lack(run) {
-            scale = format!("unknown: {lack}");
-        } else if !measure.is_ready(run) {
-            scale = "measuring…".to_owned();
-        }
-        let text = ui.painter().layout_no_wrap(scale, FontId::proportional(10.0), limit_colour);
-        let place =
-            Align2::RIGHT_BOTTOM.anchor_size(rect.right_bottom() - vec2(4.0, 3.0), text.size());
-        ui.painter().rect_filled(
-            place.expand2(vec2(3.0, 0.0)),
-            3.0,
-            theme::WELL.gamma_multiply(0.8),
-        );
-        ui.painter().galley(place.min, text, limit_colour);
 
         let response = theme::named(plot.response, &format!("{} plot", measure.wording().0));
         axis.interact(ui, &response, view);
@@ -165,23 +176,45 @@ impl Lane {
             });
         }
     }
+}
 
-    fn readout_ui(&self, ui: &mut Ui, run: &Run, frame: usize) {
-        let (title, _, meaning) = self.measure.wording();
-        let frame = frame.min(run.recording.frames() as usize - 1);
-        let (value, is_over) = (self.measure.at(run, frame), self.measure.is_over(run, frame));
-        let text =
-            if self.measure.is_ready(run) { self.measure.show(value) } else { "…".to_owned() };
-        ui.spacing_mut().item_spacing.y = 0.0;
-        ui.add_space(((ui.available_height() - 28.0) / 2.0).max(0.0));
-        ui.label(RichText::new(title).small().color(theme::MUTED)).on_hover_text(meaning);
-        ui.add(
-            Label::new(RichText::new(text).color(if is_over {
-                theme::ERROR
-            } else {
-                Color32::WHITE
-            }))
-            .truncate(),
-        );
+/// The title and the value at the playhead, then a summary. A click enlarges the plot, or undoes that.
+fn heading_ui(
+    ui: &mut Ui,
+    rect: Rect,
+    (measure, run, frame): (Measure, &Run, usize),
+    summary: RichText,
+    enlarged: &mut Option<Measure>,
+) {
+    let ((title, _, meaning), enlarges) = (measure.wording(), enlarged.is_none());
+    let frame = frame.min(run.recording.frames() as usize - 1);
+    let value =
+        if measure.is_ready(run) { measure.show(measure.at(run, frame)) } else { "…".to_owned() };
+    let colour = match measure.is_over(run, frame) {
+        true => theme::ERROR,
+        false if run.recording.history.warmups.counts(frame as u32) => Color32::WHITE,
+        false => theme::MUTED,
+    };
+    let (words, corner) = rect.split_left_right_at_x(rect.right() - 16.0);
+    let row = UiBuilder::new().max_rect(words).layout(Layout::left_to_right(Align::Center));
+    let mut row = ui.new_child(row);
+    row.spacing_mut().interact_size.y = HEADING_HEIGHT;
+    row.label(RichText::new(title).size(11.5).color(theme::MUTED));
+    row.add(Label::new(RichText::new(value).size(12.5).color(colour)).truncate());
+    if row.available_width() > 40.0 {
+        row.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.add(Label::new(summary.size(10.5)).truncate().show_tooltip_when_elided(false))
+        });
+    }
+    let (name, hint) = match enlarges {
+        true => (format!("Enlarge {title}"), "Click to enlarge"),
+        false => (format!("Shrink {title}"), "Click to see the other plots"),
+    };
+    let response = theme::named(ui.interact(rect, ui.scope_id().with(title), Sense::CLICK), &name);
+    let colour = if response.hovered() { Color32::WHITE } else { theme::MUTED };
+    icons::paint_corners(ui.painter(), corner.center(), enlarges, colour);
+    if response.on_hover_text(format!("{meaning}. {hint}")).clicked() {
+        *enlarged = enlarges.then_some(measure);
+        ui.ctx().request_repaint();
     }
 }

@@ -19,16 +19,17 @@ pub enum Measure {
 }
 
 impl Measure {
+    /// Those that matter most come first.
     pub const ALL: [Self; 10] = [
         Self::Triangles,
-        Self::Queue,
-        Self::Wait,
-        Self::Workers,
-        Self::Slots,
-        Self::Cache,
-        Self::Holes,
         Self::PixelError,
+        Self::Queue,
+        Self::Slots,
+        Self::Holes,
+        Self::Wait,
         Self::SeamGap,
+        Self::Workers,
+        Self::Cache,
         Self::Faded,
     ];
 
@@ -55,7 +56,11 @@ impl Measure {
                 "pieces",
                 "Pieces that are kept for later. In a game, meshes that are resident but hidden",
             ),
-            Self::Holes => ("Holes", "m²", "Ground with nothing drawn"),
+            Self::Holes => (
+                "Holes",
+                "m²",
+                "Ground with nothing drawn, within the targets' hole radius of the player",
+            ),
             Self::PixelError => (
                 "Pixel error",
                 "px",
@@ -81,6 +86,16 @@ impl Measure {
         })
     }
 
+    /// Whether the user gave the run this to try, so that its plot is wanted.
+    pub fn is_chosen(self, run: &Run) -> bool {
+        self == Self::Workers || (self == Self::Cache && !run.is_game())
+    }
+
+    /// Whether it has no fractions.
+    pub fn is_count(self) -> bool {
+        !matches!(self.wording().1, "px" | "m")
+    }
+
     /// What a game would have to log for this measure to be known, if it does not.
     pub fn lack(self, run: &Run) -> Option<&'static str> {
         let history = &run.recording.history;
@@ -89,7 +104,7 @@ impl Measure {
             Self::Triangles => (unknown.triangles, "a mesh has no resolution"),
             Self::Queue | Self::Wait => (unknown.waits, "the capture has no requests"),
             Self::Workers => {
-                (run.is_game() && history.log.builds().is_empty(), "the capture has no builds")
+                (run.is_game() && run.worker_load.is_none(), "the capture logs no workers")
             }
             Self::PixelError | Self::SeamGap => (unknown.errors, "needs terrain and resolutions"),
             Self::Faded => (unknown.hiding, "needs terrain and the game's fades"),
@@ -119,7 +134,7 @@ impl Measure {
             Self::Queue => totals.queue_length.into(),
             Self::Wait => history.wait_at(frame as u32, &history.warmups).into(),
             Self::Slots => totals.slots_used.into(),
-            Self::Holes => totals.hole_area,
+            Self::Holes => history.at(frame as u32).near_hole_area,
             Self::PixelError => reading().map_or(0.0, |reading| reading.pixel_error),
             Self::SeamGap => reading().map_or(0.0, |reading| reading.seam_gap_m),
             Self::Faded => run.recording.occlusion[frame].faded().count() as f64,

@@ -8,34 +8,54 @@ mod lane;
 mod measures;
 mod playback;
 mod ruler;
+mod scale;
 mod transport;
 
 use axis::Axis;
-use eframe::egui::{Align, Label, Layout, Rect, RichText, Sense, Ui, UiBuilder, vec2};
-use lane::{Lane, READOUT_WIDTH};
+use eframe::egui::containers::menu::{MenuButton, MenuConfig};
+use eframe::egui::{
+    Align, Label, Layout, PopupCloseBehavior, Rect, RichText, Sense, Ui, UiBuilder, vec2,
+};
+use lane::Lane;
 use measures::Measure;
 pub use playback::Playback;
+use scale::GUTTER;
 
-use crate::editor::state::{Action, Model, Shown, ViewState};
+use crate::editor::state::{Action, Model, Run, Shown, ViewState};
 use crate::editor::widgets::theme;
 
 const RULER_HEIGHT: f32 = 20.0;
-const LEAST_LANE_HEIGHT: f32 = 30.0;
-const LEAST_COLUMN_WIDTH: f32 = 240.0;
+const LEAST_LANE_HEIGHT: f32 = 58.0;
+const LEAST_COLUMN_WIDTH: f32 = 320.0;
+/// How many plots are shown before anything goes wrong.
+const FIRST_PLOTS: usize = 4;
 const GAP: f32 = 3.0;
 
 pub struct Timeline {
     axis: Axis,
     lanes: [Lane; Measure::ALL.len()],
+    enlarged: Option<Measure>,
 }
 
 impl Default for Timeline {
     fn default() -> Self {
-        Self { axis: Axis::default(), lanes: Measure::ALL.map(Lane::new) }
+        Self { axis: Axis::default(), lanes: Measure::ALL.map(Lane::new), enlarged: None }
     }
 }
 
+/// Whether a plot is shown while nothing has been chosen.
+fn is_usual(measure: Measure, run: &Run) -> bool {
+    let known =
+        Measure::ALL.into_iter().filter(|it| it.lack(run).is_none() && it.applies(run, None));
+    measure.is_chosen(run) || known.take(FIRST_PLOTS).any(|it| it == measure)
+}
+
 impl Timeline {
+    /// Whether one plot is enlarged, and so wants a taller panel.
+    pub fn is_enlarged(&self) -> bool {
+        self.enlarged.is_some()
+    }
+
     pub fn ui(
         &mut self,
         ui: &mut Ui,
@@ -65,14 +85,24 @@ impl Timeline {
     }
 
     fn options_ui(&mut self, ui: &mut Ui, model: &Model) {
-        ui.menu_button("Plots", |ui| {
+        let menu = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        MenuButton::new("Plots").config(menu).ui(ui, |ui| {
+            let Some(Shown { run, .. }) = model.current else { return };
             let baseline = model.baseline.map(|baseline| baseline.run);
-            let applies = |lane: &Lane| {
-                model.current.is_some_and(|shown| lane.measure.applies(shown.run, baseline))
-            };
-            for lane in self.lanes.iter_mut().filter(|lane| applies(lane)) {
+            for lane in self.lanes.iter_mut().filter(|lane| lane.measure.applies(run, baseline)) {
                 let (title, _, meaning) = lane.measure.wording();
-                ui.checkbox(&mut lane.is_shown, title).on_hover_text(meaning);
+                let mut is_shown = lane.is_shown.unwrap_or_else(|| is_usual(lane.measure, run));
+                if ui.checkbox(&mut is_shown, title).on_hover_text(meaning).changed() {
+                    (lane.is_shown, self.enlarged) = (Some(is_shown), None);
+                }
+            }
+            ui.separator();
+            for (label, is_shown) in [("Show all", Some(true)), ("Show the usual", None)] {
+                if ui.button(label).clicked() {
+                    self.lanes.iter_mut().for_each(|lane| lane.is_shown = is_shown);
+                    self.enlarged = None;
+                    ui.close();
+                }
             }
         });
         if self.axis.is_zoomed() && ui.button("Whole route").clicked() {
@@ -95,25 +125,30 @@ impl Timeline {
     ) {
         let baseline = model.baseline.map(|baseline| baseline.run);
         let head = RULER_HEIGHT + model.diff.map_or(0.0, |_| GAP + differences::HEIGHT);
-        let mut lanes: Vec<&mut Lane> = self
-            .lanes
-            .iter_mut()
-            .filter(|lane| lane.is_shown && lane.measure.applies(shown.run, baseline))
-            .collect();
+        self.enlarged.take_if(|measure| !measure.applies(shown.run, baseline));
+        self.lanes.iter_mut().for_each(|lane| lane.show_if_at_fault(shown.run));
+        let is_listed = |lane: &&mut Lane| match self.enlarged {
+            Some(measure) => lane.measure == measure,
+            None => {
+                lane.is_shown.unwrap_or_else(|| is_usual(lane.measure, shown.run))
+                    && lane.measure.applies(shown.run, baseline)
+            }
+        };
+        let mut lanes: Vec<&mut Lane> = self.lanes.iter_mut().filter(is_listed).collect();
         let height = rect.height() - head;
         let most_rows = ((height / (LEAST_LANE_HEIGHT + GAP)) as usize).max(1);
         let most_columns = ((rect.width() / LEAST_COLUMN_WIDTH) as usize).max(1);
         let columns = lanes.len().div_ceil(most_rows).clamp(1, most_columns);
-        let rows = lanes.len().div_ceil(columns).clamp(1, most_rows);
+        let rows = lanes.len().div_ceil(columns).max(1);
         let column_gap = 4.0 * GAP;
         let cell = vec2((rect.width() + column_gap) / columns as f32, height / rows as f32);
-        if cell.x < READOUT_WIDTH + 2.0 * column_gap || cell.y < 2.0 * GAP {
+        if cell.x < GUTTER + 2.0 * column_gap || cell.y < 2.0 * GAP {
             return;
         }
         for column in 0..columns {
-            let corner = rect.min + vec2(column as f32 * cell.x, 0.0);
-            let size = vec2(cell.x - column_gap - READOUT_WIDTH, RULER_HEIGHT);
-            let ruler = Rect::from_min_size(corner + vec2(READOUT_WIDTH, 0.0), size);
+            let corner = rect.min + vec2(column as f32 * cell.x + GUTTER, 0.0);
+            let size = vec2(cell.x - column_gap - GUTTER, RULER_HEIGHT);
+            let ruler = Rect::from_min_size(corner, size);
             ui.push_id(column, |ui| ruler::ruler_ui(ui, ruler, shown, &mut self.axis, view));
             if let Some(diff) = model.diff {
                 let lane = Rect::from_min_size(
@@ -126,9 +161,9 @@ impl Timeline {
                 let corner = corner + vec2(0.0, head + GAP + row as f32 * cell.y);
                 lane.ui(
                     ui,
-                    Rect::from_min_size(corner, cell - vec2(column_gap, GAP)),
+                    Rect::from_min_size(corner, vec2(size.x, cell.y - GAP)),
                     (shown.run, baseline),
-                    &mut self.axis,
+                    (&mut self.axis, &mut self.enlarged),
                     view,
                 );
             }

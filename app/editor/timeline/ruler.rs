@@ -6,6 +6,7 @@ use lodscope_core::units;
 
 use super::axis::Axis;
 use super::lane::WARMUP_FILL;
+use super::scale::round_step;
 use crate::editor::navigation::visit;
 use crate::editor::state::{Shown, Tab, ViewState};
 use crate::editor::widgets::theme::{self, finding_colour};
@@ -87,10 +88,7 @@ pub fn ruler_ui(ui: &mut Ui, rect: Rect, shown: Shown, axis: &mut Axis, view: &m
 fn paint_ticks(ui: &Ui, rect: Rect, axis: &Axis, fps: f64) {
     let least_frames = axis.span() * TICK_POINTS / f64::from(rect.width());
     let (unit, frames_a_unit) = if least_frames < fps / 2.0 { ("f", 1.0) } else { ("s", fps) };
-    let least = (least_frames / frames_a_unit).max(1.0);
-    let decade = 10f64.powf(least.log10().floor());
-    let step = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * decade >= least).unwrap_or(10.0)
-        * decade;
+    let step = round_step((least_frames / frames_a_unit).max(1.0));
     let [first, last] = axis.bounds().map(|frame| frame / frames_a_unit / step);
     let painter = ui.painter_at(rect);
     for tick in first as u32..=last as u32 {

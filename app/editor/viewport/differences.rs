@@ -13,7 +13,7 @@ use crate::editor::widgets::theme;
 const MOST_LIT: usize = 300;
 const CELLS: u32 = 6;
 
-pub fn paint(marks: &Marks, projection: &Projection, diff: &Diff, frame: u32) {
+pub fn paint(marks: &mut Marks, projection: &Projection, diff: &Diff, frame: u32) {
     for mismatch in diff.mismatches_on(frame).take(MOST_LIT) {
         // Inset, so that both sides show where they share an edge.
         let inset = if mismatch.is_games { 0.02 } else { 0.08 };
@@ -23,8 +23,11 @@ pub fn paint(marks: &Marks, projection: &Projection, diff: &Diff, frame: u32) {
                 rect.min + rect.size * UVec2::new(x, z).as_dvec2() / f64::from(CELLS),
             )
         };
-        let colour = theme::colour(DIFFERENCES[usize::from(!mismatch.is_games)]);
-        marks.painter.add(fill(point, colour.gamma_multiply(0.4)));
+        let side = DIFFERENCES[usize::from(!mismatch.is_games)];
+        let (colour, mesh) =
+            (theme::colour(side), fill(point, theme::colour(side).gamma_multiply(0.4)));
+        marks.colors.extend(mesh.calc_bounds().intersects(projection.rect).then_some(side));
+        marks.painter.add(mesh);
         let sides = [
             Vec::from_iter((0..=CELLS).map(|at| point(at, 0))),
             Vec::from_iter((0..=CELLS).map(|at| point(at, CELLS))),

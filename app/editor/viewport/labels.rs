@@ -26,7 +26,8 @@ pub fn paint_focus(marks: &mut Marks, projection: &Projection, shown: Shown) {
             let ends = [Some(place), projection.project(ground)];
             marks.path(&ends, Stroke::new(1.0, Color32::WHITE), true);
         }
-        marks.painter.circle(place, 4.0, colour(colors::FOCUS), (1.5, Color32::WHITE));
+        marks.painter.circle(place, 5.0, colour(colors::FOCUS), (2.0, colour(colors::INK)));
+        marks.colors.extend(projection.rect.contains(place).then_some(colors::FOCUS));
         marks.reserve(Rect::from_center_size(place, Vec2::splat(12.0)));
     }
 }
@@ -60,7 +61,7 @@ pub fn paint_occluders(marks: &mut Marks, projection: &Projection, shown: Shown)
         marks.callout(
             point,
             &format!("The eye is inside {}", world.name_of(obstacle)),
-            theme::ERROR,
+            colour(colors::BLOCKED),
         );
     }
 }

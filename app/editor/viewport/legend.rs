@@ -1,89 +1,97 @@
-//! What each colour in the picture means.
+//! What each colour in the picture means. It lists only those that are in sight.
 
-use eframe::egui::{Button, Label, RichText, Sense, StrokeKind, Ui, Vec2};
+use eframe::egui::{Button, Label, RichText, Ui, Vec2};
 use lodscope_core::streaming::scheme::Shape;
 use lodscope_gpu::colors::{self, Color};
 use lodscope_gpu::legend::{self, Swatch};
 use lodscope_gpu::{OverlayKind, Shading};
 
+use super::pictures::{Layer, Seen};
 use super::toolbar::{Look, OVERLAYS};
 use crate::editor::state::{Selection, Shown};
 use crate::editor::widgets::theme::{self, colour};
 
 const ROW_HEIGHT: f32 = 14.0;
 
-type Group = (String, Vec<(Color, String)>);
+type Group = (String, Vec<Swatch>);
 
-fn groups(look: &Look, shown: Shown, selection: Option<Selection>) -> Vec<Group> {
-    let (preset, profile) = (&*shown.run.preset, &*shown.frame.profile);
-    let entries = |swatches: Vec<Swatch>| {
-        swatches.into_iter().map(|swatch| (swatch.color, swatch.label)).collect::<Vec<_>>()
+/// `marks` are the colours that were painted over the picture.
+pub fn groups(
+    (view, seen, mut marks): (Shading, &Seen, Vec<Color>),
+    shown: Shown,
+    selection: Option<Selection>,
+) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    let mut add = |(title, swatches): Group, seen: &[Color]| {
+        let mut swatches = legend::among(swatches, seen);
+        swatches.retain(|swatch| !groups.iter().any(|group| group.1.contains(swatch)));
+        groups.extend((!swatches.is_empty()).then_some((title, swatches)));
     };
-    let own = OverlayKind::own(shown.scene_frame());
-    let ground = entries(legend::of_shading(look.view, preset, profile));
-    let mut groups: Vec<Group> = match look.view {
-        // The streaming scheme's overlay lists the same levels.
-        Shading::Lod | Shading::Wireframe if look.has(own) => Vec::new(),
-        Shading::Error if shown.frame.lacks_errors => {
-            vec![("Pixel error".into(), vec![(colors::SETTLED, "Unknown".into())])]
-        }
-        Shading::Error => vec![("Pixel error".into(), ground)],
-        _ => vec![("Ground".into(), ground)],
-    };
-    for (overlay, title, _) in OVERLAYS.into_iter().filter(|it| look.has(it.0)) {
-        let swatches = || entries(legend::of_overlay(overlay, preset));
-        groups.push(match overlay.scheme() {
-            Some(_) if shown.run.is_game() && overlay == own => {
-                ("Meshes".into(), entries(legend::of_levels(profile)))
+    for (layer, seen) in seen {
+        match *layer {
+            Layer::Ground => {
+                marks.extend(seen.iter().filter(|&&color| color == colors::UNSTREAMED));
+                add(of_ground(view, shown), seen);
             }
-            Some(_) if shown.run.is_game() => continue,
-            Some(_) if overlay != own => (format!("{title} (plan)"), swatches()),
-            _ => (title.into(), swatches()),
-        });
+            Layer::Overlay(overlay) => add(of_overlay(overlay, shown), seen),
+            Layer::Faults => marks.extend(seen),
+            Layer::Selection => add(("Selection".into(), of_selection(selection, shown)), seen),
+        }
     }
-    if let (Some(Selection::Piece(piece)), Some(explainer)) = (selection, &shown.frame.explainer) {
-        let shapes = explainer.scheme().shapes_of(piece, explainer.view());
-        let mut inks: Vec<_> = shapes
-            .into_iter()
-            .filter_map(|shape| match shape {
-                Shape::Outline { ink, .. }
-                | Shape::Fill { ink, .. }
-                | Shape::Circle { ink, .. } => Some(ink),
-                _ => None,
-            })
-            .collect();
-        inks.dedup();
-        groups.push(("Selection".into(), entries(inks.into_iter().map(legend::of_ink).collect())));
-    }
-    let faults = [
-        (colors::CRACK, "Crack", shown.has_crack()),
-        (colors::HOLE, "Hole", !look.has(OverlayKind::Queue) && shown.frame.totals.hole_area > 0.0),
-        (
-            colors::VOID,
-            "Void in the map",
-            shown.run.world.terrain.heightmap().is_some_and(|map| map.voids > 0),
-        ),
-    ];
-    groups.push((
-        "Faults".into(),
-        faults.iter().filter(|fault| fault.2).map(|fault| (fault.0, fault.1.to_owned())).collect(),
-    ));
-    groups.retain(|(_, entries)| !entries.is_empty());
+    let has_voids = shown.run.world.terrain.heightmap().is_some_and(|map| map.voids > 0);
+    marks.extend((has_voids && view == Shading::Shaded).then_some(colors::VOID));
+    add(("Marks".into(), legend::of_marks()), &marks);
     groups
 }
 
+fn of_ground(view: Shading, shown: Shown) -> Group {
+    let title = match view {
+        Shading::Error if shown.frame.lacks_errors => "Pixel error is unknown",
+        Shading::Error => "Pixel error",
+        _ => "Ground",
+    };
+    (title.into(), legend::of_shading(view, &shown.run.preset, &shown.frame.profile))
+}
+
+fn of_overlay(overlay: OverlayKind, shown: Shown) -> Group {
+    let title = OVERLAYS.iter().find(|it| it.0 == overlay).map_or("", |it| it.1);
+    let swatches = || legend::of_overlay(overlay, &shown.run.preset);
+    match overlay.scheme() {
+        Some(_) if shown.run.is_game() => {
+            ("Meshes".into(), legend::of_levels(&shown.frame.profile))
+        }
+        Some(_) if overlay != OverlayKind::own(shown.scene_frame()) => {
+            (format!("{title} (plan)"), swatches())
+        }
+        _ => (title.into(), swatches()),
+    }
+}
+
+fn of_selection(selection: Option<Selection>, shown: Shown) -> Vec<Swatch> {
+    let (Some(Selection::Piece(piece)), Some(explainer)) = (selection, &shown.frame.explainer)
+    else {
+        return Vec::new();
+    };
+    let shapes = explainer.scheme().shapes_of(piece, explainer.view());
+    let swatch = |shape| match shape {
+        Shape::Outline { ink, .. } | Shape::Fill { ink, .. } | Shape::Circle { ink, .. } => {
+            Some(legend::of_ink(ink))
+        }
+        _ => None,
+    };
+    let mut swatches: Vec<_> = shapes.into_iter().filter_map(swatch).collect();
+    swatches.dedup();
+    swatches
+}
+
 /// Groups flow into as many columns as fit `room`; with too little, it folds to a button.
-pub fn legend_ui(
-    ui: &mut Ui,
-    look: &mut Look,
-    shown: Shown,
-    selection: Option<Selection>,
-    room: Vec2,
-) {
+pub fn legend_ui(ui: &mut Ui, look: &mut Look, groups: &[Group], room: Vec2) {
     const COLUMN_WIDTH: f32 = 118.0;
-    let groups = groups(look, shown, selection);
+    /// A legend of this many rows stays in one column.
+    const SHORT_COLUMN: usize = 9;
+
     let most_columns = ((room.x / COLUMN_WIDTH) as usize).max(1);
-    let mut layouts = (1..).map(|most_rows| into_columns(&groups, most_rows));
+    let mut layouts = (SHORT_COLUMN..).map(|most_rows| into_columns(groups, most_rows));
     let columns = layouts.find(|columns| columns.len() <= most_columns).unwrap_or_default();
     let tallest = columns.iter().map(|column| column.0).max().unwrap_or(0);
     let fits = tallest as f32 * ROW_HEIGHT <= room.y;
@@ -140,13 +148,10 @@ fn into_columns(groups: &[Group], most_rows: usize) -> Vec<(usize, Vec<&Group>)>
 
 fn group_ui(ui: &mut Ui, (title, entries): &Group) {
     ui.add(Label::new(RichText::new(title).size(10.5).color(theme::MUTED)).extend());
-    for (color, label) in entries {
+    for Swatch { color, label, .. } in entries {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
-            let (swatch, _) = ui.allocate_exact_size(Vec2::splat(8.0), Sense::hover());
-            // The rim sets a dark swatch off from the card.
-            let rim = (0.5, theme::MUTED);
-            ui.painter().rect(swatch, 2.0, colour(*color), rim, StrokeKind::Inside);
+            theme::swatch_ui(ui, colour(*color));
             ui.add(Label::new(RichText::new(label).size(10.5)).extend());
         });
     }

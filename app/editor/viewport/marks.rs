@@ -7,6 +7,8 @@ use eframe::egui::{
     Sense, Shape, Stroke, StrokeKind, Ui, UiBuilder, Vec2, vec2,
 };
 
+use lodscope_gpu::colors::Color;
+
 use crate::editor::widgets::theme;
 
 /// Dark enough for text over snow and sky.
@@ -18,11 +20,13 @@ pub const MARGIN: f32 = 8.0;
 pub struct Marks {
     pub painter: Painter,
     taken: Vec<Rect>,
+    /// The colours painted so far that the legend explains.
+    pub colors: Vec<Color>,
 }
 
 impl Marks {
     pub fn new(ui: &Ui, rect: Rect, taken: Vec<Rect>) -> Self {
-        Self { painter: ui.painter_at(rect), taken }
+        Self { painter: ui.painter_at(rect), taken, colors: Vec::new() }
     }
 
     fn words(&self, text: &str) -> Arc<Galley> {

@@ -4,6 +4,7 @@
 mod body_tool;
 mod differences;
 mod handles;
+mod inset;
 mod labels;
 mod legend;
 mod marks;
@@ -14,16 +15,17 @@ mod route_tool;
 mod scope;
 mod toolbar;
 mod walk;
+mod wipe;
 
-use eframe::egui::{
-    self, Align2, Color32, Key, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, vec2,
-};
+use eframe::egui::{self, Align2, Color32, Key, Rect, Response, Sense, Stroke, Ui, Vec2, vec2};
 use eframe::egui_wgpu::RenderState;
+use eframe::emath::GuiRounding;
 use glam::Vec3Swizzles;
 use handles::Handles;
-use lodscope_gpu::{Gpu, OverlayKind};
+use lodscope_gpu::colors::Color;
+use lodscope_gpu::{Gpu, OverlayKind, Shading};
 use marks::{MARGIN, Marks, card_ui, grip_ui};
-use navigator::{CameraMode, Navigator};
+use navigator::Navigator;
 pub use pictures::Pictures;
 use pictures::{Screen, Shot};
 use projection::Projection;
@@ -31,7 +33,7 @@ use scope::Scope;
 use toolbar::Look;
 
 use crate::editor::runs::backlog::Backlog;
-use crate::editor::state::{Action, Model, Selection, Shown, Tab, Tool, ViewState};
+use crate::editor::state::{Action, Model, Selection, Tab, Tool, ViewState};
 use crate::editor::widgets::keys::is_pressed;
 use crate::editor::widgets::theme;
 
@@ -82,9 +84,14 @@ impl Viewport {
         actions: &mut Vec<Action>,
     ) {
         let bar = egui::Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(8, 4));
-        egui::Panel::top("viewport toolbar")
-            .frame(bar)
-            .show(ui, |ui| self.look.toolbar_ui(ui, model.current));
+        self.navigator.is_player ^= is_pressed(ui, Key::P);
+        model.current.inspect(|&shown| self.look.follow_scheme(shown));
+        egui::Panel::top("viewport toolbar").frame(bar).show(ui, |ui| {
+            ui.horizontal(|ui| match model.current.filter(|_| self.navigator.is_player) {
+                Some(shown) => toolbar::player_ui(ui, &mut self.navigator, shown),
+                None => self.look.toolbar_ui(ui, model.current),
+            })
+        });
         let rect = ui.available_rect_before_wrap();
         self.picture_rect = rect;
         let Some(shown) = model.current else {
@@ -100,20 +107,26 @@ impl Viewport {
         }
     }
 
-    fn picture_ui(&mut self, ui: &mut Ui, rect: Rect, scope: &mut Scope) {
+    fn picture_ui(&mut self, ui: &mut Ui, room: Rect, scope: &mut Scope) {
         let shown = scope.shown;
-        let picture = ui.interact(rect, ui.scope_id().with("picture"), Sense::CLICK | Sense::DRAG);
-        let picture = theme::named(picture, "Terrain");
-        self.navigator.reset_on_new_map(shown);
+        self.navigator.reframe(shown, room.aspect_ratio(), scope.view.tool != Tool::Select);
         if let Some(goal) = scope.view.fly_to.take() {
             self.navigator.fly_to(goal, shown);
         }
+        let rect = match self.navigator.is_games() {
+            true => letterboxed(room, shown.frame.screen.viewport, ui.pixels_per_point()),
+            false => room,
+        };
+        self.picture_rect = rect;
+        let picture = ui.interact(rect, ui.scope_id().with("picture"), Sense::CLICK | Sense::DRAG);
+        let picture = theme::named(picture, "Terrain");
         // On the first frame of a drag, a tool has yet to say whether the drag is its own.
         let is_free =
             !self.handles.is_dragging() && !self.body_tool.is_dragging() && !picture.drag_started();
         self.navigator.steer(ui, &picture, is_free, shown);
         let projection = Projection::new(self.navigator.camera(shown), rect, shown);
-        if picture.contains_pointer() {
+        let is_marked = !self.navigator.is_player;
+        if picture.contains_pointer() && is_marked {
             let pointer = picture.hover_pos().filter(|_| {
                 scope.view.tab == Tab::Queue
                     && scope.view.tool == Tool::Select
@@ -121,63 +134,65 @@ impl Viewport {
             });
             scope.view.hovered = pointer.and_then(|pointer| projection.piece(pointer, shown));
         }
-        let mut marks = Marks::new(ui, rect, std::mem::take(&mut self.covered));
-        let shot = Shot {
-            shown,
-            projection,
-            view: self.look.view,
-            overlays: &self.look.overlays,
-            selection: scope.view.selection,
-            hovered: scope.view.hovered,
-            wants_stats: scope.view.tab == Tab::Pool,
-        };
+        let overlays = self.look.overlays_for(scope);
+        let mut shot =
+            Shot { wants_stats: scope.view.tab == Tab::Pool, ..Shot::plain(shown, projection) };
+        if is_marked {
+            (shot.view, shot.overlays) = (self.look.view, &overlays);
+            (shot.selection, shot.hovered) = (scope.view.selection, scope.view.hovered);
+            shot.shows_unstreamed = !self.navigator.is_games()
+                && (scope.view.tool != Tool::Select
+                    || shown.run.world.scene().terrain.heightmap.is_some());
+        }
         let mut faults = Vec::from_iter(self.pictures.paint(ui, Screen::Main, shot, rect));
-        match scope.model.baseline {
-            Some(baseline) => {
-                let left = rect.split_left_right_at_fraction(self.wipe).0;
-                faults.extend(self.pictures.paint(
-                    ui,
-                    Screen::Baseline,
-                    Shot {
-                        shown: baseline,
-                        selection: None,
-                        hovered: None,
-                        wants_stats: false,
-                        ..shot
-                    },
-                    left,
-                ));
-                if let Some(diff) = scope.model.diff {
-                    differences::paint(&marks, &projection, diff, shown.frame.index);
-                }
-                self.wipe_ui(ui, rect, &mut marks, scope.model);
+        faults.extend(self.baseline_ui(ui, shot, scope.model));
+        let mut marks = Marks::new(ui, rect, std::mem::take(&mut self.covered));
+        if let Some(diff) = scope.model.diff.filter(|_| is_marked) {
+            differences::paint(&mut marks, &projection, diff, shown.frame.index);
+        }
+        if scope.model.baseline.is_some() {
+            self.wipe_ui(ui, rect, &mut marks, scope.model);
+        }
+        if is_marked {
+            self.marks_ui(ui, &picture, shot, &mut marks, scope);
+            if self.look.has_inset && !self.navigator.is_games() {
+                self.inset_ui(ui, room, scope);
             }
-            None => self.pictures.drop_baseline(),
+            self.cards_ui(ui, room, marks.colors, scope);
+        } else if !shown.run.is_game() {
+            self.walk.update(ui, &projection, None, scope);
         }
-        labels::paint_focus(&mut marks, &projection, shown);
-        self.tool_ui(ui, &picture, &projection, &mut marks, scope);
-        if self.look.has(OverlayKind::Occluders)
-            && (self.navigator.mode == CameraMode::Game
-                || !self.look.has_inset
-                || projection.is_close())
-        {
-            labels::paint_occluders(&mut marks, &projection, shown);
-        }
-        let shows_queue =
-            self.look.has(OverlayKind::Queue) || self.look.view == lodscope_gpu::Shading::Queue;
-        // Ranks would be taken for the numbers of waypoints.
-        if shows_queue && scope.view.tool != Tool::Route {
-            labels::paint_ranks(&mut marks, &projection, shown, &mut self.backlog);
-        }
-        if self.look.has_inset && self.navigator.mode != CameraMode::Game {
-            self.inset_ui(ui, rect, scope);
-        }
-        self.cards_ui(ui, rect, scope);
         if !faults.is_empty() {
-            card_ui(ui, rect, Align2::CENTER_CENTER, "faults", |ui| {
-                ui.set_max_width((rect.width() - 4.0 * MARGIN).min(420.0));
+            card_ui(ui, room, Align2::CENTER_CENTER, "faults", |ui| {
+                ui.set_max_width((room.width() - 4.0 * MARGIN).min(420.0));
                 faults.iter().for_each(|fault| theme::problem_ui(ui, fault));
             });
+        }
+    }
+
+    /// What is painted over the picture: the player, the tool in hand, and the overlays' words.
+    fn marks_ui(
+        &mut self,
+        ui: &Ui,
+        picture: &Response,
+        shot: Shot,
+        marks: &mut Marks,
+        scope: &mut Scope,
+    ) {
+        let Shot { shown, projection, view, overlays, .. } = shot;
+        if view != Shading::Shaded || !overlays.is_empty() || !self.navigator.is_games() {
+            labels::paint_focus(marks, &projection, shown);
+        }
+        self.tool_ui(ui, picture, &projection, marks, scope);
+        if overlays.contains(&OverlayKind::Occluders)
+            && (self.navigator.is_games() || !self.look.has_inset || projection.is_close())
+        {
+            labels::paint_occluders(marks, &projection, shown);
+        }
+        let shows_queue = overlays.contains(&OverlayKind::Queue) || view == Shading::Queue;
+        // Ranks would be taken for the numbers of waypoints.
+        if shows_queue && scope.view.tool != Tool::Route {
+            labels::paint_ranks(marks, &projection, shown, &mut self.backlog);
         }
     }
 
@@ -212,7 +227,7 @@ impl Viewport {
             Tool::Select | Tool::Walk => self.focus_ui(ui, projection, marks, scope),
         }
         if tool == Tool::Select {
-            if self.navigator.mode != CameraMode::Game {
+            if !self.navigator.is_games() {
                 self.handles.ui(ui, picture, &self.look.overlays, projection, marks, scope);
             }
             if let Some(pointer) = picture.interact_pointer_pos().filter(|_| picture.clicked()) {
@@ -228,7 +243,7 @@ impl Viewport {
 
     fn focus_ui(&mut self, ui: &Ui, projection: &Projection, marks: &mut Marks, scope: &mut Scope) {
         let focus = scope.shown.frame.pose.focus;
-        let place = projection.project(focus).filter(|_| self.navigator.mode != CameraMode::Game);
+        let place = projection.project(focus).filter(|_| !self.navigator.is_games());
         let grip = place
             .map(|place| grip_ui(ui, Rect::from_center_size(place, Vec2::splat(16.0)), "Focus"));
         let grip = grip.map(|grip| grip.on_hover_text("The player. Drag it, or walk it with WASD"));
@@ -248,109 +263,23 @@ impl Viewport {
         }
     }
 
-    fn wipe_ui(&mut self, ui: &Ui, rect: Rect, marks: &mut Marks, model: &Model) {
-        let x = egui::lerp(rect.x_range(), self.wipe);
-        let grip = grip_ui(ui, Rect::from_x_y_ranges(x - 6.0..=x + 6.0, rect.y_range()), "Wipe")
-            .on_hover_cursor(egui::CursorIcon::ResizeHorizontal);
-        self.wipe = (self.wipe + grip.drag_delta().x / rect.width()).clamp(0.01, 0.99);
-        marks.painter.vline(x, rect.y_range(), (2.0, Color32::WHITE));
-        let y = rect.top() + (rect.height() * 0.2).max(64.0);
-        marks.painter.rect(
-            Rect::from_center_size(egui::pos2(x, y), vec2(8.0, 28.0)),
-            4.0,
-            Color32::WHITE,
-            (1.0, Color32::BLACK),
-            StrokeKind::Outside,
-        );
-        for (text, colour, side) in [
-            (model.baseline_label.unwrap_or_default(), theme::BASELINE, -1.0),
-            (model.current_label(), theme::ACCENT, 1.0),
-        ] {
-            marks.label(
-                [egui::pos2(x + side * (marks.label_width(text) / 2.0 + 10.0), y)],
-                text,
-                colour,
-            );
-        }
-    }
-
-    /// The game's camera, since a wall is invisible from where levels of detail can be seen.
-    fn inset_ui(&mut self, ui: &mut Ui, within: Rect, scope: &mut Scope) {
-        let shown: Shown = scope.shown;
-        let [width, height] = shown.frame.screen.viewport.map(|side| side as f32);
-        let size = vec2(width, height)
-            * (0.36 * within.width() / width)
-                .min(0.38 * within.height() / height)
-                .min(440.0 / width);
-        if size.min_elem() < SMALLEST_PICTURE {
-            return;
-        }
-        let rect = Align2::RIGHT_BOTTOM.align_size_within_rect(size.round(), within.shrink(MARGIN));
-        let projection = Projection::new(shown.scene_frame().game_camera(), rect, shown);
-        let occluders = self.look.has(OverlayKind::Occluders).then_some(OverlayKind::Occluders);
-        let shot = Shot {
-            shown,
-            projection,
-            view: self.look.view,
-            overlays: occluders.as_slice(),
-            selection: None,
-            hovered: None,
-            wants_stats: false,
-        };
-        // Whatever stops this picture stops the main one too, and is shown there.
-        self.pictures.paint(ui, Screen::Inset, shot, rect);
-        let mut marks = Marks::new(ui, rect, Vec::new());
-        marks.label(
-            [rect.left_top() + vec2(marks.label_width("Game camera") / 2.0 + 4.0, 13.0)],
-            "Game camera",
-            Color32::TRANSPARENT,
-        );
-        labels::paint_focus(&mut marks, &projection, shown);
-        if occluders.is_some() {
-            labels::paint_occluders(&mut marks, &projection, shown);
-        }
-        let edge = if shown.frame.occlusion.is_hidden() { theme::ERROR } else { theme::WELL };
-        ui.painter().rect_stroke(rect, 2.0, (2.0, edge), StrokeKind::Outside);
-        let inset = ui
-            .interact(rect, ui.scope_id().with("inset"), Sense::CLICK)
-            .on_hover_cursor(egui::CursorIcon::ZoomIn);
-        if theme::named(inset, "Enlarge the game camera").clicked() {
-            self.navigator.mode = CameraMode::Game;
-        }
-        if occluders.is_some() && scope.model.scene.body.is_empty() && !shown.run.is_game() {
-            card_ui(ui, rect, Align2::CENTER_BOTTOM, "no bodies", |ui| {
-                let button = ui.add(theme::primary_button("Add a wall to fade"));
-                if button
-                    .on_hover_text("This scene has no bodies. The Body tool places more")
-                    .clicked()
-                {
-                    body_tool::BodyTool::block_the_view(scope);
-                    scope.view.playing = false;
-                }
-            });
-        }
-        self.covered.push(rect);
-    }
-
-    fn cards_ui(&mut self, ui: &mut Ui, rect: Rect, scope: &mut Scope) {
+    fn cards_ui(&mut self, ui: &mut Ui, rect: Rect, marks: Vec<Color>, scope: &mut Scope) {
         ui.set_opacity(if self.hides_buttons { 0.0 } else { 1.0 });
         let tools = card_ui(ui, rect, Align2::LEFT_TOP, "tools", |ui| toolbar::tools_ui(ui, scope));
         let below_tools = rect.with_min_y(tools.bottom() - MARGIN / 2.0);
-        let room = if rect.width() > 520.0 { rect } else { below_tools };
+        let room = if rect.width() > 620.0 { rect } else { below_tools };
         let cameras = card_ui(ui, room, Align2::RIGHT_TOP, "cameras", |ui| {
             self.look.cameras_ui(ui, &mut self.navigator, scope)
         });
         ui.set_opacity(1.0);
         let side = match scope.view.tool {
-            Tool::Select => card_ui(ui, rect, Align2::LEFT_BOTTOM, "legend", |ui| {
-                legend::legend_ui(
-                    ui,
-                    &mut self.look,
-                    scope.shown,
-                    scope.view.selection,
-                    rect.size() * vec2(0.6, 0.4),
-                )
-            }),
+            Tool::Select => {
+                let seen = (self.look.view, self.pictures.seen(), marks);
+                let groups = legend::groups(seen, scope.shown, scope.view.selection);
+                card_ui(ui, rect, Align2::LEFT_BOTTOM, "legend", |ui| {
+                    legend::legend_ui(ui, &mut self.look, &groups, rect.size() * vec2(0.6, 0.4))
+                })
+            }
             tool => card_ui(ui, below_tools, Align2::LEFT_TOP, "tool", |ui| {
                 ui.set_width(TOOL_CARD_WIDTH);
                 egui::Frame::new().inner_margin(4).show(ui, |ui| {
@@ -366,4 +295,11 @@ impl Viewport {
         };
         self.covered.extend([tools, cameras, side]);
     }
+}
+
+/// The largest picture of a screen's shape that fits some room, on whole pixels.
+fn letterboxed(room: Rect, [width, height]: [u32; 2], pixels_per_point: f32) -> Rect {
+    let screen = vec2(width as f32, height as f32);
+    let size = (screen * (room.size() / screen).min_elem()).max(Vec2::splat(1.0));
+    Rect::from_center_size(room.center(), size).round_to_pixels(pixels_per_point)
 }

@@ -7,6 +7,7 @@ use eframe::egui_wgpu::RenderState;
 use lodscope_core::Problem;
 use lodscope_core::recording::Recording;
 use lodscope_core::streaming::PieceId;
+use lodscope_gpu::colors::Color;
 use lodscope_gpu::{
     Annotations, Camera, Gpu, OverlayKind, Pen, Renderer, Shading, Stats, Targets, colors,
 };
@@ -25,6 +26,18 @@ pub enum Screen {
     Inset,
 }
 
+/// A part of a picture that has a legend of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layer {
+    Ground,
+    Overlay(OverlayKind),
+    Faults,
+    Selection,
+}
+
+/// The colours that each layer of a picture shows.
+pub type Seen = Vec<(Layer, Vec<Color>)>;
+
 /// What a picture should show.
 #[derive(Clone, Copy)]
 pub struct Shot<'a> {
@@ -34,6 +47,7 @@ pub struct Shot<'a> {
     pub overlays: &'a [OverlayKind],
     pub selection: Option<Selection>,
     pub hovered: Option<PieceId>,
+    pub shows_unstreamed: bool,
     /// Reading them waits for the GPU, so they are read only while they are shown.
     pub wants_stats: bool,
 }
@@ -51,6 +65,7 @@ struct Recipe {
     selection: Option<Selection>,
     hovered: Option<PieceId>,
     marks_cracks: bool,
+    shows_unstreamed: bool,
     wants_stats: bool,
 }
 
@@ -63,6 +78,7 @@ struct Canvas {
     targets: [Option<Targets>; 2],
     texture: Option<TextureId>,
     fault: Option<Problem>,
+    seen: Seen,
 }
 
 pub struct Pictures {
@@ -75,7 +91,21 @@ pub struct Pictures {
     pub stats: Option<Result<Stats, Problem>>,
 }
 
-impl Shot<'_> {
+impl<'a> Shot<'a> {
+    /// The ground as the game shows it, with no marks.
+    pub fn plain(shown: Shown<'a>, projection: Projection<'a>) -> Self {
+        Self {
+            shown,
+            projection,
+            view: Shading::Shaded,
+            overlays: &[],
+            selection: None,
+            hovered: None,
+            shows_unstreamed: false,
+            wants_stats: false,
+        }
+    }
+
     /// Faults are marked unless the user has asked for the ground alone.
     fn marks_faults(&self) -> bool {
         self.view != Shading::Shaded || !self.overlays.is_empty()
@@ -95,19 +125,44 @@ impl Shot<'_> {
             selection: self.selection,
             hovered: self.hovered,
             marks_cracks: self.marks_faults() && self.shown.has_crack(),
+            shows_unstreamed: self.shows_unstreamed,
             wants_stats: self.wants_stats,
         }
     }
 
-    fn annotations(&self) -> Annotations {
-        let (mut marks, frame) = (Annotations::without_numbers(), self.shown.scene_frame());
-        self.overlays.iter().for_each(|&overlay| marks.add_overlay(frame, overlay));
-        if self.marks_faults() && !self.overlays.contains(&OverlayKind::Queue) {
-            marks.mark_holes(frame);
+    fn annotations(&self) -> (Annotations, Seen) {
+        let (mut all, mut seen, frame) =
+            (Annotations::default(), Vec::new(), self.shown.scene_frame());
+        let overlays = self.overlays.iter().copied().map(Layer::Overlay);
+        for layer in overlays.chain([Layer::Faults, Layer::Selection]) {
+            let mut marks = Annotations::without_numbers();
+            match layer {
+                Layer::Overlay(overlay) => marks.add_overlay(frame, overlay),
+                Layer::Faults if self.marks_faults() => self.mark_faults(&mut marks),
+                Layer::Selection => self.mark_selection(&mut marks),
+                Layer::Faults | Layer::Ground => {}
+            }
+            let (camera, size) = (&self.projection.camera, self.projection.size());
+            seen.push((layer, marks.colors_seen(camera, size, self.view)));
+            all.append(marks);
         }
-        if self.marks_faults() && self.shown.has_crack() {
-            marks.mark_cracks(frame);
+        if self.shows_unstreamed {
+            all.show_unstreamed();
         }
+        (all, seen)
+    }
+
+    fn mark_faults(&self, marks: &mut Annotations) {
+        if !self.overlays.contains(&OverlayKind::Queue) {
+            marks.mark_holes(self.shown.scene_frame());
+        }
+        if self.shown.has_crack() {
+            marks.mark_cracks(self.shown.scene_frame());
+        }
+    }
+
+    fn mark_selection(&self, marks: &mut Annotations) {
+        let frame = self.shown.scene_frame();
         let pen = Pen::new(colors::SELECTED, 2.0).on_top();
         match self.selection {
             Some(Selection::Piece(piece)) => {
@@ -121,7 +176,6 @@ impl Shot<'_> {
         if let Some(mesh) = self.hovered.and_then(|piece| self.shown.mesh(piece)) {
             marks.outline(&frame.world.terrain, mesh.rect, pen);
         }
-        marks
     }
 }
 
@@ -171,6 +225,10 @@ impl Pictures {
         canvas.fault.clone()
     }
 
+    pub fn seen(&self) -> &Seen {
+        &self.canvases[Screen::Main as usize].seen
+    }
+
     /// Frees the baseline's pool and picture.
     pub fn drop_baseline(&mut self) {
         self.baseline = None;
@@ -199,7 +257,9 @@ impl Canvas {
         };
         targets.pixels_per_point = recipe.pixels_per_point;
         let frame = shot.shown.scene_frame();
-        renderer.render(targets, frame, &recipe.camera, shot.view, &shot.annotations())?;
+        let (annotations, seen) = shot.annotations();
+        renderer.render(targets, frame, &recipe.camera, shot.view, &annotations)?;
+        self.seen = [vec![(Layer::Ground, renderer.colors_seen().to_vec())], seen].concat();
         let (mut egui, filter) = (state.renderer.write(), wgpu::FilterMode::Nearest);
         match self.texture {
             Some(id) => egui.update_egui_texture_from_wgpu_texture(

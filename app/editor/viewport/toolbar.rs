@@ -1,11 +1,12 @@
 //! The choice of view, overlays, camera and tool.
 
 use eframe::egui::{self, Button, Response, Ui};
+use lodscope_core::units;
 use lodscope_gpu::{OverlayKind, Shading};
 
 use super::navigator::{CameraMode, Navigator};
 use super::scope::Scope;
-use crate::editor::state::{FlyTo, Shown, Tool};
+use crate::editor::state::{FlyTo, Selection, Shown, Tool};
 use crate::editor::widgets::keys::is_pressed;
 use crate::editor::widgets::theme;
 
@@ -47,6 +48,8 @@ const BODY_VIEW_M: f64 = 40.0;
 pub struct Look {
     pub view: Shading,
     pub overlays: Vec<OverlayKind>,
+    /// The overlay of the scheme that was last seen to stream.
+    own: Option<OverlayKind>,
     pub has_inset: bool,
     /// Until the user chooses, it shows where it fits.
     pub shows_legend: Option<bool>,
@@ -56,7 +59,8 @@ impl Default for Look {
     fn default() -> Self {
         Self {
             view: Shading::Shaded,
-            overlays: OVERLAYS.map(|(overlay, ..)| overlay).to_vec(),
+            overlays: Vec::new(),
+            own: None,
             has_inset: true,
             shows_legend: None,
         }
@@ -68,25 +72,47 @@ impl Look {
         self.overlays.contains(&overlay)
     }
 
+    /// The running scheme's overlay starts on, and hands over to the next scheme's.
+    pub fn follow_scheme(&mut self, shown: Shown) {
+        let own = OverlayKind::own(shown.scene_frame());
+        let before = self.own.replace(own);
+        if before != Some(own) && before.is_none_or(|before| self.has(before)) && !self.has(own) {
+            self.overlays.retain(|&overlay| Some(overlay) != before);
+            self.overlays.insert(0, own);
+        }
+    }
+
+    /// The chosen overlays, and Occluders while a body is in hand or the player is hidden.
+    pub fn overlays_for(&self, scope: &Scope) -> Vec<OverlayKind> {
+        let is_plain = self.view == Shading::Shaded && self.overlays.is_empty();
+        let is_needed = scope.view.tool == Tool::Body
+            || matches!(scope.view.selection, Some(Selection::Body(_)))
+            || (scope.shown.frame.occlusion.is_hidden() && !is_plain);
+        let occluders = OverlayKind::Occluders;
+        self.overlays
+            .iter()
+            .copied()
+            .chain((is_needed && !self.has(occluders)).then_some(occluders))
+            .collect()
+    }
+
     pub fn toolbar_ui(&mut self, ui: &mut Ui, shown: Option<Shown>) {
-        ui.horizontal(|ui| {
-            group_ui(ui, |ui| {
-                for (view, title, key, meaning) in VIEWS {
-                    if choice_ui(ui, self.view == view, title, "view", meaning).clicked()
-                        || is_pressed(ui, key)
-                    {
-                        self.view = view;
-                    }
+        group_ui(ui, |ui| {
+            for (view, title, key, meaning) in VIEWS {
+                if choice_ui(ui, self.view == view, title, "view", meaning).clicked()
+                    || is_pressed(ui, key)
+                {
+                    self.view = view;
                 }
-            });
-            if ui.available_width() < 300.0 {
-                ui.menu_button("Overlays", |ui| self.overlays_ui(ui, shown));
-            } else {
-                ui.add_space(6.0);
-                ui.weak("Overlays");
-                group_ui(ui, |ui| self.overlays_ui(ui, shown));
             }
         });
+        if ui.available_width() < 300.0 {
+            ui.menu_button("Overlays", |ui| self.overlays_ui(ui, shown));
+        } else {
+            ui.add_space(6.0);
+            ui.weak("Overlays");
+            group_ui(ui, |ui| self.overlays_ui(ui, shown));
+        }
     }
 
     fn overlays_ui(&mut self, ui: &mut Ui, shown: Option<Shown>) {
@@ -117,7 +143,7 @@ impl Look {
                     "Drag to orbit, right-drag to pan, scroll to zoom. Click again to reset",
                 ),
                 (CameraMode::Top, "Top", "From above, north up. Click again to reset"),
-                (CameraMode::Game, "Game", "What the player sees"),
+                (CameraMode::Game, "Game", "The game's camera, with the chosen view and overlays"),
             ] {
                 if choice_ui(ui, navigator.mode == mode, title, "camera", meaning).clicked()
                     && std::mem::replace(&mut navigator.mode, mode) == mode
@@ -125,10 +151,20 @@ impl Look {
                     navigator.reset();
                 }
             }
+            if choice_ui(ui, false, "Player", "view", "Just what the player sees (P)").clicked() {
+                navigator.is_player = true;
+            }
             if navigator.mode == CameraMode::Game {
                 return;
             }
             ui.separator();
+            if scope.shown.run.world.terrain.extent().is_some()
+                && (choice_ui(ui, navigator.frames_map, "Map", "in full", "Show the whole map (M)")
+                    .clicked()
+                    || is_pressed(ui, egui::Key::M))
+            {
+                navigator.frames_map = true;
+            }
             let follows = navigator.follows_focus();
             if choice_ui(ui, follows, "Follow", "the focus", "Keep the focus in the middle (F)")
                 .clicked()
@@ -146,6 +182,17 @@ impl Look {
             .clicked();
         });
     }
+}
+
+/// The toolbar of the player view, which leaves the picture bare.
+pub fn player_ui(ui: &mut Ui, navigator: &mut Navigator, shown: Shown) {
+    let screen = shown.frame.screen;
+    let [width, height] = screen.viewport;
+    group_ui(ui, |ui| {
+        let button = choice_ui(ui, true, "Player", "view", "Back to the viewport (P or Escape)");
+        navigator.is_player &= !(button.clicked() || is_pressed(ui, egui::Key::Escape));
+    });
+    ui.weak(format!("{width} × {height} · {}° · P goes back", units::number(screen.fov_degrees)));
 }
 
 /// A game's log has its own route, and its own fades.

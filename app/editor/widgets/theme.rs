@@ -135,6 +135,13 @@ pub fn named(response: Response, name: &str) -> Response {
     response
 }
 
+/// A sample of a colour, before the words that explain it.
+pub fn swatch_ui(ui: &mut Ui, colour: Color32) {
+    let (rect, _) = ui.allocate_exact_size(vec2(9.0, 9.0), egui::Sense::hover());
+    // The rim sets a dark one off from the card.
+    ui.painter().rect(rect, 2.0, colour, (0.5, MUTED), egui::StrokeKind::Inside);
+}
+
 /// A quiet heading above a group of controls.
 pub fn section_ui(ui: &mut Ui, title: &str) -> Response {
     ui.add_space(4.0);

@@ -96,6 +96,7 @@ impl Capture {
         let facts = GameFacts {
             lacks_terrain: world.file.is_unknown(),
             has_levels,
+            names_workers: self.meshes.builds.iter().any(|build| build.worker.is_some()),
             bytes,
             ..self.facts.clone()
         };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DVec2, Vec3Swizzles};
 
 use super::history::FrameStates;
-use super::holes::{Holes, keep_nearer};
+use super::holes::{Holes, NearHoles};
 use super::{Course, Event, FrameState, Live, MeshLog, Status};
 use crate::base::geometry::Rect;
 use crate::base::rect_index::RectIndex;
@@ -183,16 +183,20 @@ impl<'a> Coverage<'a> {
         is_finer(index) && !is_counted
     }
 
-    fn nearest_hole(&self, focus: DVec2, radius: f64) -> Option<DVec2> {
-        let mut nearest = None;
-        self.holes.iter().for_each(|hole| keep_nearer(&mut nearest, hole, focus, radius));
+    fn near_holes(&self, focus: DVec2, radius: f64) -> NearHoles {
+        let mut near = NearHoles::within(radius, focus);
+        self.holes.iter().for_each(|hole| near.add(hole));
         let is_outside =
             self.bounds.is_none_or(|bounds| !bounds.grown(bounds.slack() / 100.0).contains(focus));
         if is_outside && self.ground.is_none() && self.terrain.contains(focus) {
-            Some(focus)
-        } else {
-            nearest
+            let ground = (self.terrain.extent())
+                .map_or(Rect::around(focus, radius + 1.0), |it| Rect::between(it.min, it.max));
+            let known = self.bounds.filter(|it| it.overlaps(&ground));
+            near.area +=
+                near.area_of(&ground) - known.map_or(0.0, |it| near.area_of(&it.common(&ground)));
+            near.nearest = Some(focus);
         }
+        near
     }
 
     /// A swap's passing jumps are left out, as they are for a simulation.
@@ -234,8 +238,9 @@ pub(super) fn extend(
         if !events.is_empty() {
             depth_jump = coverage.depth_jump();
         }
-        let hole = coverage.nearest_hole(course.track.focus[frame as usize].xz(), hole_radius);
-        let mut state = FrameState { totals: coverage.totals, hole, depth_jump };
+        let NearHoles { nearest: hole, area: near_hole_area, .. } =
+            coverage.near_holes(course.track.focus[frame as usize].xz(), hole_radius);
+        let mut state = FrameState { totals: coverage.totals, hole, near_hole_area, depth_jump };
         amend(frame, &mut state);
         states.push(state);
         progress.reach(frame)?;

@@ -17,6 +17,8 @@ pub struct FrameState {
     pub totals: Totals,
     /// The nearest missing ground within `targets.hole_radius`; with it, this is a hole frame.
     pub hole: Option<DVec2>,
+    /// Square metres of missing ground within that radius.
+    pub near_hole_area: f64,
     /// The piece that is most levels finer than its neighbour, and how many, if two or more.
     pub depth_jump: Option<(PieceId, u8)>,
 }
@@ -68,6 +70,8 @@ pub struct GameFacts {
     pub has_levels: bool,
     pub underlay_cells: Option<u32>,
     pub workers: Option<u32>,
+    /// Whether any build says which worker ran it.
+    pub names_workers: bool,
     /// The frame on which each warm-up starts, and its length if the game gave one.
     pub warmups: Vec<(u32, Option<u32>)>,
     /// Frames that the game left out.
@@ -129,9 +133,14 @@ impl History {
         begun.iter().take_while(|wait| wait.since == since).find(|wait| wait.mesh == mesh)
     }
 
-    /// The share of the workers' time that goes into building, a frame each; none without workers.
+    /// The share of the workers' time that goes into building, a frame each. There is none without
+    /// workers, or for a game that does not log both its workers and their builds.
     pub fn worker_load(&self, track: &Track) -> Option<Vec<f32>> {
-        let mut load = (self.workers > 0).then(|| vec![0.0; track.frames() as usize])?;
+        let is_known = self.game.as_ref().is_none_or(|game| {
+            (game.workers.is_some() || game.names_workers) && !self.log.builds().is_empty()
+        });
+        let mut load =
+            (self.workers > 0 && is_known).then(|| vec![0.0; track.frames() as usize])?;
         let mut add = |frame: u32, share: f64| {
             load[frame as usize] += (share / f64::from(self.workers)) as f32
         };

@@ -5,12 +5,44 @@ use glam::DVec2;
 use crate::base::geometry::Rect;
 use crate::base::rect_index::RectIndex;
 
-/// Takes a hole's nearest point, if that is within `radius` and nearer than the best so far.
-pub(super) fn keep_nearer(nearest: &mut Option<DVec2>, hole: &Rect, focus: DVec2, radius: f64) {
-    let point = hole.nearest(focus);
-    let squared = focus.distance_squared(point);
-    if squared <= radius * radius && nearest.is_none_or(|it| squared < focus.distance_squared(it)) {
-        *nearest = Some(point);
+/// The missing ground that counts: that within a radius of the focus.
+pub(super) struct NearHoles {
+    focus: DVec2,
+    radius: f64,
+    pub nearest: Option<DVec2>,
+    pub area: f64,
+}
+
+impl NearHoles {
+    pub fn within(radius: f64, focus: DVec2) -> Self {
+        Self { focus, radius, nearest: None, area: 0.0 }
+    }
+
+    pub fn add(&mut self, hole: &Rect) {
+        let (point, focus) = (hole.nearest(self.focus), self.focus);
+        let squared = focus.distance_squared(point);
+        if squared <= self.radius * self.radius {
+            self.area += self.area_of(hole);
+            if self.nearest.is_none_or(|it| squared < focus.distance_squared(it)) {
+                self.nearest = Some(point);
+            }
+        }
+    }
+
+    /// How much of a rectangle counts. A radius of 0 still shows the hole underfoot.
+    pub fn area_of(&self, rect: &Rect) -> f64 {
+        let (min, max, radius) =
+            (rect.min - self.focus, rect.max() - self.focus, self.radius.max(1.0));
+        let height = |x: f64| (radius * radius - x * x).sqrt();
+        let under_arc = |x: f64| (x * height(x) + radius * radius * (x / radius).asin()) / 2.0;
+        // The signed area of the disc between the focus and a corner.
+        let quadrant = |x: f64, z: f64| {
+            let (sign, x, z) = ((x * z).signum(), x.abs().min(radius), z.abs().min(radius));
+            let flat = height(z);
+            sign * if x <= flat { x * z } else { flat * z + under_arc(x) - under_arc(flat) }
+        };
+        let area = quadrant(max.x, max.y) - quadrant(min.x, max.y) - quadrant(max.x, min.y);
+        (area + quadrant(min.x, min.y)).max(0.0)
     }
 }
 
@@ -79,5 +111,31 @@ impl Holes {
             }
             slack.is_none_or(|slack| width > slack)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::PI;
+
+    use super::*;
+
+    #[test]
+    fn only_the_part_of_a_hole_within_the_radius_counts() {
+        let area = |min: [f64; 2], max: [f64; 2]| {
+            let mut holes = NearHoles::within(10.0, DVec2::new(100.0, 0.0));
+            holes.add(&Rect::between(min.into(), max.into()));
+            holes.area
+        };
+        let segment = 100.0 * (PI / 3.0 - 3f64.sqrt() / 4.0);
+        for (found, expected) in [
+            (area([0.0, -50.0], [200.0, 50.0]), 100.0 * PI),
+            (area([97.0, 1.0], [102.0, 3.0]), 10.0),
+            (area([105.0, -50.0], [200.0, 50.0]), segment),
+            (area([0.0, -50.0], [95.0, 0.0]), segment / 2.0),
+            (area([108.0, 8.0], [200.0, 50.0]), 0.0),
+        ] {
+            assert!((found - expected).abs() < 1e-9, "{found} is not {expected}");
+        }
     }
 }

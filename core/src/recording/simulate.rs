@@ -8,7 +8,7 @@ use super::history::FrameStates;
 use super::{
     Course, Event, FrameState, History, LoggedBuild, MeshLog, Unknown, Warmups, check_memory,
 };
-use super::{coverage, holes};
+use super::{coverage, holes::NearHoles};
 use crate::base::{Progress, Stopped};
 use crate::preset::Preset;
 use crate::settings::check_ranges;
@@ -55,7 +55,8 @@ impl History {
                     state.depth_jump = simulator.scheme().depth_jump();
                 }
                 let focus = track.focus[frame as usize].xz();
-                state.hole = nearest_hole(&simulator, course, focus, preset.targets.hole_radius);
+                let holes = near_holes(&simulator, course, focus, preset.targets.hole_radius);
+                (state.hole, state.near_hole_area) = (holes.nearest, holes.area);
                 state.totals = *simulator.totals();
                 states.push(state);
             } else {
@@ -130,16 +131,10 @@ fn expected_events(scheme: &dyn LodScheme, preset: &Preset, course: &Course) -> 
     4 * turnover.sum::<f64>() as u64
 }
 
-fn nearest_hole(
-    simulator: &Simulator,
-    course: &Course,
-    focus: DVec2,
-    radius: f64,
-) -> Option<DVec2> {
-    let mut nearest = None;
+fn near_holes(simulator: &Simulator, course: &Course, focus: DVec2, radius: f64) -> NearHoles {
+    let mut near = NearHoles::within(radius, focus);
     if simulator.totals().hole_area > 0.0 {
-        let mut offer = |hole| holes::keep_nearer(&mut nearest, &hole, focus, radius);
-        simulator.scheme().holes(focus, radius, course.world.ground(), &mut offer);
+        simulator.scheme().holes(focus, radius, course.world.ground(), &mut |hole| near.add(&hole));
     }
-    nearest
+    near
 }

@@ -17,10 +17,11 @@ use wgpu::util::DrawIndexedIndirectArgs;
 use super::Shading;
 use super::pipelines::{Kind, Part, Pipelines, Style};
 use super::tint::Tints;
+use crate::build::grid;
 use crate::camera::Frustum;
-use crate::colors::Color;
+use crate::colors::{self, Color};
 use crate::resources::FrameBuffer;
-use crate::{Gpu, Job, SceneFrame, Store, piece_indices};
+use crate::{Annotations, Gpu, Job, Pool, SceneFrame, Store, piece_indices};
 
 /// The mask of a piece that is not a tile mesh.
 const NO_MASK: u32 = u32::MAX;
@@ -38,6 +39,25 @@ struct Instance {
     edge: [Vec2; 2],
     tile_uv: [Vec2; 2],
     depth: f32,
+}
+
+impl Instance {
+    /// A job's mesh, and the page that holds it.
+    fn of(job: &Job, pool: &Pool, eye: DVec3) -> Option<(usize, Self)> {
+        let (page, index) = pool.locate(job.slot)?;
+        let instance = Self {
+            corner: (DVec3::new(job.square.min.x, 0.0, job.square.min.y) - eye).as_vec3(),
+            size: job.square.size as f32,
+            first_vertex: index * pool.shape().vertices(),
+            tile_uv: pool.pages[page].tile_uv(index, pool.shape().texels),
+            resolution: job.resolution,
+            mask: NO_MASK,
+            tint: colors::UNSTREAMED,
+            edge: [Vec2::ZERO; 2],
+            depth: job.rect().size.y as f32,
+        };
+        Some((page, instance))
+    }
 }
 
 /// A piece or tile mesh that may be in the picture.
@@ -61,11 +81,13 @@ struct Batch {
 pub(super) struct GroundPass {
     instances: FrameBuffer,
     indirect: FrameBuffer,
-    /// By resolution. Skirts come last, so a piece without one draws fewer indices.
+    /// By resolution.
     indices: FxHashMap<u32, wgpu::Buffer>,
     batches: Vec<Batch>,
     pub cut_masks: Vec<u32>,
     pub triangles: u64,
+    /// The colours of the ground in sight that have a meaning.
+    pub colors_seen: Vec<Color>,
 }
 
 impl GroundPass {
@@ -77,6 +99,7 @@ impl GroundPass {
             batches: Vec::new(),
             cut_masks: Vec::new(),
             triangles: 0,
+            colors_seen: Vec::new(),
         }
     }
 
@@ -87,7 +110,7 @@ impl GroundPass {
         store: &'a Store,
         frame: SceneFrame<'_>,
         frustum: &Frustum,
-        view: Shading,
+        (view, annotations): (Shading, &Annotations),
         headroom_m: f64,
     ) -> Result<Vec<Visible<'a>>, Problem> {
         let (snapshot, tints) = (frame.snapshot, Tints::new(frame, view));
@@ -101,11 +124,11 @@ impl GroundPass {
         }
         let (mut visible, mut listed) = (Vec::new(), Vec::new());
         self.cut_masks.clear();
+        self.colors_seen.clear();
         self.triangles = 0;
         for mesh in snapshot.drawn() {
             let Some(job) = store.job_for(mesh.id) else { continue };
-            let pool = store.pools()[usize::from(mesh.is_underlay)];
-            let Some((page, index)) = pool.locate(job.slot) else { continue };
+
             let (min, max) = (mesh.rect.min - headroom_m, mesh.rect.max() + headroom_m);
             if !frustum.sees(
                 DVec3::new(min.x, lowest - job.skirt_drop, min.y),
@@ -113,24 +136,18 @@ impl GroundPass {
             ) {
                 continue;
             }
-            let corner =
-                (DVec3::new(job.square.min.x, 0.0, job.square.min.y) - frustum.eye()).as_vec3();
-            let (size, resolution, tint) =
-                (job.square.size as f32, job.resolution, tints.of(mesh, frame));
-            let mut instance = Instance {
-                corner,
-                size,
-                first_vertex: index * pool.shape().vertices(),
-                tile_uv: pool.pages[page].tile_uv(index, pool.shape().texels),
-                resolution,
-                mask: NO_MASK,
-                tint,
-                edge: [Vec2::ZERO; 2],
-                depth: mesh.rect.size.y as f32,
+            let pool = store.pools()[usize::from(mesh.is_underlay)];
+            let Some((page, mut instance)) = Instance::of(job, pool, frustum.eye()) else {
+                continue;
             };
+            let Instance { corner, size, resolution, .. } = instance;
+            instance.tint = tints.of(mesh, frame);
+            if view != Shading::Shaded {
+                self.note(instance.tint, mesh.rect, frame, frustum);
+            }
             let mut part =
                 if is_near(job, frame, frustum.eye()) { Part::NearPiece } else { Part::Piece };
-            let has_skirt = job.skirt_drop > 0.0;
+
             if let Some(underlays) = snapshot.profile.underlays.filter(|_| mesh.is_underlay) {
                 instance.mask = self.cut_masks.len() as u32;
                 let edges = cut(&mesh.rect, underlays.cells, &covers, &mut self.cut_masks);
@@ -139,15 +156,21 @@ impl GroundPass {
                 } else {
                     Part::Tile
                 };
-                let skirts = edges.into_iter().filter(|_| has_skirt);
+                let skirts = edges.into_iter().filter(|_| job.skirt_drop > 0.0);
                 listed.extend(skirts.map(|edge| {
-                    ((Part::CutSkirt, page, resolution, true), 0.0, Instance { edge, ..instance })
+                    ((Part::CutSkirt, page, resolution), 0.0, Instance { edge, ..instance })
                 }));
             }
             let distance = (corner.with_y(0.0) + Vec3::new(size, 0.0, size) / 2.0).length();
-            listed.push(((part, page, resolution, has_skirt), distance, instance));
+            listed.push(((part, page, resolution), distance, instance));
             visible.push(Visible { id: mesh.id, job, corner, mask: instance.mask });
             self.triangles += mesh.triangles.unwrap_or(0);
+        }
+        let (pool, stand_ins) = store.unstreamed();
+        for job in stand_ins.filter(|_| annotations.shows_unstreamed) {
+            let Some((page, instance)) = Instance::of(job, pool, frustum.eye()) else { continue };
+            self.note(instance.tint, job.rect(), frame, frustum);
+            listed.push(((Part::Unstreamed, page, job.resolution), 0.0, instance));
         }
         // Near to far, so that hidden ground fails the depth test before it is shaded.
         listed.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
@@ -155,10 +178,9 @@ impl GroundPass {
         self.batches.clear();
         let (mut draws, mut first) = (Vec::new(), 0);
         for group in listed.chunk_by(|a, b| a.0 == b.0) {
-            let ((part, page, resolution, has_skirt), instance_count) =
-                (group[0].0, group.len() as u32);
+            let ((part, page, resolution), instance_count) = (group[0].0, group.len() as u32);
             let cells = resolution - 1;
-            let index_count = 6 * cells * (cells + if has_skirt { 4 } else { 0 });
+            let index_count = 6 * cells * (cells + 4);
             draws.push(DrawIndexedIndirectArgs {
                 index_count,
                 instance_count,
@@ -177,10 +199,23 @@ impl GroundPass {
         }
         // Those of meshes out of sight stay, which saves making them again as the camera turns.
         let held = || snapshot.resident.iter().filter_map(|it| store.job_for(it.mesh.id));
-        self.indices.retain(|resolution, _| held().any(|job| job.resolution == *resolution));
+        self.indices.retain(|resolution, _| {
+            held().chain(store.unstreamed().1).any(|job| job.resolution == *resolution)
+        });
         self.instances.fill(gpu, &listed.iter().map(|entry| entry.2).collect::<Vec<_>>())?;
         self.indirect.fill(gpu, &draws)?;
         Ok(visible)
+    }
+
+    /// Culling allows for the whole terrain's heights, which would list colours far out of sight.
+    fn note(&mut self, color: Color, rect: Rect, frame: SceneFrame<'_>, frustum: &Frustum) {
+        if self.colors_seen.contains(&color) {
+            return;
+        }
+        let points = grid(rect, 4, 0).map(|xz| frame.world.terrain.ground_at(xz));
+        let [min, max] =
+            points.fold([DVec3::MAX, DVec3::MIN], |[min, max], it| [min.min(it), max.max(it)]);
+        self.colors_seen.extend(frustum.sees(min, max).then_some(color));
     }
 
     pub fn draw(
@@ -195,12 +230,12 @@ impl GroundPass {
             self.batches.iter().enumerate()
         {
             pipelines.set(pass, Kind::Ground { part, style });
-            let is_tile = !matches!(part, Part::NearPiece | Part::Piece);
-            pass.set_bind_group(
-                1,
-                &store.pools()[usize::from(is_tile)].pages[page].for_drawing,
-                &[],
-            );
+            let pool = match part {
+                Part::NearPiece | Part::Piece => store.pools()[0],
+                Part::Tile | Part::CutTile | Part::CutSkirt => store.pools()[1],
+                Part::Unstreamed => store.unstreamed().0,
+            };
+            pass.set_bind_group(1, &pool.pages[page].for_drawing, &[]);
             // An offset here, because `first_instance` in an indirect draw is an optional feature.
             pass.set_vertex_buffer(
                 0,

@@ -61,12 +61,7 @@ impl MarkPass {
         let strokes: Vec<_> = annotations.lines.iter().filter(is_placed).map(stroke).collect();
         let corners: Vec<_> = shadows
             .iter()
-            .chain(
-                annotations
-                    .washes
-                    .iter()
-                    .filter(|_| matches!(view, Shading::Shaded | Shading::Wireframe)),
-            )
+            .chain(annotations.washes_in(view))
             .chain(&annotations.fills)
             .map(|&(point, color)| Corner((point - eye).as_vec3(), color))
             .collect();

@@ -23,7 +23,7 @@ pub use stats::{LayerStats, Stats};
 pub use targets::Targets;
 pub use tint::Shading;
 
-use crate::{Annotations, Camera, Gpu, SceneFrame, Store};
+use crate::{Annotations, Camera, Gpu, SceneFrame, Store, unstreamed};
 
 /// Draws frames. It keeps one frame's pieces on the GPU, so use one for each replay that is on
 /// screen; more cameras on the same frame build nothing again.
@@ -76,14 +76,23 @@ impl Renderer {
             empty => empty.insert(Store::for_frame(gpu, frame)?),
         };
         store.hold(frame)?;
+        if annotations.shows_unstreamed {
+            store.hold_unstreamed(&unstreamed::meshes(frame, camera))?;
+        }
         let layers = &world.scene().scatter;
         if !self.scatter.is_made_for(layers) {
             self.scatter = ScatterPass::new(gpu, layers);
         }
 
         let frustum = camera.frustum(targets.size_px());
-        let visible =
-            self.ground.prepare(gpu, store, frame, &frustum, view, self.scatter.headroom_m())?;
+        let visible = self.ground.prepare(
+            gpu,
+            store,
+            frame,
+            &frustum,
+            (view, annotations),
+            self.scatter.headroom_m(),
+        )?;
         self.visible = visible.iter().filter_map(|visible| Piece::of(visible.id)).collect();
         self.visible_count = visible.len();
         self.bodies.prepare(gpu, frame, &frustum)?;

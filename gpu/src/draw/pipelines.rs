@@ -36,6 +36,8 @@ pub(super) enum Part {
     CutTile,
     /// The skirt along such a cut.
     CutSkirt,
+    /// A stand-in for ground that is not streamed.
+    Unstreamed,
 }
 
 /// What the ground's shaders are compiled for. Software adapters pay even for branches not taken.
@@ -82,7 +84,9 @@ impl Pipelines {
     pub fn set(&mut self, pass: &mut wgpu::RenderPass<'_>, mut kind: Kind) {
         // Draws that differ only in their data share a pipeline.
         if let Kind::Ground { part, style } = &mut kind {
-            if matches!(style.view, Shading::Queue | Shading::Error) {
+            if *part == Part::Unstreamed {
+                style.view = Shading::Shaded;
+            } else if matches!(style.view, Shading::Queue | Shading::Error) {
                 style.view = Shading::Lod;
             }
             let has_grain = style.view == Shading::Shaded && style.bump;
@@ -136,6 +140,8 @@ fn compile(
             ("BENT", is_bent),
             ("BOUNDED", has_extent),
             ("CUT", part == Part::CutTile),
+            ("MULTISAMPLED", samples > 1),
+            ("UNSTREAMED", part == Part::Unstreamed),
         ];
         constants.extend(switches.map(|(name, is_on)| (name, f64::from(is_on))));
     }

@@ -5,6 +5,7 @@ use lodscope_core::{Problem, units};
 
 use super::Renderer;
 use super::scatter::LAYER_CAPACITY;
+use crate::colors::Color;
 use crate::{Pool, Store};
 
 /// One scatter layer in the last picture.
@@ -66,6 +67,12 @@ impl Renderer {
         &self.visible
     }
 
+    /// The colours of the last picture's ground that have a meaning.
+    #[doc(hidden)]
+    pub fn colors_seen(&self) -> &[Color] {
+        &self.ground.colors_seen
+    }
+
     /// Counts, sizes and times. It waits for the GPU, so ask only when they will be shown.
     pub fn stats(&self) -> Result<Stats, Problem> {
         let Some(store) = &self.store else { return Ok(Stats::default()) };
@@ -114,6 +121,7 @@ impl Renderer {
                 ("Normal tiles", texels / 2),
                 ("Scatter sites", sites),
                 ("Tile meshes", held(tiles).iter().sum()),
+                ("Unstreamed ground", held(store.unstreamed().0).iter().sum()),
                 ("Build inputs", store.builder.bytes()),
                 ("Indices and draws", self.ground.bytes()),
                 ("Scatter instances", self.scatter.bytes()),

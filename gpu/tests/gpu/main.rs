@@ -1,7 +1,9 @@
 //! Tests on a real adapter. A software one will do; without any they fail and say what to install.
 
+mod colors;
 mod guards;
 mod lifetime;
+mod multisampling;
 mod pictures;
 mod readback;
 mod recordings;
