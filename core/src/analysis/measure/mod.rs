@@ -71,10 +71,30 @@ impl Quality {
     /// Measures the frames that a recording has gained.
     #[doc(hidden)]
     pub fn extended(mut self, recording: &Recording, progress: &Progress) -> Result<Self, Stopped> {
+        self.extend_while(recording, progress, |_, _, _| true)?;
+        Ok(self)
+    }
+
+    /// Measures a recording, unless some frame with its reading and its pop is not `good_enough`.
+    pub(crate) fn if_all(
+        recording: &Recording,
+        progress: &Progress,
+        good_enough: impl Fn(u32, &Reading, f64) -> bool + Sync,
+    ) -> Result<Option<Self>, Stopped> {
+        let mut quality = Self { frames: Vec::new(), pops: Vec::new() };
+        Ok(quality.extend_while(recording, progress, good_enough)?.then_some(quality))
+    }
+
+    fn extend_while(
+        &mut self,
+        recording: &Recording,
+        progress: &Progress,
+        goes_on: impl Fn(u32, &Reading, f64) -> bool + Sync,
+    ) -> Result<bool, Stopped> {
         let (course, history, known) = (&recording.course, &recording.history, self.frames.len());
         self.frames.resize(recording.frames() as usize, Reading::default());
         let Some(new) = self.frames.get_mut(known..).filter(|_| !history.unknown.errors) else {
-            return Ok(self);
+            return Ok(true);
         };
         progress.begin("Measuring seams, error and pop", new.len());
         // Long enough to repay setting up a surface.
@@ -88,12 +108,16 @@ impl Quality {
                 surface.follow(events.iter().map(|event| (history.log.mesh(event.mesh), event.op)));
                 let pose = course.track.pose(frame);
                 *reading = surface.read(&pose);
-                pops.extend(surface.pop(frame, &pose));
+                let pop = surface.pop(frame, &pose);
+                if !goes_on(frame, reading, pop.map_or(0.0, |it| it.pixels)) {
+                    return Ok(None);
+                }
+                pops.extend(pop);
                 progress.reach(frame)?;
             }
-            Ok(pops)
+            Ok(Some(pops))
         });
-        self.pops.extend(pops.collect::<Result<Vec<_>, Stopped>>()?.concat());
-        Ok(self)
+        let pops = pops.collect::<Result<Option<Vec<_>>, Stopped>>()?;
+        Ok(pops.map(|pops| self.pops.extend(pops.concat())).is_some())
     }
 }

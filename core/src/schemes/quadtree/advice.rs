@@ -2,7 +2,7 @@
 
 use crate::preset::{Preset, QuadtreePolicy, Roots, Seams, SplitRule};
 use crate::settings::warning_at;
-use crate::streaming::scheme::{Fault, Lever, coarser_than, finer_than};
+use crate::streaming::scheme::{Fault, Lever, coarser_than, somewhat_finer_than};
 use crate::units::number;
 use crate::{Problem, limits};
 
@@ -84,7 +84,7 @@ pub(super) fn levers(fault: Fault, policy: &QuadtreePolicy) -> Vec<Lever> {
     let hysteresis = Lever::steps("quadtree.unsplit_multiplier", 4.0, 20);
     let cache = Lever::count("pool.cache_pieces", limits::SLOTS);
     let balance = Lever::one_of("quadtree.balance", [true]);
-    let finer = Lever::one_of(RESOLUTION, finer_than(policy.resolution));
+    let finer = Lever::ladder(RESOLUTION, somewhat_finer_than(policy.resolution));
     match fault {
         // No hysteresis holds a node that has gone out of sight.
         Fault::Thrash if policy.cull => vec![cache, hysteresis],
@@ -100,7 +100,7 @@ pub(super) fn levers(fault: Fault, policy: &QuadtreePolicy) -> Vec<Lever> {
         Fault::PixelError(_) | Fault::Pop(_) => vec![farther_detail(policy), finer],
         Fault::FinestError => vec![finer],
         Fault::Triangles => {
-            vec![nearer_detail(policy), Lever::one_of(RESOLUTION, coarser_than(policy.resolution))]
+            vec![nearer_detail(policy), Lever::ladder(RESOLUTION, coarser_than(policy.resolution))]
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{LEAST_RADIUS, TILE_LEVEL};
 use crate::preset::{Preset, RingPolicy, TileFallback};
 use crate::settings::warning_at;
 use crate::streaming::Mesh;
-use crate::streaming::scheme::{Fault, Lever, coarser_than, finer_than};
+use crate::streaming::scheme::{Fault, Lever, coarser_than, finer_than, somewhat_finer_than};
 use crate::units::number;
 use crate::{Problem, limits};
 
@@ -116,7 +116,7 @@ fn wider(lod: usize, policy: &RingPolicy) -> Lever {
 
 fn finer(level: u32, policy: &RingPolicy) -> Lever {
     let Some(&now) = policy.lod_resolutions.get(level as usize) else {
-        return Lever::one_of("rings.tile_resolution", finer_than(policy.tile_resolution));
+        return Lever::ladder("rings.tile_resolution", finer_than(policy.tile_resolution));
     };
     let with = |resolution: u32| {
         let mut all = policy.lod_resolutions;
@@ -124,7 +124,7 @@ fn finer(level: u32, policy: &RingPolicy) -> Lever {
         all[..=level as usize].iter_mut().for_each(|it| *it = resolution.max(*it));
         all.to_vec()
     };
-    Lever::one_of("rings.lod_resolutions", finer_than(now).map(with))
+    Lever::ladder("rings.lod_resolutions", somewhat_finer_than(now).map(with))
 }
 
 /// The ways to fewer triangles, from the one that can save most.
@@ -140,7 +140,7 @@ fn savings(policy: &RingPolicy) -> Vec<Lever> {
     };
     let tiles = f64::from(2 * policy.tile_radius + 1).powi(2) * triangles(policy.tile_resolution);
     let coarser_tiles =
-        Lever::one_of("rings.tile_resolution", coarser_than(policy.tile_resolution));
+        Lever::ladder("rings.tile_resolution", coarser_than(policy.tile_resolution));
     let mut savings: Vec<_> = (0..3).map(narrower).chain([(tiles, coarser_tiles)]).collect();
     savings.sort_by(|a, b| b.0.total_cmp(&a.0));
     savings.into_iter().map(|it| it.1).collect()

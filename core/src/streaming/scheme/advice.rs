@@ -28,6 +28,11 @@ pub fn finer_than(resolution: u32) -> impl Iterator<Item = u32> {
     RESOLUTIONS.into_iter().filter(move |&it| it > resolution + resolution / 8)
 }
 
+/// Those of them that advice tries for the many meshes of a pool: up to about 16 times the triangles.
+pub fn somewhat_finer_than(resolution: u32) -> impl Iterator<Item = u32> {
+    finer_than(resolution).take_while(move |&it| it <= 4 * resolution + 1)
+}
+
 /// Usual resolutions that are coarser than one, nearest first.
 pub fn coarser_than(resolution: u32) -> impl Iterator<Item = u32> {
     RESOLUTIONS.into_iter().rev().filter(move |&it| it < resolution)
@@ -42,6 +47,8 @@ pub enum Values {
     Below { least: f64, steps_a_unit: u32 },
     /// The first that works.
     OneOf(Vec<Value>),
+    /// The same, where each does more than the last, so that none works if the last does not.
+    Ladder(Vec<Value>),
 }
 
 /// A setting that may cure a fault.
@@ -63,6 +70,10 @@ impl Lever {
 
     pub fn down_to(key: &str, least: f64, steps_a_unit: u32) -> Self {
         Self { key: key.into(), values: Values::Below { least, steps_a_unit } }
+    }
+
+    pub fn ladder<T: Into<Value>>(key: &str, rungs: impl IntoIterator<Item = T>) -> Self {
+        Self { key: key.into(), values: Values::Ladder(rungs.into_iter().map(T::into).collect()) }
     }
 
     pub fn one_of<T: Into<Value>>(key: &str, values: impl IntoIterator<Item = T>) -> Self {

@@ -8,7 +8,7 @@ mod tuning;
 
 use std::any::Any;
 
-pub use advice::{Fault, Lever, Values, coarser_than, finer_than};
+pub use advice::{Fault, Lever, Values, coarser_than, finer_than, somewhat_finer_than};
 use glam::DVec2;
 pub use overlay::{Handle, Ink, Shape};
 pub use profile::{Level, Profile, Underlays};

@@ -3,6 +3,7 @@
 
 mod cache;
 mod grid;
+mod samples;
 mod scan;
 
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use glam::{DVec2, DVec3};
 pub use grid::Gap;
 use grid::GridKey;
 pub(crate) use grid::{Grid, Vertices, denoised};
+use samples::Samples;
 
 use super::terrain::Terrain;
 use crate::base::geometry::{Aabb, Rect, Square, larger, smaller};
@@ -63,6 +65,7 @@ struct CellError {
 #[derive(Debug)]
 pub(crate) struct MeshErrors {
     terrain: Arc<Terrain>,
+    samples: Samples,
     vertices: Cache<GridKey, Arc<Vertices>>,
     pieces: Cache<(GridKey, u64), Patch>,
     underlays: Cache<(GridKey, u64, u32), Arc<UnderlayPatches>>,
@@ -71,8 +74,8 @@ pub(crate) struct MeshErrors {
 
 impl MeshErrors {
     pub(crate) fn new(terrain: Arc<Terrain>) -> Self {
-        let (vertices, pieces, underlays, heights) = Default::default();
-        Self { terrain, vertices, pieces, underlays, heights }
+        let (samples, vertices, pieces, underlays, heights) = Default::default();
+        Self { terrain, samples, vertices, pieces, underlays, heights }
     }
 
     pub(crate) fn terrain(&self) -> &Arc<Terrain> {
@@ -155,7 +158,7 @@ impl MeshErrors {
         }
         let mesh = self.vertices(grid);
         for ((column, row), error_m) in
-            places.zip(scan::cell_errors(&mesh, &self.terrain, finest_spacing_m))
+            places.zip(scan::cell_errors(&mesh, (&self.terrain, &self.samples), finest_spacing_m))
         {
             let [nw, ne, sw, se] = mesh.corners(column as usize, row as usize);
             let low = smaller(smaller(nw, ne), smaller(sw, se));

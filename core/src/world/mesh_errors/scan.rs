@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 
-use glam::DVec2;
+use glam::{DVec2, I64Vec2};
 
 use super::grid::{Vertices, denoised};
+use super::samples::Samples;
 use crate::base::geometry::{Rect, larger};
 use crate::world::terrain::Terrain;
 
@@ -50,7 +51,11 @@ impl Lattice {
 }
 
 /// By rows. Procedural terrain has its samples `finest_spacing_m` apart.
-pub(super) fn cell_errors(mesh: &Vertices, terrain: &Terrain, finest_spacing_m: f64) -> Vec<f64> {
+pub(super) fn cell_errors(
+    mesh: &Vertices,
+    (terrain, shared): (&Terrain, &Samples),
+    finest_spacing_m: f64,
+) -> Vec<f64> {
     let (grid, mut errors) = (mesh.grid, vec![0.0; mesh.grid.cells.pow(2) as usize]);
     let lattice = |origin: DVec2, step: DVec2| Lattice { origin, step, stride: 1.0 };
     let midpoints = lattice(grid.rect.min, grid.spacing() / 2.0);
@@ -74,17 +79,25 @@ pub(super) fn cell_errors(mesh: &Vertices, terrain: &Terrain, finest_spacing_m: 
             ratio.abs_diff_eq(ratio.round().max(DVec2::ONE), 1e-9)
         };
         let is_whole = samples.thinned(&grid.rect, MOST_SAMPLES_A_SIDE).stride == 1.0;
-        let adds_points = finest_spacing_m > 0.0 && !is_among(&samples, &midpoints);
-        if !(adds_points && is_whole && is_among(&midpoints, &samples)) {
+        // The finest level's own vertices have no error.
+        let has_samples =
+            finest_spacing_m > 0.0 && !is_among(&samples, &lattice(grid.rect.min, grid.spacing()));
+        if !(has_samples && is_whole && is_among(&midpoints, &samples)) {
             scan(mesh, (&midpoints, &grid.rect), of_terrain(midpoints), &mut errors);
         }
-        if adds_points {
-            let points = if is_whole { MOST_SAMPLES_A_SIDE } else { MOST_SAMPLES_A_SIDE / 4.0 };
-            let first = samples.thinned(&grid.rect, points);
+        let corner = (grid.rect.min / finest_spacing_m).round();
+        if has_samples && !is_whole {
+            let first = samples.thinned(&grid.rect, MOST_SAMPLES_A_SIDE / 4.0);
             scan(mesh, (&first, &grid.rect), of_terrain(first), &mut errors);
-            if !is_whole {
-                search_worst_cells(mesh, terrain, samples, &mut errors);
-            }
+            search_worst_cells(mesh, terrain, samples, &mut errors);
+        } else if has_samples && (corner * finest_spacing_m).abs_diff_eq(grid.rect.min, 1e-9) {
+            let mut rows = shared.rows(terrain, finest_spacing_m);
+            let fill = |columns: &Range<i64>, row, out: &mut [f64]| {
+                rows.fill(corner.as_i64vec2() + I64Vec2::new(columns.start, row), out)
+            };
+            scan(mesh, (&samples, &grid.rect), fill, &mut errors);
+        } else if has_samples {
+            scan(mesh, (&samples, &grid.rect), of_terrain(samples), &mut errors);
         }
     }
     errors.into_iter().map(denoised).collect()
@@ -94,7 +107,7 @@ pub(super) fn cell_errors(mesh: &Vertices, terrain: &Terrain, finest_spacing_m: 
 fn scan(
     mesh: &Vertices,
     (lattice, area): (&Lattice, &Rect),
-    fill: impl Fn(&Range<i64>, i64, &mut [f64]),
+    mut fill: impl FnMut(&Range<i64>, i64, &mut [f64]),
     errors: &mut [f64],
 ) {
     let (grid, [columns, rows]) = (mesh.grid, [0, 1].map(|axis| lattice.within(axis, area)));

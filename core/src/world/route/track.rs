@@ -1,6 +1,7 @@
 //! A route resampled to frames, with the follow camera.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use rayon::prelude::*;
 
 use super::Sample;
 use super::source::Source;
@@ -249,9 +250,10 @@ impl Track {
     /// Lifts an eye that the rig has moved to the rig's clearance above the ground.
     pub(crate) fn keep_clear(&mut self, rig: &CameraRig, terrain: &Terrain) {
         if rig.clearance > 0.0 && !self.has_own_eye {
-            for eye in &mut self.eye {
-                eye.y = eye.y.max(terrain.height(eye.xz()) + rig.clearance);
-            }
+            self.eye
+                .par_iter_mut()
+                .with_min_len(1024)
+                .for_each(|eye| eye.y = eye.y.max(terrain.height(eye.xz()) + rig.clearance));
         }
     }
 

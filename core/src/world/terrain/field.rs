@@ -36,14 +36,14 @@ impl Field {
     pub(super) fn sample(&self, xz: DVec2) -> f64 {
         let (map, at) = (&*self.map, self.grid_position(xz));
         let (column, row) =
-            ((at.x as usize).min(map.width - 2), (at.y as usize).min(map.height - 2));
-        let along = |row: usize| {
-            let [west, east] =
-                [0, 1].map(|step| f64::from(map.samples[row * map.width + column + step]));
-            west + (east - west) * (at.x - column as f64)
+            ((at.x as u32).min(map.width as u32 - 2), (at.y as u32).min(map.height as u32 - 2));
+        let along = |row: u32| {
+            let pair = &map.samples[row as usize * map.width + column as usize..][..2];
+            let (west, east) = (f64::from(pair[0]), f64::from(pair[1]));
+            west + (east - west) * (at.x - f64::from(column))
         };
         let (north, south) = (along(row), along(row + 1));
-        north + (south - north) * (at.y - row as f64)
+        north + (south - north) * (at.y - f64::from(row))
     }
 
     pub(super) fn is_void(&self, xz: DVec2) -> bool {

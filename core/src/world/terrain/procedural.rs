@@ -1,7 +1,5 @@
 //! Endless terrain from a seed: lakes, hills and ridges. The GPU's `noise.wgsl` mirrors it.
 
-use std::array::from_fn;
-
 use glam::{DVec2, IVec2};
 
 use crate::base::geometry::{larger, smaller};
@@ -55,13 +53,15 @@ impl Procedural {
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn fractions_along(key: u32, start: DVec2, step: DVec2, out: &mut [f64]) {
     for (batch, out) in out.chunks_mut(BATCH).enumerate() {
-        let along = |axis: usize| -> [f64; BATCH] {
-            from_fn(|at| start[axis] + (batch * BATCH + at) as f64 * step[axis])
-        };
+        let (mut x, mut z, first) = ([0.0; BATCH], [0.0; BATCH], (batch * BATCH) as f64);
+        for at in 0..BATCH {
+            let index = first + f64::from(at as i32);
+            (x[at], z[at]) = (start.x + index * step.x, start.y + index * step.y);
+        }
         match out {
             // Rows are often one longer than a power of two.
-            [only] => *only = fractions(key, [along(0)[0]], [along(1)[0]])[0],
-            _ => out.copy_from_slice(&fractions::<BATCH>(key, along(0), along(1))[..out.len()]),
+            [only] => *only = fractions(key, [x[0]], [z[0]])[0],
+            _ => out.copy_from_slice(&fractions(key, x, z)[..out.len()]),
         }
     }
 }
@@ -120,9 +120,9 @@ fn line_before(value: f64) -> (f64, i32) {
 /// Gradient noise, about -1 to 1.
 #[inline(always)]
 fn noise<const N: usize>(x: &[f64; N], z: &[f64; N], key: u32) -> [f64; N] {
-    let [first, last] = [0, N - 1].map(|at| [line_before(x[at]), line_before(z[at])]);
+    let first = [line_before(x[0]), line_before(z[0])];
     let mut values = [0.0; N];
-    if first == last {
+    if N == 1 || first == [line_before(x[N - 1]), line_before(z[N - 1])] {
         let [(west, column), (north, row)] = first;
         let gradients = gradients(column, row, key);
         for at in 0..N {

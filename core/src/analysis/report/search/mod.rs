@@ -1,5 +1,6 @@
 //! Finds values that remove a finding, by running them as the user will.
 
+mod camera;
 mod targets;
 
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use rayon::prelude::*;
 use super::TargetResult;
 use super::cure::{Cure, File, sentence};
 use super::detect::Faults;
-use super::finding::{Cause, Finding, FindingKind};
+use super::finding::{Cause, Episode, Finding, FindingKind};
 use super::levers::{self, CAMERA_KEY, CLEARANCE_KEY, Plan, SLOTS_KEY};
 use crate::Document;
 use crate::analysis::measure::Quality;
@@ -22,11 +23,10 @@ use crate::settings::{Value, show_value};
 use crate::streaming::LodScheme;
 use crate::streaming::scheme::{Fault, Lever, Values};
 use crate::units::{count, counted};
-use crate::world::scene::{CameraRig, Scene};
+use crate::world::scene::Scene;
 
 /// Each camera trial casts along the whole route, so only the worst findings get them.
 const MOST_CAMERA_SEARCHES: usize = 24;
-const PITCH_STEP_DEGREES: u32 = 5;
 
 pub(super) fn find_all(
     findings: &mut [Finding],
@@ -43,6 +43,7 @@ pub(super) fn find_all(
             recording,
             scheme,
             cause: finding.cause,
+            episodes: finding.episodes.clone(),
             had_full_pool,
             progress: progress.quiet(),
         };
@@ -107,6 +108,15 @@ fn nearest_value(
             }
             Ok(None)
         }
+        Values::Ladder(ref rungs) => {
+            let rung = |at: u32| rungs[at as usize - 1].clone();
+            // Trials grow dear towards the top, so the bottom has the first chance.
+            let found = match rungs.len() as u32 {
+                1.. if works(rung(1))? => Some(1),
+                top => least_above(1, top, |at| works(rung(at)))?,
+            };
+            Ok(found.map(rung))
+        }
         Values::Above { most, steps_a_unit: 1 } => {
             Ok(least_above(now.unwrap_or(most) as u32, most as u32, |it| works(it.into()))?
                 .map(Value::from))
@@ -130,6 +140,8 @@ struct Search<'a> {
     recording: &'a Recording,
     scheme: &'a dyn LodScheme,
     cause: Cause,
+    /// Where the finding is, which is where a trial is likeliest to fail.
+    episodes: Vec<Episode>,
     had_full_pool: bool,
     progress: Progress,
 }
@@ -277,7 +289,7 @@ impl Search<'_> {
                 preset.get(key).as_f64().map(|now| Value::from((2.0 * now).min(*most) as u64))
             }
             Values::OneOf(values) => values.get(1).cloned(),
-            Values::Below { .. } => None,
+            _ => None,
         };
         let Some((changed, value)) =
             value.and_then(|it| Some((preset.with(key, it.clone()).ok()?, it)))
@@ -344,23 +356,5 @@ impl Search<'_> {
             (Faults::default(), occlusion::along(preset, course, None, &self.progress)?);
         faults.in_occlusion(preset, course, &states, &self.recording.history.warmups);
         Ok(!faults.has(self.cause))
-    }
-
-    fn is_clear_with(&self, change: impl FnOnce(&mut CameraRig)) -> Result<bool, Stopped> {
-        let Recording { preset, course, .. } = self.recording;
-        let (mut track, mut rig) = (course.track.clone(), course.world.scene().camera);
-        change(&mut rig);
-        track.follow(&rig);
-        track.keep_clear(&rig, &course.world.terrain);
-        self.is_clear(preset, &Course::new(course.world.clone(), track, &self.progress)?)
-    }
-
-    /// The least pitch, in tidy steps, that keeps the camera clear.
-    fn pitch(&self) -> Result<Option<Value>, Stopped> {
-        let degrees = |steps: u32| f64::from(steps * PITCH_STEP_DEGREES);
-        let works = |steps: u32| self.is_clear_with(|rig| rig.pitch_degrees = degrees(steps));
-        let now = self.recording.world().scene().camera.pitch_degrees.max(0.0) as u32
-            / PITCH_STEP_DEGREES;
-        Ok(least_above(now, 85 / PITCH_STEP_DEGREES, works)?.map(|steps| degrees(steps).into()))
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::{nearest_value, recommend};
-use crate::analysis::measure::{Quality, Surface};
+use crate::analysis::measure::{Quality, Reading, Surface};
 use crate::analysis::report::cure::{Cure, File};
 use crate::analysis::report::detect::rebuilds;
 use crate::analysis::report::finding::{Finding, Miss};
@@ -41,8 +41,16 @@ pub(super) fn advise(
     remedies.sort_by_key(|it| it.rank().0);
     let Some(first) = remedies.first() else {
         let relief = plan.levers.first().map(|lever| search.relief(lever)).transpose()?.flatten();
-        finding.advice +=
-            &format!(" No single change meets it{}; {TUNE}.", relief.unwrap_or_default());
+        // Relief names the setting, so plain advice to change it would say that twice.
+        if relief.is_some() && finding.advice.starts_with("Change") {
+            finding.advice.clear();
+        }
+        let advice = format!(
+            "{} No single change meets it{}; {TUNE}.",
+            finding.advice,
+            relief.unwrap_or_default()
+        );
+        finding.advice = advice.trim_start().into();
         return Ok(());
     };
     finding.remedies = remedies.iter().map(|it| it.changes.clone()).collect();
@@ -139,14 +147,28 @@ impl Search<'_> {
         }
     }
 
+    fn limit(&self) -> f64 {
+        self.results.iter().find(|it| it.is(self.miss.target())).map_or(0.0, |it| it.limit)
+    }
+
+    /// Whether a frame with this reading and this pop is within the target.
+    fn allows(&self, run: &Recording, frame: u32, reading: &Reading, pop: f64) -> bool {
+        let value = match self.miss {
+            Miss::PixelError => reading.pixel_error,
+            Miss::FinestError => reading.finest_error_m,
+            Miss::Pop => pop,
+            _ => return true,
+        };
+        value <= self.limit() || !run.history.warmups.counts(frame)
+    }
+
     /// Whether a run is seen to miss the target without measuring all of it, which is the slow part.
     fn plainly_misses(&self, run: &Recording) -> bool {
         let (history, frame) = (&run.history, self.worst_frame.min(run.frames() - 1));
-        let limit = self.miss.target().limit(&run.preset.targets).unwrap_or_default();
+        let limit = self.limit();
         let reading = || Surface::before(frame + 1, run).read_once(&run.course.track.pose(frame));
         match self.miss {
-            Miss::PixelError => history.warmups.counts(frame) && reading().pixel_error > limit,
-            Miss::FinestError => history.warmups.counts(frame) && reading().finest_error_m > limit,
+            Miss::PixelError | Miss::FinestError => !self.allows(run, frame, &reading(), 0.0),
             Miss::Triangles => {
                 history.warmups.counted().any(|it| history.at(it).totals.triangles as f64 > limit)
             }
@@ -158,10 +180,6 @@ impl Search<'_> {
         }
     }
 
-    fn results_of(&self, run: &Recording) -> Result<Vec<TargetResult>, Stopped> {
-        Ok(judge(run, &Quality::of(run, self.progress)?).1)
-    }
-
     /// If a preset meets the target: how it differs in some keys, and the slots that it needs.
     fn remedy(&self, preset: &Preset, keys: &[&str]) -> Result<Option<Remedy>, Stopped> {
         let own = &self.recording.preset;
@@ -169,7 +187,12 @@ impl Search<'_> {
         let is_judged = |run: &Recording| run.history.warmups.unfinished().is_none();
         let run = self.run(preset)?.filter(|run| is_judged(run) || !is_judged(self.recording));
         let Some(run) = run.filter(|run| !self.plainly_misses(run)) else { return Ok(None) };
-        let mut breaks = self.results_of(&run)?;
+        let quality = Quality::if_all(&run, self.progress, |frame, reading, pop| {
+            self.allows(&run, frame, reading, pop)
+        })?;
+        let Some(mut breaks) = quality.map(|quality| judge(&run, &quality).1) else {
+            return Ok(None);
+        };
         breaks.retain(|it| !it.is_met);
         if breaks.iter().any(|it| it.is(self.miss.target()) || it.is(Target::Slots)) {
             return Ok(None);
@@ -191,10 +214,12 @@ impl Search<'_> {
         let doubled = |now: f64| match lever.values {
             Values::Above { most, .. } => (2.0 * now).min(most),
             Values::Below { least, .. } => (now / 2.0).max(least),
-            Values::OneOf(_) => now,
+            _ => now,
         };
         let value = match &lever.values {
-            Values::OneOf(values) => values.get(1).or(values.first()).cloned(),
+            Values::OneOf(values) | Values::Ladder(values) => {
+                values.get(1).or(values.first()).cloned()
+            }
             _ => own.get(&lever.key).as_f64().map(|now| doubled(now).into()),
         };
         let Some(preset) = value.and_then(|value| own.with(&lever.key, value).ok()) else {
@@ -203,7 +228,8 @@ impl Search<'_> {
         let Some(run) = self.run(&preset)? else { return Ok(None) };
         let own_result =
             |results: &[TargetResult]| results.iter().find(|it| it.is(self.miss.target())).copied();
-        let results = own_result(self.results).zip(own_result(&self.results_of(&run)?));
+        let results = own_result(self.results)
+            .zip(own_result(&judge(&run, &Quality::of(&run, self.progress)?).1));
         let is_fair =
             run.history.peak_slots <= own.pool.slots && run.history.warmups.unfinished().is_none();
         Ok(results.filter(|(before, after)| is_fair && after.actual < before.actual).map(
