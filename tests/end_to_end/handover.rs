@@ -47,6 +47,25 @@ fn the_table_goes_stale_on_a_change_and_a_click_opens_its_run() {
 }
 
 #[test]
+fn a_row_follows_what_its_preset_extends_even_an_unsaved_edit() {
+    let (mut window, project) = overview();
+    project.write("lod/deck.toml", "extends = 'valley.toml'");
+    project.write("shared/base.toml", CRACKED);
+    project.write("lod/far.toml", "extends = '../shared/base.toml'");
+    window.wait_for_text("far on ridge");
+    window.click("Run again");
+    window.wait_for_text("deck on ridge: Pass");
+    window.wait_for_text("far on ridge: Fail");
+
+    window.enter("Skirt value", "0");
+    assert!(window.shows("deck on ridge: Stale"));
+    project.write("shared/base.toml", CRACKED.replace("0.0", "200.0"));
+    window.wait_for_text("far on ridge: Stale");
+    window.click("Run again");
+    window.wait_for_text("deck on ridge: Fail: cracks");
+}
+
+#[test]
 fn the_report_has_the_ticked_presets_as_edited_and_the_pinned_baseline() {
     let (mut window, project) = overview();
     window.click("Compare tab");

@@ -168,9 +168,16 @@ impl<T: Document> Open<T> {
         }
     }
 
-    /// This document's comments and layout around `value`, as the text of another file.
-    pub fn text_for(&self, value: &T, path: &Path) -> Result<String, Problem> {
-        self.text_without(value, path, &BTreeSet::new())
+    /// This document's comments and layout around each value, as the text of its path. If one
+    /// replaces a file that this extends, they all stand alone.
+    pub fn texts_for(&self, values: &[(PathBuf, T)]) -> Result<Vec<String>, Problem> {
+        let is_flat =
+            values.iter().any(|(path, _)| self.saved.refuse_to_replace_parent(path).is_err());
+        let text = |(path, value): &(PathBuf, T)| match is_flat {
+            true => Ok(self.saved.flat_text(value, path)),
+            false => self.text_without(value, path, &BTreeSet::new()),
+        };
+        values.iter().map(text).collect()
     }
 
     fn text_without(

@@ -1,11 +1,13 @@
 //! The list of presets: those in the open folder, then the built-in ones.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, RichText, Ui};
 use lodscope_core::base::paths::{absolute, file_name};
 use lodscope_core::preset::Preset;
 use lodscope_core::scene::Scene;
+use lodscope_core::settings::Chain;
 use lodscope_core::{Document, Problem, Problems, files};
 
 use super::document::Open;
@@ -16,16 +18,19 @@ use crate::editor::state::{PresetEntry, PresetSource};
 /// More files than this are not a folder of presets, and would be slow to sort through.
 const MOST_LISTED: usize = 500;
 
+#[derive(Default)]
 pub struct Library {
     pub folder: Option<PathBuf>,
     pub entries: Vec<PresetEntry>,
+    /// What those in the folder extend.
+    pub parents: BTreeSet<PathBuf>,
     /// Grows whenever a preset in the folder may have changed.
     pub generation: u64,
 }
 
 impl Library {
     pub fn new(folder: Option<&Path>) -> Self {
-        let mut library = Self { folder: folder.map(absolute), entries: Vec::new(), generation: 0 };
+        let mut library = Self { folder: folder.map(absolute), ..Self::default() };
         library.refresh();
         library
     }
@@ -37,8 +42,10 @@ impl Library {
 
     pub fn refresh(&mut self) {
         self.generation += 1;
-        let files = self.folder.iter().flat_map(|folder| presets_in(folder));
-        let files = files.map(|path| (file_name(&path), PresetSource::File(path)));
+        let files = self.folder.as_deref().map(presets_in).unwrap_or_default();
+        let chains = files.iter().flat_map(|file| Chain::<Preset>::load(file));
+        self.parents = chains.flat_map(|chain| chain.parents).map(|parent| parent.path).collect();
+        let files = files.into_iter().map(|path| (file_name(&path), PresetSource::File(path)));
         let built_in =
             builtin::PRESETS.iter().map(|it| (it.name.into(), PresetSource::BuiltIn(it.name)));
         self.entries =

@@ -3,6 +3,7 @@
 mod results;
 mod table;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -43,6 +44,8 @@ pub struct Inputs<'a> {
 struct Line {
     entry: PresetEntry,
     saved: Result<Open<Preset>, Problem>,
+    /// What the open preset's edits make of it, if it inherits from that.
+    edited: Option<Result<Open<Preset>, Problem>>,
     is_ticked: bool,
 }
 
@@ -51,14 +54,19 @@ impl Line {
         library::is_open(&self.entry.source, inputs.preset)
     }
 
-    /// The open preset counts with its edits.
+    /// The open preset counts with its edits, and so do those that extend it.
     fn document<'a>(&'a self, inputs: &Inputs<'a>) -> Result<&'a Open<Preset>, Problem> {
         if self.is_open(inputs) {
             Ok(inputs.preset)
         } else {
-            self.saved.as_ref().map_err(Clone::clone)
+            self.edited.as_ref().unwrap_or(&self.saved).as_ref().map_err(Clone::clone)
         }
     }
+}
+
+fn worst(Problems(mut problems): Problems) -> Problem {
+    problems.sort_by_key(|problem| problem.severity);
+    problems.swap_remove(0)
 }
 
 #[derive(Default)]
@@ -69,6 +77,8 @@ pub struct Overview {
     lines: Vec<Line>,
     /// The library's folder and generation that `lines` were read at.
     read_at: Option<(Option<PathBuf>, u64)>,
+    /// The open preset's value, and the keys that it gives up, as `lines` last saw them.
+    edits_seen: Option<(Arc<Preset>, BTreeSet<String>)>,
     /// A route that was chosen, and is not the scene's own.
     other_route: Option<String>,
     is_loaded: Memo<(Same<World>, Same<Scene>), bool>,
@@ -112,6 +122,16 @@ impl Overview {
             self.is_due |= self.read_at.as_ref().is_some_and(|before| before.0 != now.0);
             self.read_at = Some(now);
             self.read(inputs);
+            self.edits_seen = None;
+        }
+        let edits = Some((inputs.preset.value().clone(), inputs.preset.given_up().clone()));
+        if self.edits_seen != edits {
+            self.edits_seen = edits;
+            for line in &mut self.lines {
+                let edited =
+                    line.saved.as_ref().ok().and_then(|it| it.under_edits_of(inputs.preset));
+                line.edited = edited.map(|edited| edited.map_err(worst));
+            }
         }
         if inputs.scene.route.iter().all(|own| own.name != inputs.route) {
             self.other_route = Some(inputs.route.to_owned());
@@ -133,10 +153,8 @@ impl Overview {
         let has_files = entries.iter().any(is_file);
         let line = |entry: &PresetEntry| Line {
             entry: entry.clone(),
-            saved: library::open(&entry.source).map_err(|mut problems| {
-                problems.0.sort_by_key(|problem| problem.severity);
-                problems.0.swap_remove(0)
-            }),
+            saved: library::open(&entry.source).map_err(worst),
+            edited: None,
             is_ticked: before.iter().all(|line| line.entry != *entry || line.is_ticked),
         };
         self.lines = entries.iter().filter(|it| is_file(it) == has_files).map(line).collect();

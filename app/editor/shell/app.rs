@@ -268,7 +268,8 @@ impl Editor {
         let Workspace { preset, scene, .. } = &self.workspace;
         let documents = preset.files().chain(scene.files()).chain(self.library.folder.as_deref());
         let named = self.source.stamps.iter().map(|stamp| stamp.path.clone());
-        let wanted = documents.map(PathBuf::from).chain(named).collect();
+        let wanted =
+            documents.map(PathBuf::from).chain(self.library.parents.clone()).chain(named).collect();
         match self.watcher.as_mut().map(|watcher| watcher.poll(wanted)) {
             Some(Ok(true)) => {
                 self.reload();

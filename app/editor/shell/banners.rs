@@ -67,7 +67,7 @@ fn clashes_ui(
 ) {
     let mut choice_ui = |ui: &mut Ui, clash, labels: [String; 2]| {
         for (label, keep_edits) in labels.into_iter().zip([true, false]) {
-            if ui.button(label).clicked() {
+            if ui.add(theme::primary_button(&label)).clicked() {
                 commands.push(Command::Resolve { part, clash, keep_edits });
             }
         }

@@ -272,9 +272,8 @@ impl Editor {
 
     /// Writes presets that the tuner found, beside each other, with the open preset's comments.
     pub(super) fn save_presets(&mut self, presets: &[(PathBuf, Preset)]) -> Result<(), Problems> {
-        let open = &self.workspace.preset;
-        let texts = presets.iter().map(|(path, preset)| Ok((path, open.text_for(preset, path)?)));
-        write_together(texts.collect::<Result<Vec<_>, Problems>>()?)?;
+        let texts = self.workspace.preset.texts_for(presets)?;
+        write_together(presets.iter().map(|(path, _)| path).zip(texts))?;
         if let Some((first, _)) = presets.first() {
             self.library.show_folder(folder_of(first));
         }

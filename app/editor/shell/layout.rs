@@ -151,7 +151,9 @@ impl Editor {
             let panel = Panel::left("settings").default_size(272.0).size_range(256.0..=420.0);
             panel.frame(panel_frame(0, 0)).show(ui, |ui| {
                 panel_frame(10, 6).show(ui, |ui| {
-                    let list = egui::ScrollArea::vertical().id_salt("presets").max_height(132.0);
+                    // Its bar shows whenever there is more, and not only under the pointer.
+                    ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
+                    let list = egui::ScrollArea::vertical().id_salt("presets").max_height(146.0);
                     list.auto_shrink([false, true])
                         .show(ui, |ui| self.library.ui(ui, &workspace.preset, commands));
                     ui.add_space(6.0);

@@ -117,6 +117,7 @@ pub struct Streamer {
     layout: Layout,
     simulator: Simulator,
     /// What a scene that it is measured in has no say over.
+    #[cfg_attr(not(feature = "replay"), allow(dead_code))]
     pub(super) display: DisplayPolicy,
     events: Vec<(Piece, Change)>,
     totals: Totals,

@@ -171,7 +171,11 @@ pub(super) fn inherit(tree: &mut Value, parent: &Value) {
 pub struct NoParent;
 
 impl<'de> Deserialize<'de> for NoParent {
-    fn deserialize<D: serde::Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        // A binary format has no names, and asks for every field in turn.
+        if !from.is_human_readable() {
+            return Ok(Self);
+        }
         let message = "`extends` is relative to a file: read it with `Preset::load`, or export it";
         Err(serde::de::Error::custom(message))
     }

@@ -1,10 +1,11 @@
 //! Which file of a chain gives each key, and the edits that change that.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lodscope_core::settings::{Layer, Value};
+use lodscope_core::base::paths::is_same_file;
+use lodscope_core::settings::{Chain, Layer, Value};
 use lodscope_core::{Document, Problems};
 
 use super::Open;
@@ -35,6 +36,27 @@ impl<T: Document> Open<T> {
     /// The parent's file, if saving would move a key into it.
     pub fn parent_to_write(&self) -> Option<PathBuf> {
         self.saved.parent_text(&self.value, &self.given_up).map(|(path, _)| path.to_owned())
+    }
+
+    /// This document as it will be once the edits of `other` are saved, if they reach it.
+    pub fn under_edits_of(&self, other: &Self) -> Option<Result<Self, Problems>> {
+        let is_reached = |path: &Path| self.saved.layers().any(|it| is_same_file(&it.path, path));
+        if !other.is_edited || self.has_file != other.has_file {
+            return None;
+        }
+        let mut texts = Vec::from_iter(other.saved.parent_text(&other.value, &other.given_up));
+        if is_reached(other.path()) {
+            let own = other.saved.text_at(&other.value, other.path(), &other.given_up).ok()?;
+            texts.push((other.path(), own));
+        }
+        texts.iter().find(|(path, _)| is_reached(path))?;
+        let text_of = |layer: &Layer| {
+            let edited = texts.iter().find(|(path, _)| is_same_file(path, &layer.path));
+            edited.map_or(&layer.text, |(_, text)| text).clone()
+        };
+        let texts = Vec::from_iter(self.saved.layers().map(text_of));
+        let chain = Chain::of_texts(&texts[0], self.path(), &texts[1..]);
+        Some(chain.map(|chain| Self { has_file: self.has_file, ..Self::of(chain) }))
     }
 
     pub fn given_up(&self) -> &BTreeSet<String> {
