@@ -52,6 +52,17 @@ impl Run {
         }
     }
 
+    /// How many of its frames pass in one of `other`'s. Their presets may set different rates.
+    pub fn pace_beside(&self, other: &Self) -> f64 {
+        self.course.track.fps / other.course.track.fps
+    }
+
+    /// Its frame at the time of one of `other`'s.
+    pub fn frame_beside(&self, other: &Self, frame: usize) -> usize {
+        let frame = (frame as f64 * self.pace_beside(other)).round() as usize;
+        frame.min(self.recording.frames() as usize - 1)
+    }
+
     /// Whether a game logged it, so that no setting changes what it streams.
     pub fn is_game(&self) -> bool {
         self.recording.history.game.is_some()

@@ -77,3 +77,15 @@ fn the_editor_replays_on_it_and_follows_an_edit() {
     window.click("Frame rate");
     window.wait("the scene's rate", |window| window.run().recording.frames() == 121);
 }
+
+#[test]
+fn a_baseline_at_another_rate_is_read_at_the_same_time() {
+    let (mut window, project) = Window::with(&format!("{PRESET}{DISPLAY}"), RIDE);
+    window.click("Compare tab");
+    window.click("Pin saved");
+    let slow = window.run().clone();
+    project.write("lod/valley.toml", PRESET);
+    window.wait("the scene's rate", |window| window.run().recording.frames() == 121);
+    window.wait_for_text("The frame rates differ, 30 against 60");
+    assert_eq!([0, 40, 120].map(|frame| slow.frame_beside(window.run(), frame)), [0, 20, 60]);
+}

@@ -68,13 +68,6 @@ impl Seeker {
     }
 }
 
-/// The baseline's frame at the time of the current run's. Their presets may set different rates.
-fn same_moment(playhead: usize, current: Option<Shown>, baseline: Option<&Run>) -> usize {
-    let rates =
-        current.zip(baseline).map(|(it, other)| other.course.track.fps / it.run.course.track.fps);
-    (playhead as f64 * rates.unwrap_or(1.0)).round() as usize
-}
-
 fn panel_frame(x: i8, y: i8) -> egui::Frame {
     egui::Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(x, y))
 }
@@ -121,6 +114,8 @@ impl Editor {
         let seen = view.clone();
         let current = current.seek(self.results.current(), view.playhead);
         let pinned = self.results.baseline().filter(|_| against.is_some());
+        let pinned_frame =
+            pinned.zip(current).map(|(it, now)| it.frame_beside(now.run, view.playhead));
         let label = match (&self.baseline, &against) {
             (Some((label, preset)), _)
                 if label == SAVED_LABEL && **preset != *workspace.preset.saved() =>
@@ -139,7 +134,7 @@ impl Editor {
             routes: &routes,
             presets: &self.library.entries,
             current,
-            baseline: baseline.seek(pinned, same_moment(view.playhead, current, pinned)),
+            baseline: baseline.seek(pinned, pinned_frame.unwrap_or(0)),
             baseline_label: label,
             is_pinned: self.baseline.is_some(),
             diff: self.results.diff.as_ref().filter(|_| against.is_some()),

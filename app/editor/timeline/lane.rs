@@ -92,7 +92,11 @@ impl Lane {
         let nothing = Thinned::default();
         let curve = self.current.get(measure, run, axis.frames(), columns).unwrap_or(&nothing);
         let baseline_curve = baseline
-            .and_then(|run| self.baseline.get(measure, run, axis.frames(), columns))
+            .and_then(|other| {
+                let Range { start, end } = axis.frames();
+                let [start, last] = [start, end - 1].map(|frame| other.frame_beside(run, frame));
+                self.baseline.get(measure, other, start..last + 1, columns)
+            })
             .unwrap_or(&nothing);
         let limit = measure.limit(run).filter(|_| measure.lack(run).is_none());
         let peak = curve.peak.max(baseline_curve.peak);
@@ -145,7 +149,10 @@ impl Lane {
             let points = |curve: &Thinned| {
                 curve.points.iter().map(|&[x, y]| [x, y.min(top)]).collect::<Vec<_>>()
             };
-            plot.line(Line::new("", points(baseline_curve)).color(theme::BASELINE).width(1.2));
+            let pace = baseline.map_or(1.0, |other| other.pace_beside(run));
+            let in_time =
+                Vec::from_iter(points(baseline_curve).iter().map(|&[x, y]| [x / pace, y]));
+            plot.line(Line::new("", in_time).color(theme::BASELINE).width(1.2));
             plot.line(
                 Line::new("", points(curve)).color(colour).width(1.2).fill(0.0).fill_alpha(0.14),
             );
@@ -170,7 +177,10 @@ impl Lane {
                 if let Some(baseline) = baseline.filter(|baseline| measure.is_ready(baseline)) {
                     ui.colored_label(
                         theme::BASELINE,
-                        format!("Baseline: {}", measure.show(measure.at(baseline, frame))),
+                        format!(
+                            "Baseline: {}",
+                            measure.show(measure.at(baseline, baseline.frame_beside(run, frame)))
+                        ),
                     );
                 }
             });
