@@ -102,3 +102,17 @@ fn an_empty_preset_or_scene_passes_with_a_note() {
             .says("note: the scene sets nothing");
     }
 }
+
+#[test]
+fn a_number_that_cannot_be_held_is_named_by_its_key_and_line() {
+    let sandbox = Sandbox::new();
+    for (text, said) in [
+        ("[pool]\nslots = 99_999_999_999_999_999_999", "`pool.slots` is 99999999999999999999"),
+        ("[quadtree]\nsplit_ratio = 1e999", "`quadtree.split_ratio` is inf"),
+        ("[[body]]\nsize = [1, nan, 1]", "`body.0.size` is NaN"),
+        ("[[route]]\npoints = [{ at = [0, 0], wait = -inf }]", "`route.0.points.0.wait` is -inf"),
+    ] {
+        sandbox.write("a.toml", text);
+        sandbox.run("check a.toml").exits(1).says("a.toml:2").says(said);
+    }
+}

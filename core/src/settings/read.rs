@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
-use toml_edit::{Item, TableLike};
+use toml::de::{DeTable, DeValue};
 
 use super::chain::{self, Chain, Fetch, Layer};
 use super::{Document, check, join, to_value, top_keys};
@@ -45,7 +45,10 @@ pub(super) fn parse<T: Document>(
     let place = |problem: Problem| {
         // A value that is not finite is in the text, and not among the file's keys.
         let is_own = |key: &str| {
-            key.split('.').take(2).try_fold(toml.as_item(), |at, name| at.get(name)).is_some()
+            key.split('.')
+                .take(2)
+                .try_fold(&toml.root, |at, name| Some(at.get(name)?.get_ref()))
+                .is_some()
         };
         match problem.key.as_deref() {
             Some(key) if !is_own(key) && chain.parent_setting(key).is_some() => {
@@ -81,20 +84,31 @@ fn parent_named(tree: &Value) -> Option<String> {
     tree["extends"].as_str().map(str::to_owned)
 }
 
+/// A text, and its values with their places. It is lighter than what `write` edits.
+struct Toml<'a> {
+    text: &'a str,
+    root: DeValue<'a>,
+}
+
+impl<'a> Toml<'a> {
+    fn parse(text: &'a str) -> Result<Self, toml::de::Error> {
+        Ok(Self { text, root: DeValue::Table(DeTable::parse(text)?.into_inner()) })
+    }
+}
+
 /// The TOML in a file, its values, and what is wrong with those before they meet their keys.
 fn tree_of<'a, T: Document>(
     text: &'a str,
     file: &Path,
-) -> Result<(toml_edit::Document<&'a str>, Value, Vec<Problem>), Problem> {
+) -> Result<(Toml<'a>, Value, Vec<Problem>), Problem> {
     files::check_size(file, text.len() as u64, T::BYTE_LIMIT)?;
     let text = without_mark(text);
     bulk::refuse::<T>(text).map_err(|problem| problem.in_file(file))?;
-    let toml =
-        toml_edit::Document::parse(text).map_err(|error| syntax(text, &error).in_file(file))?;
+    let toml = Toml::parse(text).map_err(|error| syntax(text, &error).in_file(file))?;
     let mut problems = Vec::new();
-    let tree = table_tree("", toml.as_table(), &mut problems);
+    let tree = value_tree("", &toml.root, &mut problems).unwrap_or_default();
     problems.truncate(check::MOST_PROBLEMS);
-    if toml.as_table().is_empty() {
+    if toml.root.as_table().is_some_and(DeTable::is_empty) {
         let message = format!("the {} sets nothing, so every key has its default", T::NOUN);
         problems.push(Problem::note(message, "if a save was cut short, restore the file"));
     }
@@ -116,37 +130,38 @@ pub(crate) fn locate_all(problems: Vec<Problem>, text: &str, file: &Path) -> Vec
     if problems.is_empty() {
         return problems;
     }
-    match toml_edit::Document::parse(without_mark(text)) {
+    match Toml::parse(without_mark(text)) {
         Ok(toml) => problems.into_iter().map(|problem| locate(problem, &toml, file)).collect(),
         Err(_) => problems,
     }
 }
 
-fn locate(problem: Problem, toml: &toml_edit::Document<&str>, file: &Path) -> Problem {
+fn locate(problem: Problem, toml: &Toml, file: &Path) -> Problem {
     let key = problem.key.as_deref().filter(|_| problem.file.is_none());
-    match key.and_then(|key| span_of(toml.as_item(), key)) {
-        Some(span) => problem.at_span(toml.raw(), span).in_file(file),
+    match key.and_then(|key| span_of(&toml.root, key)) {
+        Some(span) => problem.at_span(toml.text, span).in_file(file),
         None => problem.in_file(file),
     }
 }
 
 /// The span of the deepest part of `path` that the file spells out.
-fn span_of(root: &Item, path: &str) -> Option<Range<usize>> {
+fn span_of(root: &DeValue, path: &str) -> Option<Range<usize>> {
     let (mut item, mut span) = (root, None);
     for part in path.split('.') {
-        let key = item.as_table_like().and_then(|table| table.key(part));
+        let key = item.as_table().and_then(|table| Some(table.get_key_value(part)?.0.span()));
         let next = item.get(part).or_else(|| item.get(part.parse::<usize>().ok()?));
         let Some(next) = next else { break };
-        span = match (key.and_then(toml_edit::Key::span), next.as_value().and_then(|v| v.span())) {
-            (Some(key), Some(value)) => Some(key.start..value.end),
-            (key, _) => key.or(next.span()).or(span),
-        };
-        item = next;
+        span = Some(match key {
+            Some(key) if key.end < next.span().start => key.start..next.span().end,
+            // A table's own span is its heading.
+            key => key.unwrap_or(next.span()),
+        });
+        item = next.get_ref();
     }
     span
 }
 
-fn syntax(text: &str, error: &toml_edit::TomlError) -> Problem {
+fn syntax(text: &str, error: &toml::de::Error) -> Problem {
     let problem = Problem::error(format!("bad TOML: {}", error.message().trim()), "")
         .at_span(text, error.span().unwrap_or(0..0));
     let line = problem.excerpt.as_ref().map_or("", |excerpt| &excerpt.text);
@@ -176,38 +191,38 @@ fn syntax(text: &str, error: &toml_edit::TomlError) -> Problem {
     Problem { fix: fix.into(), ..problem }
 }
 
-fn table_tree(path: &str, table: &dyn TableLike, problems: &mut Vec<Problem>) -> Value {
-    let entries = table.iter().filter_map(|(name, item)| {
-        let path = join(path, name);
-        let tree = match item {
-            Item::Value(value) => value_tree(&path, value, problems)?,
-            Item::Table(table) => table_tree(&path, table, problems),
-            Item::ArrayOfTables(rows) => (rows.iter().enumerate())
-                .map(|(index, row)| table_tree(&format!("{path}.{index}"), row, problems))
-                .collect(),
-            Item::None => return None,
-        };
-        Some((name.to_owned(), tree))
-    });
-    Value::Object(entries.collect())
-}
-
-fn value_tree(path: &str, value: &toml_edit::Value, problems: &mut Vec<Problem>) -> Option<Value> {
-    use toml_edit::Value as Toml;
+/// Nothing for a number that cannot be used, or a list that has one.
+fn value_tree(path: &str, value: &DeValue, problems: &mut Vec<Problem>) -> Option<Value> {
+    let mut refuse = |number: &dyn std::fmt::Display, fault: &str| {
+        let message = format!("`{path}` is {number}, which is {fault}");
+        problems.push(Problem::error(message, "write an ordinary number").at_key(path));
+        None
+    };
     Some(match value {
-        Toml::Float(number) if !number.value().is_finite() => {
-            let message = format!("`{path}` is {}, which is not a finite number", number.value());
-            problems.push(Problem::error(message, "write an ordinary number").at_key(path));
-            return None;
+        DeValue::Float(written) => match written.as_str().parse::<f64>().unwrap_or(f64::NAN) {
+            number if number.is_finite() => number.into(),
+            number => return refuse(&number, "not a finite number"),
+        },
+        DeValue::Integer(written) => match i64::from_str_radix(written.as_str(), written.radix()) {
+            Ok(number) => number.into(),
+            Err(_) => return refuse(&format_args!("{:.40}", written.to_string()), "too large"),
+        },
+        DeValue::Boolean(flag) => (*flag).into(),
+        DeValue::String(text) => text.as_ref().into(),
+        DeValue::Datetime(date) => date.to_string().into(),
+        DeValue::Table(table) => {
+            let entries = table.iter().filter_map(|(name, item)| {
+                let name = name.get_ref().as_ref();
+                Some((name.to_owned(), value_tree(&join(path, name), item.get_ref(), problems)?))
+            });
+            Value::Object(entries.collect())
         }
-        Toml::Float(number) => (*number.value()).into(),
-        Toml::Integer(number) => (*number.value()).into(),
-        Toml::Boolean(flag) => (*flag.value()).into(),
-        Toml::String(text) => text.value().as_str().into(),
-        Toml::Datetime(date) => date.value().to_string().into(),
-        Toml::InlineTable(table) => table_tree(path, table, problems),
-        Toml::Array(items) => {
-            items.iter().map(|item| value_tree(path, item, problems)).collect::<Option<_>>()?
+        DeValue::Array(items) => {
+            let items = items.iter().enumerate().map(|(index, item)| match item.get_ref() {
+                row @ DeValue::Table(_) => value_tree(&format!("{path}.{index}"), row, problems),
+                item => value_tree(path, item, problems),
+            });
+            items.collect::<Option<_>>()?
         }
     })
 }

@@ -1,7 +1,7 @@
 //! What one cell may hold: a number, a vector, a clock's time or a flag.
 
 use csv::StringRecord;
-use toml_edit::{Datetime, Offset};
+use toml::value::{Datetime, Offset};
 
 use crate::Problem;
 use crate::base::numbers::Numbers;
