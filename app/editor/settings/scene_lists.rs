@@ -7,6 +7,7 @@ use std::path::Path;
 use eframe::egui::{self, Ui};
 use glam::{DVec2, Vec3Swizzles};
 use lodscope_core::base::paths::name_from;
+use lodscope_core::capture::is_capture;
 use lodscope_core::files;
 use lodscope_core::route::{LogOptions, RouteChoice};
 use lodscope_core::scene::{Body, Route, Scatter, Scene, SceneFile, Waypoint};
@@ -147,7 +148,9 @@ impl Lists {
                     scene
                 });
             }
-        } else if let RouteChoice::File(file) = RouteChoice::parse(model.route, model.scene) {
+        } else if let RouteChoice::File(file) = RouteChoice::parse(model.route, model.scene)
+            && !is_capture(&file)
+        {
             self.recording.refresh(ui, &file, &LogOptions::default(), world);
             let add = ui
                 .button("Add to the scene")

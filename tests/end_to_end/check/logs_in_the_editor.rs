@@ -26,3 +26,17 @@ fn a_dropped_log_with_no_header_is_given_its_columns_and_previewed() {
     let saved = project.read("scene.toml");
     assert!(saved.contains(r#"columns = ["x=2", "z=3", "time=1"]"#), "{saved}");
 }
+
+#[test]
+fn a_capture_is_not_offered_as_a_log_of_columns() {
+    let project = project();
+    project.write("run.csv", "x,z\n5,100\n");
+    project.write("play.jsonl", "{\"lodscope_capture\":1}\n{\"focus\":[0,1,0]}\n");
+    let mut window = Window::open(&project);
+    window.drop_files(&project, &["run.csv"]);
+    window.click("Scene");
+    window.wait_for_text("Add to the scene");
+    window.drop_files(&project, &["play.jsonl"]);
+    window.wait("the capture", |window| window.run().is_game());
+    assert!(!window.shows("Add to the scene") && !window.shows("no header names"));
+}
