@@ -1,5 +1,6 @@
-//! The live link: an edit's way to the game, how fast an hour of play is taken in and the memory
-//! that it needs, and what the TypeScript client costs. The last needs what `scripts/test` installs.
+//! The live link: an edit's way to the game, how fast an hour of play is taken in, the memory that
+//! it needs and the time to judge more of it, and what the TypeScript client costs. The last needs
+//! what `scripts/test` installs.
 //!
 //! `cargo bench --workspace --bench live`
 
@@ -17,13 +18,19 @@ use std::time::{Duration, Instant};
 
 use game::{FPS, Game};
 use lodscope::live::{Event, Options, Play, Server};
+use lodscope_core::analysis::measure::Quality;
+use lodscope_core::analysis::report::Report;
+use lodscope_core::base::Progress;
 use lodscope_core::capture::Capture;
 use lodscope_core::export::{self, ExportFormat};
 use lodscope_core::preset::Preset;
+use lodscope_core::scene::SceneFile;
+use lodscope_core::world::Loader;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 const EDITS: u32 = 100;
+const UPDATES: usize = 9;
 const HOUR_S: u32 = 3600;
 
 fn listen(file: &Path) -> Outcome<Server> {
@@ -101,6 +108,27 @@ fn intake(folder: &Path) -> Outcome {
     if let Some(peak) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
         println!("peak memory, with the sender's copy of the text: {}", peak.trim());
     }
+    updates(shown.as_deref().ok_or("no capture")?)
+}
+
+/// What the editor does with each batch of frames, once it has judged an hour of them.
+fn updates(hour: &Capture) -> Outcome {
+    let (preset, progress) = (Preset::default(), Progress::default());
+    let scene = SceneFile::parse("", Path::new("scene.toml"))?;
+    let world = Arc::new(Loader::default().load_without_gpu(&scene)?);
+    let (mut capture, mut times) = (hour.clone(), Vec::new());
+    let mut recording = capture.record("hour", &world, &preset, None, &progress)?;
+    let mut quality = Quality::of(&recording, &progress)?;
+    for _ in 0..UPDATES {
+        (0..FPS / 10).try_for_each(|_| capture.push_line("{}"))?;
+        let start = Instant::now();
+        recording = capture.record("hour", &world, &preset, Some(&recording), &progress)?;
+        quality = quality.clone().extended(&recording, &progress)?;
+        std::hint::black_box(Report::of(&recording, &quality));
+        times.push(start.elapsed());
+    }
+    times.sort();
+    println!("judging a tenth of a second more: median {:.1?}", times[UPDATES / 2]);
     Ok(())
 }
 
