@@ -23,6 +23,7 @@ pub fn document(review: &Review) -> String {
             .extend(row.cure.iter().map(|it| format!("**For all routes:** {}", prose(&it.advice))));
         parts.extend(changed_settings(row));
         parts.push(measures(row));
+        parts.extend(comparison_notes(row));
         parts.extend(row.runs.iter().flat_map(|run| route(review, run)));
     }
     parts.join("\n\n") + "\n"
@@ -87,6 +88,15 @@ fn measures(row: &Row) -> String {
     table(&heading(&["Measure", "Target"], row), known.into_iter().map(line), 1)
 }
 
+fn comparison_notes(row: &Row) -> Option<String> {
+    row.runs[0].comparison.as_ref()?;
+    let mut notes = vec!["In brackets is the change from the baseline."];
+    for note in row.runs.iter().flat_map(|run| &run.comparison).flat_map(|it| &it.notes) {
+        notes.extend((!notes.contains(&note.as_str())).then_some(note.as_str()));
+    }
+    Some(prose(&notes.join(" ")))
+}
+
 /// Nothing for a run that has nothing to tell.
 fn route(review: &Review, run: &Run) -> Vec<String> {
     let mut items = Vec::from_iter(
@@ -101,8 +111,7 @@ fn route(review: &Review, run: &Run) -> Vec<String> {
         let note = if finding.kind.is_note() { ", a note" } else { "" };
         format!("**{}**{note} ({}): {message} {advice}", finding.kind, run.whereabouts(finding))
     }));
-    let compared = run.comparison.iter().flat_map(|it| it.notes.clone());
-    items.extend(more.into_iter().chain(run.notes()).chain(compared).map(|it| prose(&it)));
+    items.extend(more.into_iter().chain(run.notes()).map(|it| prose(&it)));
     if items.is_empty() {
         return items;
     }

@@ -115,9 +115,16 @@ fn the_viewport_is_saved_as_a_picture() {
     let (terrain, shown) = (window.find("Terrain").rect(), window.0.render().unwrap());
     assert!((saved.width() as f32 - terrain.width()).abs() <= 1.0);
     assert!((saved.height() as f32 - terrain.height()).abs() <= 1.0);
-    let (x, y) = (saved.width() / 2, saved.height() / 3);
-    let same = shown.get_pixel(terrain.left() as u32 + x, terrain.top() as u32 + y);
-    assert!((0..3).all(|channel| saved.get_pixel(x, y)[channel].abs_diff(same[channel]) < 40));
+    let difference = |at: eframe::egui::Pos2| {
+        let (x, y) = (at.x as u32, at.y as u32);
+        let own = saved.get_pixel(x - terrain.left() as u32, y - terrain.top() as u32);
+        (0..3).map(|channel| own[channel].abs_diff(shown.get_pixel(x, y)[channel])).max().unwrap()
+    };
+    assert!(difference(terrain.lerp_inside([0.5, 0.33])) < 40);
+    assert!(
+        difference(window.find("Walk").rect().left_center()) > 40,
+        "a button is in the picture"
+    );
 }
 
 #[test]

@@ -16,6 +16,8 @@ use crate::editor::documents::preferences::Preferences;
 use crate::editor::widgets::memo::Memo;
 use crate::editor::widgets::{dialog, theme};
 
+const SAME_CLASSES: &str = "Every C# export declares the same classes, so one build can hold only one of them. To switch between presets in a game, export the others as JSON.";
+
 #[derive(Clone, PartialEq)]
 struct Choices {
     format: ExportFormat,
@@ -67,10 +69,19 @@ impl ExportAll {
             let list = egui::ScrollArea::vertical().max_height(ctx.content_rect().height() - 340.0);
             list.show(ui, |ui| {
                 failure.iter().for_each(|problem| theme::problem_ui(ui, problem));
-                for ((preset, failed), planned) in presets.iter().zip(planned) {
+                let mut lines = Vec::from_iter(presets.iter().zip(planned));
+                // What needs a decision must not be scrolled out of sight.
+                lines.sort_by_key(|((_, failed), it)| {
+                    (it.blockers.is_empty(), it.replaced.is_none(), failed.is_empty())
+                });
+                for ((preset, failed), planned) in lines {
                     line_ui(ui, preset, failed, planned);
                 }
             });
+            if planned.iter().filter(|it| it.destination.format == ExportFormat::Csharp).count() > 1
+            {
+                ui.colored_label(theme::WARNING, SAME_CLASSES);
+            }
             let is_blocked = planned.iter().any(|it| !it.blockers.is_empty());
             let verb = if planned.iter().any(|it| it.replaced.is_some()) {
                 "Replace with"

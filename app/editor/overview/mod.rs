@@ -106,11 +106,11 @@ impl Overview {
         // Closed, it could not say how the report ended.
         let window = if self.report.is_running() { window } else { window.open(&mut is_open) };
         window.show(ctx, |ui| {
-            let area = ScrollArea::both().max_width(room.width() - 80.0);
-            let table = area
-                .max_height(room.height() - 260.0)
-                .show(ui, |ui| self.table_ui(ui, inputs, commands));
-            ui.set_width(table.inner_rect.width().max(440.0));
+            ui.set_width(
+                table::width(self.routes(inputs).len()).max(440.0).min(room.width() - 80.0),
+            );
+            let area = ScrollArea::both().max_height(room.height() - 260.0);
+            area.show(ui, |ui| self.table_ui(ui, inputs, commands));
             self.footer_ui(ui, inputs, commands);
         });
         self.is_open = is_open;

@@ -13,11 +13,16 @@ use crate::editor::widgets::theme;
 
 const CELL_WIDTH: f32 = 132.0;
 const NAME_WIDTH: f32 = 170.0;
+const GAP: f32 = 4.0;
+
+pub fn width(routes: usize) -> f32 {
+    NAME_WIDTH + routes as f32 * (CELL_WIDTH + GAP) + GAP
+}
 
 impl Overview {
     pub(super) fn table_ui(&mut self, ui: &mut Ui, inputs: &Inputs, commands: &mut Vec<Command>) {
         let (routes, world) = (self.routes(inputs), self.world(inputs));
-        Grid::new("presets by routes").spacing([4.0, 3.0]).show(ui, |ui| {
+        Grid::new("presets by routes").spacing([GAP, 3.0]).show(ui, |ui| {
             let mut has_all = self.lines.iter().all(|line| line.is_ticked);
             if ui.checkbox(&mut has_all, RichText::new("All presets").weak()).changed() {
                 self.lines.iter_mut().for_each(|line| line.is_ticked = has_all);
@@ -84,7 +89,7 @@ fn wording(report: &Report) -> (String, Color32) {
 /// Says whether it was clicked.
 fn cell_ui(ui: &mut Ui, cell: Option<&Cell>, place: &str, is_stale: bool, is_shown: bool) -> bool {
     let (text, colour) = match cell.map(|cell| &cell.outcome) {
-        None => ("Not run".into(), theme::MUTED),
+        None => ("Not run yet".into(), theme::MUTED),
         Some(Err(_)) => ("Cannot run".into(), theme::ERROR),
         Some(Ok(report)) => wording(report),
     };

@@ -21,10 +21,17 @@ use crate::save;
 pub enum Photo {
     #[default]
     None,
-    /// The next frame has no dialog, window or button over the terrain.
-    Posing(PathBuf),
+    /// It is taken in the next frame, once the dialog has gone.
+    Wanted(PathBuf),
     /// With the viewport's place, in pixels.
     Taken(PathBuf, Rect, Receiver<std::sync::Arc<ColorImage>>),
+}
+
+impl Photo {
+    /// Whether windows and buttons keep off the terrain. A frame may be laid out more than once.
+    pub fn is_pending(&self) -> bool {
+        !matches!(self, Self::None)
+    }
 }
 
 impl Editor {
@@ -44,7 +51,7 @@ impl Editor {
     pub(super) fn handover_ui(&mut self, commands: &mut Vec<Command>) {
         let ctx = self.ctx.clone();
         match std::mem::take(&mut self.photo) {
-            Photo::Posing(path) => {
+            Photo::Wanted(path) => {
                 let (sender, receiver) = channel();
                 ctx.request_screenshot(move |window| _ = sender.send(window));
                 self.photo = Photo::Taken(
@@ -52,7 +59,7 @@ impl Editor {
                     self.panels.picture_rect() * ctx.pixels_per_point(),
                     receiver,
                 );
-                return ctx.request_repaint();
+                ctx.request_repaint();
             }
             Photo::Taken(path, rect, receiver) => match receiver.try_recv() {
                 Ok(window) => {
@@ -73,7 +80,9 @@ impl Editor {
             },
             Photo::None => {}
         }
-        self.with_overview(|overview, inputs| overview.ui(&ctx, inputs, commands));
+        if !self.photo.is_pending() {
+            self.with_overview(|overview, inputs| overview.ui(&ctx, inputs, commands));
+        }
     }
 
     pub(super) fn ask_where_to_report(&mut self) {
@@ -108,7 +117,7 @@ impl Editor {
             let problem = Problem::error("the picture is a PNG", "end its name in .png");
             return self.report(Err(problem.in_file(&path).into()));
         }
-        self.photo = Photo::Posing(path);
+        self.photo = Photo::Wanted(path);
         self.ctx.request_repaint();
     }
 }

@@ -9,7 +9,6 @@ use lodscope_gpu::Gpu;
 
 use super::app::Editor;
 use super::banners::Banners;
-use super::handover::Photo;
 use crate::editor::command::Command;
 use crate::editor::runs::pipeline::Side;
 use crate::editor::settings::policy_panel;
@@ -195,7 +194,7 @@ impl Editor {
         let banners = Banners { workspace, results: &self.results, notices: &mut self.notices };
         egui::CentralPanel::no_frame().frame(egui::Frame::new().fill(theme::WELL)).show(ui, |ui| {
             banners.ui(ui, commands);
-            viewport.hides_buttons = matches!(self.photo, Photo::Posing(_));
+            viewport.hides_buttons = self.photo.is_pending();
             viewport.ui(ui, &model, view, &mut actions);
         });
         self.link.follows &= view.playing && view.playhead == seen.playhead;

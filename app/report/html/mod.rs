@@ -101,6 +101,12 @@ fn matrix(review: &Review) -> String {
 fn cell(review: &Review, run: &Run, section: Option<String>) -> String {
     let standing = review.standing_of(run);
     let link = each(section, |id| format!(r##" href="#{id}""##));
+    let report = &run.report;
+    let label = |name| {
+        let target = report.targets.iter().find(|target| target.key == name);
+        target.map_or(name, |target| report.label_of(target))
+    };
+    let failures = Vec::from_iter(report.failures(&review.refused).into_iter().map(label));
     let regressed = match run.regressions() {
         [] => "",
         _ => r#" <span class="regressed">regressed</span>"#,
@@ -110,7 +116,7 @@ fn cell(review: &Review, run: &Run, section: Option<String>) -> String {
         class_of(standing),
         markup(&run.report.route),
         badge(standing),
-        codes(&run.report.failures(&review.refused)),
+        failures.join(", "),
         each(run.figures(), |figure| format!("<span>{figure}</span> ")),
     )
 }

@@ -8,14 +8,13 @@ use crate::report::pictures::{Moment, View};
 use crate::report::review::{Review, Row, Run};
 use crate::report::text::{html_prose as prose, markup};
 
-/// With more runs than this, those that pass start folded.
-const MOST_UNFOLDED: usize = 3;
-
 pub fn section(review: &Review, row: &Row, run: &Run, id: &str) -> String {
     let standing = review.standing_of(run);
-    let is_open = standing == Standing::Fails
-        || !run.regressions().is_empty()
-        || review.reports().count() <= MOST_UNFOLDED;
+    let matters =
+        |run: &Run| review.standing_of(run) == Standing::Fails || !run.regressions().is_empty();
+    // A preset with nothing wrong shows its first route, and folds the rest.
+    let is_open =
+        matters(run) || (std::ptr::eq(run, &row.runs[0]) && !row.runs.iter().any(matters));
     let (findings, more) = run.findings();
     let findings =
         each(findings, |it| finding(run, it)) + &notes(more.into_iter().chain(run.notes()));
@@ -55,10 +54,10 @@ fn target(run: &Run, target: &TargetResult) -> String {
         false => 1.0,
     };
     format!(
-        r#"<div class="{}" title="{}"><b>{}</b><span>{}</span><i style="--share:{:.0}%"></i></div>"#,
+        r#"<div class="{}"><b>{}</b> <small>{}</small><span>{}</span><i style="--share:{:.0}%"></i></div>"#,
         if target.is_met { "pass" } else { "fail" },
-        target.key,
         run.report.label_of(target),
+        target.key,
         target.figures(),
         100.0 * share,
     )
@@ -124,8 +123,7 @@ fn plots(run: &Run, [own, baseline]: &[String; 2]) -> String {
 }
 
 fn comparison(comparison: &Comparison) -> String {
-    let rows = comparison.measures.iter().chain(&comparison.findings);
-    let rows = each(rows.filter(|row| row.a != row.b), |row| {
+    let rows = each(comparison.measures.iter().filter(|row| row.a != row.b), |row| {
         let (class, word) = match row.is_better {
             Some(true) => ("pass", "better"),
             Some(false) => ("fail", "worse"),

@@ -76,12 +76,12 @@ impl Report {
 
 #[doc(hidden)]
 impl TargetResult {
-    /// "34.2 px against 30 px", with more digits where a miss would round to its limit.
+    /// "34.2 px, limit 30 px", with more digits where a miss would round to its limit.
     pub fn figures(&self) -> String {
         let limit = amount(self.limit, self.unit);
         if self.is_met || number(self.actual) != number(self.limit) {
-            return format!("{} against {limit}", amount(self.actual, self.unit));
+            return format!("{}, limit {limit}", amount(self.actual, self.unit));
         }
-        format!("{:.4} {} against {limit}", self.actual, self.unit)
+        format!("{:.4} {}, limit {limit}", self.actual, self.unit)
     }
 }
