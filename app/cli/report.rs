@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use lodscope_core::Problems;
 use lodscope_core::analysis::report::FindingKind;
 use lodscope_core::capture::is_capture;
 use lodscope_core::preset::Preset;
+use lodscope_core::{Problem, Problems};
 
 use super::inputs::{self, Place, one_of};
 use super::{Failure, Outcome, output, progress, verdict};
@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Outcome {
     let formats = formats.collect::<Result<Vec<_>, _>>().map_err(Failure::Usage)?;
     let request = request(&args, formats.contains(&Format::Html))?;
     let review = progress::shown(|progress| request.run(progress))?;
-    output::problems(&review.notes);
+    output::problems(&review.route_notes);
     save::write_together(args.output.iter().zip(formats.iter().map(|it| it.text(&review))))?;
     if let Some(problem) = &review.no_pictures {
         output::say(format_args!("Pictures are left out: {}.", problem.message));
@@ -81,7 +81,7 @@ fn request(args: &Args, is_illustrated: bool) -> Result<Request, Problems> {
     };
     subjects.splice(0..0, game(captures, &judge));
     if subjects.is_empty() {
-        return Err(lodscope_core::Problem::error("only the scene is given", "add a preset").into());
+        return Err(Problem::error("only the scene is given", "add a preset").into());
     }
     let baseline = old_presets.into_iter().next().or(game(old_play, &judge));
     Ok(Request { subjects, baseline, routes, refused: args.fail_on.clone(), is_illustrated })

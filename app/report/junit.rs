@@ -61,6 +61,6 @@ fn case(review: &Review, row: &Row, run: &Run) -> String {
             format!("{} ({}): {} {}", it.kind, run.whereabouts(it), it.message, it.advice)
         }),
     );
-    told.extend(more.into_iter().chain(run.notes()));
+    told.extend(more.into_iter().chain(run.notes()).chain(row.notes()).chain(review.notes()));
     xml + &format!("      <system-out>{}</system-out>\n    </testcase>\n", text(told))
 }

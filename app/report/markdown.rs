@@ -16,11 +16,13 @@ pub fn document(review: &Review) -> String {
         matrix(review),
         Vec::from_iter(facts).join("\n"),
     ];
+    parts.extend(review.notes().map(|it| prose(&it)));
     for row in &review.rows {
         parts.push(format!("## {}", escaped(&row.name)));
         parts.push(format!("From {}: {}.", escaped(&row.file), escaped(&row.traits)));
         parts
             .extend(row.cure.iter().map(|it| format!("**For all routes:** {}", prose(&it.advice))));
+        parts.extend(row.notes().map(|it| prose(&it)));
         parts.extend(changed_settings(row));
         parts.push(measures(row));
         parts.extend(comparison_notes(row));

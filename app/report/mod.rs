@@ -7,6 +7,7 @@ mod pictures;
 mod plots;
 mod request;
 mod review;
+mod sights;
 mod text;
 
 use std::path::Path;

@@ -5,10 +5,10 @@ use image::buffer::ConvertBuffer;
 use image::codecs::jpeg::JpegEncoder;
 use image::{RgbImage, RgbaImage};
 use lodscope_core::Problem;
-use lodscope_core::analysis::report::{FindingKind, Report};
-use lodscope_core::preset::Preset;
-use lodscope_core::recording::{Recording, Snapshot};
-use lodscope_core::units::{amount, number};
+use lodscope_core::analysis::report::Report;
+
+use lodscope_core::recording::Recording;
+use lodscope_core::units::number;
 use lodscope_gpu::legend::{self, Swatch};
 use lodscope_gpu::{
     Annotations, Camera, Gpu, OverlayKind, Pen, Renderer, SceneFrame, Shading, Targets, Viewpoint,
@@ -16,43 +16,28 @@ use lodscope_gpu::{
 };
 
 use super::request::Measured;
+use super::sights::{self, Shot, Sight, Stand, Topic};
 use crate::headless;
 
-const MOST_MOMENTS: usize = 3;
 const LONG_SIDE_PX: f64 = 720.0;
 const JPEG_QUALITY: u8 = 82;
 
 /// One frame that is worth a look.
 pub struct Moment {
     pub title: String,
-    /// As the player would see it, then from outside. Each has the run's picture, then the baseline's.
-    pub views: [View; 2],
+    pub views: Vec<View>,
 }
 
 pub struct View {
-    pub caption: &'static str,
+    pub caption: String,
     pub legend: Vec<Swatch>,
+    /// The run's, then the baseline's.
     pub pictures: Vec<Picture>,
 }
 
 pub struct Picture {
     pub size_px: [u32; 2],
     pub jpeg: Vec<u8>,
-}
-
-/// What a moment is about, which decides where the cameras stand and how the ground is coloured.
-#[derive(Clone, Copy, PartialEq)]
-enum Topic {
-    Error,
-    Streaming,
-    Occlusion,
-}
-
-struct Sight {
-    what: String,
-    topic: Topic,
-    frame: u32,
-    place: DVec3,
 }
 
 /// After its first failure it draws no more.
@@ -75,104 +60,98 @@ impl Photographer {
     ) -> Vec<Moment> {
         let Ok((gpu, renderer)) = &mut self.0 else { return Vec::new() };
         let sides = Vec::from_iter(std::iter::once(run).chain(baseline).map(|it| &it.recording));
-        let moments = sights(report, run).into_iter().map(|it| moment(gpu, renderer, &it, &sides));
-        moments.collect::<Result<_, _>>().unwrap_or_else(|problem| {
-            self.0 = Err(problem);
-            Vec::new()
-        })
-    }
-}
-
-/// The worst frame of each of the worst kinds of fault, then that of the largest error.
-fn sights(report: &Report, run: &Measured) -> Vec<Sight> {
-    use FindingKind::{CameraInside, Flicker, Hidden, OccluderCount, Unreadable};
-    let mut sights: Vec<Sight> = Vec::new();
-    for finding in report.findings.iter().filter(|finding| !finding.kind.is_note()) {
-        let topic = match finding.kind {
-            Hidden | CameraInside | Flicker | Unreadable | OccluderCount => Topic::Occlusion,
-            _ => Topic::Streaming,
+        let moment = |sight: Sight| {
+            let track = &run.recording.course.track;
+            let time_s = number(f64::from(sight.frame) / track.fps);
+            let shots = sight.shots(&run.recording.course).into_iter();
+            Ok(Moment {
+                title: format!("{}: frame {} ({time_s} s)", sight.what, sight.frame),
+                views: shots
+                    .map(|shot| view(gpu, renderer, &sight, shot, &sides))
+                    .collect::<Result<_, _>>()?,
+            })
         };
-        let what = format!("The worst `{}`", finding.kind);
-        if sights.iter().all(|sight| sight.what != what) {
-            sights.push(Sight { what, topic, frame: finding.worst_frame, place: finding.place });
-        }
+        sights::of(report, run).into_iter().map(moment).collect::<Result<_, _>>().unwrap_or_else(
+            |problem| {
+                self.0 = Err(problem);
+                Vec::new()
+            },
+        )
     }
-    if sights.iter().all(|sight| sight.topic != Topic::Error) {
-        let error = |frame: &u32| run.quality.frames[*frame as usize].pixel_error;
-        let frames = report.warmups.counted();
-        let frame = frames.reduce(|a, b| if error(&b) > error(&a) { b } else { a }).unwrap_or(0);
-        if error(&frame) > 0.0 {
-            let what = format!("The largest pixel error, {}", amount(error(&frame), "px"));
-            let place = run.quality.frames[frame as usize].worst_place;
-            sights.push(Sight { what, topic: Topic::Error, frame, place });
-        }
-    }
-    if sights.is_empty() {
-        let frame = run.recording.frames() - 1;
-        let (what, place) =
-            ("The route's end".into(), run.recording.course.track.pose(frame).focus);
-        sights.push(Sight { what, topic: Topic::Streaming, frame, place });
-    }
-    sights.truncate(MOST_MOMENTS);
-    sights
 }
 
-fn moment(
+fn view(
     gpu: &Gpu,
     renderer: &mut Renderer,
     sight: &Sight,
+    shot: Shot,
     sides: &[&Recording],
-) -> Result<Moment, Problem> {
-    let own = sides[0];
-    let time_s = f64::from(sight.frame) / own.course.track.fps;
-    let focus = own.course.track.pose(sight.frame).focus;
-    let is_turned = sight.topic != Topic::Occlusion && sight.place.xz().distance(focus.xz()) > 1.0;
-    let shading = match sight.topic {
-        Topic::Error => Shading::Error,
-        Topic::Streaming => Shading::Lod,
-        Topic::Occlusion => Shading::Shaded,
+) -> Result<View, Problem> {
+    let (own, track) = (sides[0], &sides[0].course.track);
+    let targets = Targets::new(gpu, size_for(track.screen().viewport), true)?;
+    let mut view = View { caption: shot.caption, legend: Vec::new(), pictures: Vec::new() };
+    let shading = match (shot.stand, sight.topic) {
+        (Stand::Outside, Topic::Error) => Shading::Error,
+        (Stand::Outside, Topic::Crack | Topic::Streaming) => Shading::Lod,
+        _ => Shading::Shaded,
     };
-    let mut views = [
-        if is_turned {
-            "From the game's camera, turned to the place"
-        } else {
-            "From the game's camera"
-        },
-        "From outside, with the player and the place marked",
-    ]
-    .map(|caption| View { caption, legend: Vec::new(), pictures: Vec::new() });
-    views[1].legend = match sight.topic {
-        Topic::Occlusion => legend::of_overlay(OverlayKind::Occluders, &own.preset),
-        _ => legend::of_shading(shading, &own.preset, &own.history.profile),
-    };
-    let mut size_px = None;
+    let mut marked = Vec::new();
     for side in sides {
-        let snapshot = side.snapshot((time_s * side.course.track.fps).round() as u32);
+        let index = (f64::from(sight.frame) * side.course.track.fps / track.fps).round() as u32;
+        let index = index.min(side.frames() - 1);
+        let mut snapshot = side.snapshot(index.saturating_sub(shot.is_before.into()));
+        snapshot.pose = side.course.track.pose(index);
         // Under one target, a colour means the same error on both sides.
-        let mut preset: Preset = side.preset.clone();
+        let mut preset = side.preset.clone();
         preset.targets = own.preset.targets;
         let frame = SceneFrame { preset: &preset, ..SceneFrame::of(side, &snapshot) };
         // Only `jitter`, or another play, has the baseline elsewhere at this time.
-        let place = sight.place + snapshot.pose.focus - focus;
-        let targets = Targets::new(gpu, *size_px.get_or_insert_with(|| size_of(&snapshot)), true)?;
-        let mut player = frame.camera(Viewpoint::Game);
-        if is_turned {
-            player.target = frame.planet().bend(place);
+        let place = sight.place + snapshot.pose.focus - track.pose(sight.frame).focus;
+        let (mut camera, mut marks) = (frame.camera(Viewpoint::Game), Annotations::default());
+        camera.eye.y += shot.lift_m;
+        match shot.stand {
+            Stand::Game => {}
+            Stand::Turned => camera.target = frame.planet().bend(place),
+            Stand::Magnified => {
+                let screen = track.screen();
+                let share = (f64::from(targets.size()[1]) / f64::from(screen.viewport[1])).min(1.0);
+                let half_height = share * (screen.fov_degrees / 2.0).to_radians().tan();
+                camera.fov_degrees = 2.0 * half_height.atan().to_degrees();
+                camera.target = frame.planet().bend(place);
+            }
+            Stand::Outside => {
+                (camera, marks) =
+                    (outside(frame, sight.topic, place), marks_of(frame, sight.topic, place));
+            }
         }
-        renderer.render(&targets, frame, &player, Shading::Shaded, &Annotations::default())?;
-        views[0].pictures.push(picture(&targets)?);
-        let marks = marks(frame, sight.topic, place);
-        renderer.render(&targets, frame, &outside(frame, sight.topic, place), shading, &marks)?;
-        views[1].pictures.push(picture(&targets)?);
+        renderer.render(&targets, frame, &camera, shading, &marks)?;
+        if shot.stand == Stand::Outside {
+            let size_px = targets.size().map(f64::from).into();
+            let of_ground = legend::of_shading(shading, &preset, &side.history.profile);
+            let mut of_ground = legend::among(of_ground, renderer.colors_seen());
+            of_ground.retain(|swatch| !view.legend.contains(swatch));
+            // Another scheme's levels have the same colours, and other sizes.
+            for swatch in &mut of_ground {
+                if view.legend.iter().any(|known| known.color == swatch.color) {
+                    swatch.label.insert_str(0, "Baseline: ");
+                }
+            }
+            view.legend.extend(of_ground);
+            marked.extend(marks.colors_seen(&camera, size_px, shading));
+        }
+        view.pictures.push(picture(&targets)?);
     }
-    let title = format!("{}: frame {} ({} s)", sight.what, sight.frame, number(time_s));
-    Ok(Moment { title, views })
+    let mut of_marks = legend::of_marks();
+    if sight.topic == Topic::Occlusion {
+        of_marks.extend(legend::of_overlay(OverlayKind::Occluders, &own.preset));
+    }
+    view.legend.extend(legend::among(of_marks, &marked));
+    Ok(view)
 }
 
 /// The game's shape, unless that is too thin to look at.
-fn size_of(snapshot: &Snapshot) -> [u32; 2] {
-    let viewport = snapshot.screen.viewport.map(f64::from);
-    let share = |side: f64| (side / viewport[0].max(viewport[1])).max(0.25);
+fn size_for(viewport: [u32; 2]) -> [u32; 2] {
+    let share = |side: u32| (f64::from(side) / f64::from(viewport[0].max(viewport[1]))).max(0.25);
     viewport.map(|side| (share(side) * LONG_SIDE_PX).round() as u32)
 }
 
@@ -192,7 +171,7 @@ fn outside(frame: SceneFrame<'_>, topic: Topic, place: DVec3) -> Camera {
     camera.on(frame.planet())
 }
 
-fn marks(frame: SceneFrame<'_>, topic: Topic, place: DVec3) -> Annotations {
+fn marks_of(frame: SceneFrame<'_>, topic: Topic, place: DVec3) -> Annotations {
     let mut marks = Annotations::default();
     if topic == Topic::Occlusion {
         marks.add_overlay(frame, OverlayKind::Occluders);

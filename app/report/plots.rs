@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use lodscope_core::analysis::measure::Reading;
+use lodscope_core::streaming::Totals;
 use lodscope_core::units::{amount, number};
 
 use super::request::Measured;
@@ -27,10 +29,10 @@ struct Curve {
 }
 
 fn curves(run: &Measured) -> Vec<Curve> {
-    fn totals(run: &Measured, frame: u32) -> &lodscope_core::streaming::Totals {
+    fn totals(run: &Measured, frame: u32) -> &Totals {
         &run.recording.history.at(frame).totals
     }
-    fn reading(run: &Measured, frame: u32) -> Option<&lodscope_core::analysis::measure::Reading> {
+    fn reading(run: &Measured, frame: u32) -> Option<&Reading> {
         (!run.recording.history.unknown.errors).then(|| &run.quality.frames[frame as usize])
     }
     let (preset, history) = (&run.recording.preset, &run.recording.history);
@@ -50,6 +52,12 @@ fn curves(run: &Measured) -> Vec<Curve> {
             unit: "px",
             value: |run, frame| Some(reading(run, frame)?.pixel_error),
             limit: target(preset.targets.max_pixel_error),
+        },
+        Curve {
+            title: "Pop",
+            unit: "px",
+            value: |run, frame| reading(run, frame).map(|_| run.quality.pop_at(frame)),
+            limit: target(preset.targets.max_pop),
         },
         Curve {
             title: "Seam gap",

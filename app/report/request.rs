@@ -9,7 +9,7 @@ use lodscope_core::capture::{Capture, name_of};
 use lodscope_core::preset::Preset;
 use lodscope_core::recording::Recording;
 use lodscope_core::units::number;
-use lodscope_core::{Problem, Problems};
+use lodscope_core::{Document, Problem, Problems};
 
 use super::pictures::Photographer;
 use super::plots;
@@ -90,7 +90,8 @@ impl Request {
             baseline: baseline_row,
             refused: self.refused.clone(),
             no_pictures: photographer.and_then(Photographer::into_failure),
-            notes,
+            scene_notes: self.routes.world.notes.clone(),
+            route_notes: notes,
         })
     }
 
@@ -136,6 +137,12 @@ impl Request {
             file,
             traits: String::new(),
             is_baseline: self.baseline.as_ref() == Some(subject),
+            warnings: subject
+                .preset
+                .problems()
+                .into_iter()
+                .filter(|it| subject.captures.is_empty() && it.fails(false))
+                .collect(),
             runs: Vec::new(),
             cure: None,
         }
@@ -154,7 +161,7 @@ impl Row {
                     format!("capture of {}, with the targets of {}", report.preset, preset.name)
                 }
             };
-            let screen = recording.snapshot(0).screen;
+            let screen = recording.course.track.screen();
             let ([width, height], fov) = (screen.viewport, number(screen.fov_degrees));
             self.traits = format!("{source}; {width} × {height}, {fov}°, {} fps", number(fps));
         }

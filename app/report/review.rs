@@ -1,10 +1,10 @@
 //! What a report holds, and the sentences that every format shares.
 
-use lodscope_core::Problem;
 use lodscope_core::analysis::report::{
-    Comparison, Finding, FindingKind, Report, SharedCure, Standing,
+    Comparison, Finding, FindingKind, Measure, Report, Row as Difference, SharedCure, Standing,
 };
 use lodscope_core::units::{count, counted, number};
+use lodscope_core::{Problem, Severity};
 
 use super::pictures::Moment;
 use super::plots::Plot;
@@ -23,8 +23,9 @@ pub struct Review {
     pub refused: Vec<FindingKind>,
     /// Why pictures were left out, if they were wanted.
     pub no_pictures: Option<Problem>,
-    /// What reading the routes had to say.
-    pub notes: Vec<Problem>,
+    /// What reading the scene, and then the routes, had to say.
+    pub scene_notes: Vec<Problem>,
+    pub route_notes: Vec<Problem>,
 }
 
 /// A preset or a game, on every route.
@@ -35,6 +36,8 @@ pub struct Row {
     /// Its scheme and display.
     pub traits: String,
     pub is_baseline: bool,
+    /// What `check` says should not ship.
+    pub warnings: Vec<Problem>,
     pub runs: Vec<Run>,
     pub cure: Option<SharedCure>,
 }
@@ -81,11 +84,14 @@ impl Review {
     /// The report's first words.
     pub fn verdict(&self) -> String {
         let (all, standing) = (self.reports().count(), self.standing());
-        let some = format!("{} of {}", count(self.count(standing)), counted(all, "run"));
-        match standing {
-            Standing::Fails => format!("Failed: {some}"),
-            Standing::NoTargets => format!("No target is set for {some}"),
-            Standing::Passes => format!("Passed: {some}"),
+        let word = match standing {
+            Standing::Fails => "Failed",
+            Standing::NoTargets => "No target is set",
+            Standing::Passes => "Passed",
+        };
+        match all {
+            1 => word.into(),
+            _ => format!("{word}: {} of {} runs", count(self.count(standing)), count(all)),
         }
     }
 
@@ -113,6 +119,11 @@ impl Review {
         reasons
     }
 
+    /// What was assumed in reading the inputs.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        self.scene_notes.iter().chain(&self.route_notes).map(sentence)
+    }
+
     /// What was run, as labels and values.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let mut facts = vec![("Scene", self.scene.clone()), ("Routes", self.routes().join(", "))];
@@ -134,8 +145,12 @@ impl Row {
         self.runs.iter().map(|run| &run.report)
     }
 
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        self.warnings.iter().map(sentence)
+    }
+
     /// The settings in which it differs from the baseline.
-    pub fn changed_settings(&self) -> &[lodscope_core::analysis::report::Row] {
+    pub fn changed_settings(&self) -> &[Difference] {
         self.runs[0].comparison.as_ref().map_or(&[], |comparison| &comparison.settings)
     }
 }
@@ -148,9 +163,8 @@ impl Run {
 
     /// "156,240 triangles", "24.1 px error" and so on.
     pub fn figures(&self) -> Vec<String> {
-        let figure = |it: &lodscope_core::analysis::report::Measure| {
-            format!("{it} {}", it.target.rsplit('_').next().unwrap_or_default())
-        };
+        let figure =
+            |it: &Measure| format!("{it} {}", it.target.rsplit('_').next().unwrap_or_default());
         self.report.headline().iter().map(figure).collect()
     }
 
@@ -178,14 +192,17 @@ impl Run {
 
     /// What limits its verdict, and what the run warns of.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.report.warnings.iter().chain(&self.report.notes).map(|note| {
-            let fix = if note.fix.is_empty() { String::new() } else { format!(": {}", note.fix) };
-            format!("Note that {}{fix}.", note.message)
-        })
+        self.report.warnings.iter().chain(&self.report.notes).map(sentence)
     }
 
     /// What only this run misses or has, beside the baseline's.
     pub fn regressions(&self) -> &[&'static str] {
         self.comparison.as_ref().map_or(&[], |comparison| &comparison.regressions)
     }
+}
+
+fn sentence(problem: &Problem) -> String {
+    let label = if problem.severity == Severity::Note { "Note" } else { "Warning" };
+    let fix = if problem.fix.is_empty() { String::new() } else { format!(" ({})", problem.fix) };
+    format!("{label}: {}{fix}.", problem.message)
 }

@@ -42,6 +42,14 @@ fn the_table_goes_stale_on_a_change_and_a_click_opens_its_run() {
 
     project.write("scene.toml", format!("terrain.height_range = [0, 0]\n{HILLS}"));
     window.wait_for_text("cracked on valley: Stale: was Fail");
+    project.write("shared/base.toml", CRACKED);
+    project.write("lod/valley.toml", "extends = '../shared/base.toml'\ntargets.max_rebuilds = 99");
+    window.wait("the flat scene", |it| it.run().world.scene().terrain.height_range.is_some());
+    window.click("Run again");
+    window.wait_for_text("valley on ridge: Pass");
+    project.write("shared/base.toml", format!("{CRACKED}max_triangles = 1"));
+    window.wait_for_text("valley on ridge: Stale");
+
     project.write("lod/valley.toml", "pool.slots = 0");
     window.wait_for_text("Has errors");
 }
@@ -122,7 +130,7 @@ fn the_viewport_is_saved_as_a_picture() {
     };
     assert!(difference(terrain.lerp_inside([0.5, 0.33])) < 40);
     assert!(
-        difference(window.find("Walk").rect().left_center()) > 40,
+        difference(window.find("Walk tool").rect().left_center()) > 40,
         "a button is in the picture"
     );
 }

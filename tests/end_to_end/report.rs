@@ -92,10 +92,13 @@ fn the_verdict_claims_no_more_than_was_judged() {
     sandbox.write("lax.toml", CRACKED.replace("max_crack_frames = 0", ""));
     let report =
         |arguments: &str| sandbox.run(&format!("report {arguments} --scene scene.toml -o r.md"));
-    report("deep.toml scene.toml --baseline p.toml").succeeds().prints("Passed: 1 of 1 run.");
+    report("deep.toml scene.toml --baseline p.toml").succeeds().prints("Passed. Every target");
     let text = sandbox.read("r.md");
     assert!(text.contains("- Not run: ridge") && text.contains("p (baseline)"), "{text}");
-    report("lax.toml").succeeds().prints("No target is set for 1 of 1 run");
+    report("lax.toml").succeeds().prints("No target is set. Nothing is asked of lax.");
+    sandbox.write("warned.toml", "quadtree.unsplit_multiplier = 1");
+    report("warned.toml").succeeds();
+    assert!(sandbox.read("r.md").contains("Warning: `quadtree.unsplit_multiplier`"));
     report("lax.toml --fail-on crack").exits(1).says("found crack");
     report("p.toml --baseline deep.toml").exits(1);
     assert!(sandbox.read("r.md").contains("New since the baseline: `max_crack_frames`, `crack`"));
@@ -175,4 +178,30 @@ fn bad_input_leaves_the_old_report() {
         .says("gone.toml");
     sandbox.run("report p.toml --route nowhere -o r.md").exits(1).says("nowhere");
     assert_eq!(sandbox.read("r.md"), "old");
+}
+
+#[test]
+fn each_preset_is_judged_and_pictured_on_its_own_display() {
+    let sandbox = two_presets();
+    sandbox.write("scene.toml", format!("camera.follow_heading = true\n{HILLS}"));
+    sandbox.write(
+        "phone.toml",
+        "extends = 'deep.toml'\ndisplay = { viewport = [360, 540], fps = 20 }",
+    );
+    sandbox.run("report deep.toml phone.toml --scene scene.toml -o r.html").succeeds();
+    let html = sandbox.read("r.html");
+    assert!(html.contains("1920 × 1080, 60°, 10 fps") && html.contains("360 × 540, 60°, 20 fps"));
+    for preset in ["deep", "phone"] {
+        let run = sandbox.run(&format!("simulate {preset}.toml --scene scene.toml --json")).json();
+        for (field, name) in [("max_pixel_error", "error"), ("max_pop", "pop")] {
+            let figure = lodscope_core::units::number(run[field].as_f64().unwrap());
+            assert!(html.contains(&format!("{figure} px {name}")), "{preset}: {field} = {figure}");
+        }
+    }
+    let pictures = pictures(&html);
+    assert_eq!(
+        [&pictures[0], pictures.last().unwrap()].map(|it| it.dimensions()),
+        [(720, 405), (480, 720)]
+    );
+    assert!(html.contains("The largest pop") && pictures[2] != pictures[3]);
 }

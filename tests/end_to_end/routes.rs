@@ -160,3 +160,22 @@ fn a_warm_up_that_never_ends_is_a_regression_though_both_sides_share_it() {
         .exits(1)
         .says("warmup");
 }
+
+#[test]
+fn a_missed_error_or_pop_has_one_cure_and_a_larger_pop_is_a_regression() {
+    let keys = ["quadtree.resolution = 9", "quadtree.split_ratio = 1.0", "quadtree.max_depth = 3"];
+    let sandbox = project(&keys.join("\n"), HILLS);
+    let free = sandbox.run(&format!("simulate p.toml {ALL} --json")).succeeds().json();
+    for target in ["max_pixel_error", "max_pop"] {
+        let reached = [0, 1].map(|route| free["routes"][route][target].as_f64().unwrap());
+        let limit = format!("targets.{target} = {}", 0.8 * reached[0].max(reached[1]));
+        let keys = [&keys[..], &[&limit]].concat();
+        sandbox.write("p.toml", keys.join("\n"));
+        let cure = &sandbox.run(&format!("simulate p.toml {ALL} --json")).exits(1).json()["cure"];
+        sandbox.write("cured.toml", cured(&keys, cure));
+        sandbox.run(&format!("simulate cured.toml {ALL}")).succeeds();
+        let compared =
+            sandbox.run(&format!("compare cured.toml p.toml {ALL} --fail-on-regression"));
+        compared.exits(1).says(target).prints("| Pop ");
+    }
+}

@@ -16,9 +16,9 @@ pub fn page(review: &Review) -> String {
     let facts = each(review.facts(), |(label, value)| {
         format!("<div><dt>{label}</dt><dd>{}</dd></div>", markup(&value))
     });
-    let no_pictures = each(&review.no_pictures, |problem| {
-        format!(r#"<p class="note">Pictures are left out: {}.</p>"#, prose(&problem.message))
-    });
+    let no_pictures =
+        review.no_pictures.iter().map(|it| format!("Pictures are left out: {}.", it.message));
+    let notes = notes(no_pictures.chain(review.notes()));
     let presets = each(review.rows.iter().enumerate(), |(index, row)| preset(review, index, row));
     let (matrix, cures) = (matrix(review), cures(review));
     format!(
@@ -41,7 +41,7 @@ pub fn page(review: &Review) -> String {
 </header>
 <main>
 {matrix}
-{no_pictures}
+{notes}
 {cures}
 {presets}
 </main>
@@ -59,6 +59,10 @@ Frames behind a loading screen count towards nothing.</p>
 
 fn each<T>(items: impl IntoIterator<Item = T>, html: impl FnMut(T) -> String) -> String {
     items.into_iter().map(html).collect()
+}
+
+fn notes(sentences: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    each(sentences, |it| format!(r#"<p class="note">{}</p>"#, prose(it.as_ref())))
 }
 
 fn class_of(standing: Standing) -> &'static str {
@@ -80,6 +84,7 @@ fn codes(names: &[&str]) -> String {
 fn matrix(review: &Review) -> String {
     let routes =
         each(review.routes(), |route| format!(r#"<th scope="col">{}</th>"#, markup(route)));
+    let count = review.routes().len();
     let rows = each(review.table_rows().enumerate(), |(index, row)| {
         let has_section = index < review.rows.len();
         let cells = each(row.runs.iter().enumerate(), |(route, run)| {
@@ -94,7 +99,7 @@ fn matrix(review: &Review) -> String {
         format!("<tr><th scope=\"row\">{name}<small>{file}{role}</small></th>{cells}</tr>\n")
     });
     format!(
-        r#"<div class="scroll"><table class="matrix"><thead><tr><th scope="col">Preset</th>{routes}</tr></thead><tbody>{rows}</tbody></table></div>"#
+        r#"<div class="scroll"><table class="matrix" style="--routes:{count}"><thead><tr><th scope="col">Preset</th>{routes}</tr></thead><tbody>{rows}</tbody></table></div>"#
     )
 }
 
@@ -147,10 +152,11 @@ fn preset(review: &Review, index: usize, row: &Row) -> String {
         settings =
             format!(r#"<ul class="settings"><li>Changed from the baseline:</li>{settings}</ul>"#);
     }
+    let warnings = notes(row.notes());
     let runs = each(row.runs.iter().enumerate(), |(route, run)| {
         route::section(review, row, run, &format!("run-{index}-{route}"))
     });
     format!(
-        "<section><h2>{name}</h2><p class=\"lead\">{file}; {traits}</p>{settings}\n{runs}</section>\n"
+        "<section><h2>{name}</h2><p class=\"lead\">{file}; {traits}</p>{settings}{warnings}\n{runs}</section>\n"
     )
 }

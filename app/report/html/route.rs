@@ -3,7 +3,7 @@
 use data_encoding::BASE64;
 use lodscope_core::analysis::report::{Comparison, Finding, Standing, TargetResult};
 
-use super::{badge, codes, each};
+use super::{badge, codes, each, notes};
 use crate::report::pictures::{Moment, View};
 use crate::report::review::{Review, Row, Run};
 use crate::report::text::{html_prose as prose, markup};
@@ -42,10 +42,6 @@ pub fn section(review: &Review, row: &Row, run: &Run, id: &str) -> String {
 
 fn boxed(class: &str, html: String) -> String {
     if html.is_empty() { html } else { format!(r#"<div class="{class}">{html}</div>"#) }
-}
-
-fn notes(sentences: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    each(sentences, |it| format!(r#"<p class="note">{}</p>"#, prose(it.as_ref())))
 }
 
 fn target(run: &Run, target: &TargetResult) -> String {

@@ -77,11 +77,16 @@ impl Comparison {
         let is_one_play = a.0.course.track.focus == b.0.course.track.focus;
         let presets = [&a.0.preset, &b.0.preset];
         let reports = [a, b].map(|(recording, quality)| {
-            if is_one_play {
-                Report::of_after(recording, quality, warmups.clone())
-            } else {
-                Report::of(recording, quality)
+            if !is_one_play {
+                return Report::of(recording, quality);
             }
+            let mut report = Report::of_after(recording, quality, warmups.clone());
+            // A shared warm-up that never ends is the fault of only the side that needs it.
+            if recording.history.warmups.unfinished().is_none() {
+                report.targets.retain(|target| !target.is(Target::Warmup));
+                report.missed_targets.retain(|&key| key != Target::Warmup.word());
+            }
+            report
         });
         let [measures_a, measures_b] = [(a.0, 0), (b.0, 1)].map(|(recording, side)| {
             // The table shows each preset's own warm-up, since that is a cost of the preset.
@@ -151,9 +156,8 @@ impl Comparison {
             ));
         }
         measures.push(Row::of_numbers("Missed targets", "", missed));
-        // A game has no settings to list.
-        let has_game = !is_simulated;
-        let regressions = regressions([(a.0, &reports[0]), (b.0, &reports[1])]);
+
+        let regressions = regressions(&reports);
         let scene = Self::scene_name(b.0.world());
         let [a, b] = reports;
         Self {
@@ -162,10 +166,11 @@ impl Comparison {
             regressions,
             a,
             b,
-            settings: if has_game {
-                Vec::new()
-            } else {
+            // A game has no settings to list.
+            settings: if is_simulated {
                 Self::changed_settings(presets[0], presets[1])
+            } else {
+                Vec::new()
             },
             measures,
             findings,
@@ -197,13 +202,7 @@ impl Comparison {
     }
 }
 
-fn regressions(sides: [(&Recording, &Report); 2]) -> Vec<&'static str> {
-    let [before, after] = sides.map(|(recording, report)| {
-        // A shared warm-up that never ends is the fault of only the side that needs it.
-        let is_warm = recording.history.warmups.unfinished().is_none();
-        let missed = report.missed_targets.iter().copied();
-        let missed = missed.filter(|&key| key != Target::Warmup.word() || !is_warm);
-        Vec::from_iter(missed.chain(report.faults().into_iter().map(FindingKind::word)))
-    });
+fn regressions(reports: &[Report; 2]) -> Vec<&'static str> {
+    let [before, after] = reports.each_ref().map(|it| it.failures(&Vec::from_iter(it.faults())));
     after.into_iter().filter(|name| !before.contains(name)).collect()
 }

@@ -49,7 +49,7 @@ impl Report {
 
     /// What it costs and how it looks.
     pub fn headline(&self) -> Vec<Measure> {
-        let leading = [Target::Triangles, Target::PixelError].map(Target::word);
+        let leading = [Target::Triangles, Target::PixelError, Target::Pop].map(Target::word);
         self.summary.measures().into_iter().filter(|it| leading.contains(&it.target)).collect()
     }
 
