@@ -42,13 +42,6 @@ fn the_table_goes_stale_on_a_change_and_a_click_opens_its_run() {
 
     project.write("scene.toml", format!("terrain.height_range = [0, 0]\n{HILLS}"));
     window.wait_for_text("cracked on valley: Stale: was Fail");
-    project.write("shared/base.toml", CRACKED);
-    project.write("lod/valley.toml", "extends = '../shared/base.toml'\ntargets.max_rebuilds = 99");
-    window.wait("the flat scene", |it| it.run().world.scene().terrain.height_range.is_some());
-    window.click("Run again");
-    window.wait_for_text("valley on ridge: Pass");
-    project.write("shared/base.toml", format!("{CRACKED}max_triangles = 1"));
-    window.wait_for_text("valley on ridge: Stale");
 
     project.write("lod/valley.toml", "pool.slots = 0");
     window.wait_for_text("Has errors");
@@ -71,6 +64,10 @@ fn a_row_follows_what_its_preset_extends_even_an_unsaved_edit() {
     window.wait_for_text("far on ridge: Stale");
     window.click("Run again");
     window.wait_for_text("deck on ridge: Fail: cracks");
+    window.click("Save report…");
+    choose(&mut window, &project, "out.md");
+    window.wait_for_text("Saved out.md");
+    assert!(project.read("out.md").contains("deck fails on valley, ridge."));
 }
 
 #[test]

@@ -18,6 +18,7 @@ fn a_bad_file_or_argument_is_json_with_the_same_status_and_message() {
         ("analyze gone.jsonl", 1, "gone.jsonl"),
         ("diff gone.jsonl good.toml", 1, "gone.jsonl"),
         ("fit gone.jsonl -o fit.toml", 1, "gone.jsonl"),
+        ("sweep bad.toml", 1, "split_ration"),
         ("verify bad.toml", 1, "split_ration"),
         ("check good.toml --strict", 2, "--strict"),
         ("check", 2, "<FILE>"),

@@ -122,17 +122,8 @@ impl Overview {
             self.is_due |= self.read_at.as_ref().is_some_and(|before| before.0 != now.0);
             self.read_at = Some(now);
             self.read(inputs);
-            self.edits_seen = None;
         }
-        let edits = Some((inputs.preset.value().clone(), inputs.preset.given_up().clone()));
-        if self.edits_seen != edits {
-            self.edits_seen = edits;
-            for line in &mut self.lines {
-                let edited =
-                    line.saved.as_ref().ok().and_then(|it| it.under_edits_of(inputs.preset));
-                line.edited = edited.map(|edited| edited.map_err(worst));
-            }
-        }
+        self.pass_edits_on(inputs);
         if inputs.scene.route.iter().all(|own| own.name != inputs.route) {
             self.other_route = Some(inputs.route.to_owned());
         }
@@ -158,6 +149,21 @@ impl Overview {
             is_ticked: before.iter().all(|line| line.entry != *entry || line.is_ticked),
         };
         self.lines = entries.iter().filter(|it| is_file(it) == has_files).map(line).collect();
+        self.edits_seen = None;
+        self.pass_edits_on(inputs);
+    }
+
+    /// Gives the open preset's edits to those that extend it.
+    fn pass_edits_on(&mut self, inputs: &Inputs) {
+        let edits = Some((inputs.preset.value().clone(), inputs.preset.given_up().clone()));
+        if self.edits_seen != edits {
+            self.edits_seen = edits;
+            for line in &mut self.lines {
+                let edited =
+                    line.saved.as_ref().ok().and_then(|it| it.under_edits_of(inputs.preset));
+                line.edited = edited.map(|edited| edited.map_err(worst));
+            }
+        }
     }
 
     /// None until the scene as edited has been loaded.
