@@ -18,7 +18,7 @@ const PAGE_BYTES: u64 = 256 << 20;
 pub struct SlotShape {
     /// The most vertices along a piece's side.
     pub resolution: u32,
-    /// Texels along the side of the colour and normal tiles.
+    /// Texels along the side of the colour, normal and lit tiles.
     pub texels: u32,
     /// Scatter sites, over all layers.
     pub sites: u32,
@@ -30,12 +30,12 @@ impl SlotShape {
         self.resolution * (self.resolution + 4)
     }
 
-    /// Bytes of vertices, of both tiles, and of scatter sites.
+    /// Bytes of vertices, of the three tiles, and of scatter sites.
     pub(crate) fn bytes_by_kind(&self) -> [u64; 3] {
         let [vertices, texels, sites] = [self.vertices(), self.texels, self.sites].map(u64::from);
         [
             vertices * size_of::<Vertex>() as u64,
-            texels * texels * 8,
+            texels * texels * 12,
             sites * size_of::<Site>() as u64,
         ]
     }
@@ -110,7 +110,8 @@ pub(crate) struct Page {
     columns: u32,
     vertices: wgpu::Buffer,
     sites: wgpu::Buffer,
-    atlases: [wgpu::TextureView; 2],
+    /// Colours, normals, and the colours lit by the normals, which saves every pixel a lookup.
+    atlases: [wgpu::TextureView; 3],
     pub for_building: wgpu::BindGroup,
     pub for_drawing: wgpu::BindGroup,
 }
@@ -129,13 +130,13 @@ pub(crate) fn building_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
     gpu.layout(
         "page to build",
         ShaderStages::COMPUTE,
-        &[UNIFORM, WRITE, WRITE, WRITE_TEXTURE, WRITE_TEXTURE],
+        &[UNIFORM, WRITE, WRITE, WRITE_TEXTURE, WRITE_TEXTURE, WRITE_TEXTURE],
     )
 }
 
 pub(crate) fn drawing_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
     let stages = ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE;
-    gpu.layout("page to draw", stages, &[UNIFORM, READ, READ, TEXTURE, TEXTURE])
+    gpu.layout("page to draw", stages, &[UNIFORM, READ, READ, TEXTURE, TEXTURE, TEXTURE])
 }
 
 /// Slots on the GPU. Pages are allocated as slots are first taken, and freed with the pool.
@@ -284,7 +285,7 @@ impl Pool {
         let usage = TextureUsages::STORAGE_BINDING
             | TextureUsages::TEXTURE_BINDING
             | TextureUsages::COPY_SRC;
-        let atlases = ["slot colours", "slot normals"]
+        let atlases = ["slot colours", "slot normals", "slot lit colours"]
             .map(|label| gpu.texture(label, atlas_size, RGBA, 1, usage));
         // `LsPage` in shaders/page.wgsl.
         let facts = [first_slot, slots, shape.vertices(), shape.sites, shape.texels, columns];
@@ -293,11 +294,8 @@ impl Pool {
             [building_layout(gpu), drawing_layout(gpu)].map(|layout| {
                 let [facts, vertices, sites] =
                     [&facts, &vertices, &sites].map(wgpu::Buffer::as_entire_binding);
-                gpu.bind(
-                    "page",
-                    &layout,
-                    [facts, vertices, sites, TextureView(&atlases[0]), TextureView(&atlases[1])],
-                )
+                let [colors, normals, lit] = atlases.each_ref().map(TextureView);
+                gpu.bind("page", &layout, [facts, vertices, sites, colors, normals, lit])
             });
         Page { first_slot, slots, columns, vertices, sites, atlases, for_building, for_drawing }
     }

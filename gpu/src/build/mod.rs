@@ -27,7 +27,8 @@ use crate::timer::{Pass, Timer};
 use crate::{Gpu, Pool, pool};
 
 const WORKGROUP: u32 = 64;
-const SHARED_SOURCES: [&str; 4] = [
+const SHARED_SOURCES: [&str; 5] = [
+    include_str!("../shaders/light.wgsl"),
     include_str!("../shaders/page.wgsl"),
     include_str!("../shaders/noise.wgsl"),
     include_str!("../shaders/landscape.wgsl"),

@@ -22,7 +22,7 @@ const PLASTERS: [Color; 3] = [[236, 224, 200, 255], [226, 204, 172, 255], [240, 
 const UNTAGGED: Color = [150, 148, 146, 255];
 const SHADER: Color = [110, 170, 185, 255];
 const SHADOW: Color = [8, 20, 36, 96];
-/// How far a shadow falls for each metre of height; the sun is `SUN` in `common.wgsl`.
+/// How far a shadow falls for each metre of height; the sun is `LS_SUN` in `light.wgsl`.
 const SHADOW_PER_M: DVec2 = DVec2::new(0.72 / 0.52, -0.46 / 0.52);
 const SHADOW_REACH_M: f64 = 400.0;
 const MOST_SHADOWS: usize = 256;

@@ -10,7 +10,8 @@ use crate::resources::RGBA;
 use crate::{Gpu, pool};
 
 /// What every shader of a picture starts with.
-pub(super) const COMMON: [&str; 3] = [
+pub(super) const COMMON: [&str; 4] = [
+    include_str!("../shaders/light.wgsl"),
     include_str!("../shaders/page.wgsl"),
     include_str!("../shaders/planet.wgsl"),
     include_str!("../shaders/common.wgsl"),

@@ -58,6 +58,7 @@ struct LsKnobs {
 @group(1) @binding(2) var<storage, read_write> ls_sites: array<LsSite>;
 @group(1) @binding(3) var ls_colors: texture_storage_2d<rgba8unorm, write>;
 @group(1) @binding(4) var ls_normals: texture_storage_2d<rgba8unorm, write>;
+@group(1) @binding(5) var ls_lit: texture_storage_2d<rgba8unorm, write>;
 
 fn ls_point(job: u32, local: vec2f) -> LsPoint {
     return ls_carry(ls_jobs[job].cell, ls_jobs[job].fraction + local / LS_WAVELENGTH);
@@ -158,6 +159,7 @@ fn ls_bake(@builtin(global_invocation_id) id: vec3u) {
     let texel = vec2u(ls_jobs[job].slot % ls_page.columns, ls_jobs[job].slot / ls_page.columns) * side + at;
     textureStore(ls_colors, texel, saturate(vec4f(color, water)));
     textureStore(ls_normals, texel, vec4f(normal * 0.5 + 0.5, 1.0));
+    textureStore(ls_lit, texel, saturate(vec4f(saturate(color) * ls_light(normal) / LS_BRIGHTEST, water)));
 }
 
 // Smooth noise over 16 cells, 0 to 255, in whole numbers so that the CPU agrees exactly.

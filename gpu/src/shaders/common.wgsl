@@ -24,7 +24,6 @@ struct Globals {
 // A bit for each chunk of a tile mesh that is cut away.
 @group(0) @binding(1) var<storage> cut_masks: array<u32>;
 
-const SUN = vec3f(-0.72, 0.52, 0.46);
 const HAZE = vec3f(0.76, 0.83, 0.90);
 
 fn bend(point: vec3f) -> vec3f {
@@ -38,12 +37,6 @@ fn to_clip(point: vec3f) -> vec4f {
 fn haze_at(point: vec3f) -> f32 {
     let depth = length(point) * globals.haze_per_m;
     return 1.0 - exp2(-depth * (0.25 + depth));
-}
-
-// Warm sun and cool sky.
-fn light(normal: vec3f) -> vec3f {
-    let sun = saturate(dot(normal, SUN));
-    return vec3f(0.40, 0.46, 0.58) * (0.82 + 0.18 * normal.y) + vec3f(0.82, 0.72, 0.52) * sun * (1.6 - 0.6 * sun);
 }
 
 fn is_cut(mask: u32, uv: vec2f) -> bool {

@@ -18,7 +18,7 @@ fn scatter_vertex(
     let turned = mat3x3f(vec3f(turn.x, 0.0, -turn.y), vec3f(0.0, 1.0, 0.0), vec3f(turn.y, 0.0, turn.x));
     let point = foot + turned * position * (0.65 + 0.7 * random.y);
     let shade = mix(vec3f(0.82, 0.88, 0.92), vec3f(1.22, 1.14, 0.98), random.z);
-    return Lit(to_clip(point), mix(color * shade * light(turned * normal), HAZE, haze_at(foot)));
+    return Lit(to_clip(point), mix(color * shade * ls_light(turned * normal), HAZE, haze_at(foot)));
 }
 
 @fragment
@@ -70,8 +70,8 @@ fn dress(wall: vec3f, local: vec3f, half_size: vec3f) -> vec3f {
 fn body_fragment(in: Body) -> @location(0) vec4f {
     let point = in.point_and_haze.xyz;
     let normal = normalize(cross(normalize(dpdy(point)), normalize(dpdx(point))));
-    let fill = vec3f(1.3, 1.05, 0.7) * (0.1 * saturate(-dot(normal, SUN)) + 0.12 * (1.0 - abs(normal.y)));
-    return vec4f(mix(dress(in.color.rgb, in.local, in.half_size) * (0.88 * light(normal) + fill), HAZE, in.point_and_haze.w), in.color.a);
+    let fill = vec3f(1.3, 1.05, 0.7) * (0.1 * saturate(-dot(normal, LS_SUN)) + 0.12 * (1.0 - abs(normal.y)));
+    return vec4f(mix(dress(in.color.rgb, in.local, in.half_size) * (0.88 * ls_light(normal) + fill), HAZE, in.point_and_haze.w), in.color.a);
 }
 
 struct Shadow {
@@ -83,7 +83,7 @@ struct Shadow {
 // A soft, level kite that points away from the sun. It is drawn nearer than it is, to clear slopes.
 @vertex
 fn shadow_vertex(@location(0) position: vec3f, @location(1) place: vec3f, @location(3) foot: vec3f, @location(4) variety: u32) -> Shadow {
-    let away = -normalize(SUN.xz);
+    let away = -normalize(LS_SUN.xz);
     let offset = (away * position.z + vec2f(-away.y, away.x) * position.x) * (0.65 + 0.7 * unpack4x8unorm(variety).y);
     let point = foot + vec3f(offset.x, 0.0, offset.y);
     let nearer = max(1.0 - (6.0 + length(offset)) / length(point), 0.7);

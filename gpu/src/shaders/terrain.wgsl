@@ -20,6 +20,7 @@ override UNSTREAMED = false;
 @group(1) @binding(1) var<storage> vertices: array<LsVertex>;
 @group(1) @binding(3) var colors: texture_2d<f32>;
 @group(1) @binding(4) var normals: texture_2d<f32>;
+@group(1) @binding(5) var lit: texture_2d<f32>;
 
 const GRAIN_PERIOD_M = 16.0;
 const GRAIN_REACH_M = 110.0;
@@ -143,20 +144,26 @@ fn ground_fragment(in: Ground) -> @location(0) vec4f {
         grain_strength = select(grain_strength, 0.0, is_astray);
     }
     let uv = in.tile_uv.xy + at.xy * in.tile_uv.zw;
-    if BUMP && !WIREFRAME {
+    if BUMP && TINTED {
         normal = textureSampleLevel(normals, clamped, uv, 0.0).xyz * 2.0 - 1.0;
     }
     var color: vec3f;
     if WIREFRAME {
         let cell = in.across_haze_sheen.xy * in.tint_and_cells.w;
         let lines = on_line(vec3f(cell, cell.x - cell.y));
-        color = mix(vec3f(0.11, 0.13, 0.16) * light(normal), in.tint_and_cells.rgb, max(lines.x, max(lines.y, lines.z)));
+        color = mix(vec3f(0.11, 0.13, 0.16) * ls_light(normal), in.tint_and_cells.rgb, max(lines.x, max(lines.y, lines.z)));
     } else if TINTED {
         let border = on_line(vec3f(in.across_haze_sheen.xy, 0.5));
-        color = in.tint_and_cells.rgb * (0.2 + 0.76 * light(normal).g) * (1.0 - 0.45 * max(border.x, border.y));
+        color = in.tint_and_cells.rgb * (0.2 + 0.76 * ls_light(normal).g) * (1.0 - 0.45 * max(border.x, border.y));
     } else {
-        let baked = textureSampleLevel(colors, clamped, uv, 0.0);
-        color = baked.rgb * light(normal);
+        var baked: vec4f;
+        if BUMP {
+            baked = textureSampleLevel(lit, clamped, uv, 0.0);
+            color = baked.rgb * LS_BRIGHTEST;
+        } else {
+            baked = textureSampleLevel(colors, clamped, uv, 0.0);
+            color = baked.rgb * ls_light(normal);
+        }
         if GRAIN {
             let speck = textureSampleLevel(grain, repeating, in.grain.xy, 0.0).r;
             color *= 1.0 + (speck - 0.5) * grain_strength;
