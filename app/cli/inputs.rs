@@ -25,8 +25,9 @@ pub struct Place {
     /// A scene file or a bare heightmap [default: the demo scene; none for a capture]
     #[arg(long)]
     scene: Option<PathBuf>,
-    /// A route's name, a CSV file, a game's capture, or a built-in route: across, sprint,
-    /// teleport, jitter, descend, look-around [default: the scene's first route, else across]
+    /// A route's name, a CSV file, a game's capture, at:X,Z to stand still, or a built-in route:
+    /// across, sprint, teleport, jitter, descend, look-around [default: the scene's first route,
+    /// else across]
     #[arg(long)]
     route: Option<String>,
     #[command(flatten)]

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use image::ImageEncoder;
 
+use lodscope_core::analysis::measure::Pop;
+use lodscope_core::recording::Recording;
 use lodscope_core::{Problem, limits, units};
 use lodscope_gpu::{
-    Annotations, Gpu, OverlayKind, Renderer, SceneFrame, Shading, Targets, Viewpoint,
+    Annotations, Gpu, OverlayKind, Renderer, SceneFrame, Shading, Targets, Viewpoint, pops,
 };
 
 use super::inputs::{self, Place};
@@ -75,7 +77,7 @@ pub fn run(args: Args) -> Outcome {
 
     let mut targets = Targets::new(gpu, args.size, width * height <= MOST_MULTISAMPLED_PIXELS)?;
     targets.pixels_per_point = (height as f32 / 900.0).max(1.0);
-    let pixels = draw(gpu, &targets, scene, &args)?;
+    let pixels = draw(gpu, &targets, (&recording, scene), &args)?;
     let mut png = Vec::new();
     let encoder = image::codecs::png::PngEncoder::new(&mut png);
     (encoder.write_image(pixels.as_flattened(), width, height, image::ExtendedColorType::Rgba8))
@@ -90,7 +92,7 @@ pub fn run(args: Args) -> Outcome {
 fn draw(
     gpu: &Gpu,
     targets: &Targets,
-    scene: SceneFrame<'_>,
+    (recording, scene): (&Recording, SceneFrame<'_>),
     args: &Args,
 ) -> Result<Vec<[u8; 4]>, Problem> {
     let own = OverlayKind::own(scene);
@@ -100,6 +102,10 @@ fn draw(
         overlays = vec![own, OverlayKind::Queue, OverlayKind::Occluders];
     }
     let mut annotations = Annotations::default();
+    if args.view == Shading::Pop {
+        let frames = pops::frames_shown(recording, scene.snapshot.index);
+        annotations.mark_pops(scene, Pop::during(frames, recording).iter());
+    }
     overlays.iter().for_each(|&overlay| annotations.add_overlay(scene, overlay));
     if !overlays.is_empty() {
         annotations.mark_cracks(scene);

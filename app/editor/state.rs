@@ -203,6 +203,7 @@ pub enum Tab {
     Findings,
     Pool,
     Compare,
+    Sweep,
     Tune,
 }
 

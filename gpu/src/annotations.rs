@@ -4,7 +4,9 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3, Vec2};
 use lodscope_core::base::geometry::Rect;
+use lodscope_core::streaming::PieceId;
 use lodscope_core::terrain::Terrain;
+use rustc_hash::FxHashMap;
 
 use crate::build::grid;
 use crate::colors::{self, Color};
@@ -69,6 +71,8 @@ pub struct Annotations {
     pub(crate) labels: Vec<Label>,
     omits_numbers: bool,
     pub(crate) shows_unstreamed: bool,
+    /// The colours of meshes in the pop view.
+    pub(crate) pops: FxHashMap<PieceId, Color>,
 }
 
 impl Annotations {
@@ -191,6 +195,7 @@ impl Annotations {
         self.fills.extend(other.fills);
         self.washes.extend(other.washes);
         self.labels.extend(other.labels);
+        self.pops.extend(other.pops);
     }
 
     /// The colours of the marks that lie within a picture, made opaque.

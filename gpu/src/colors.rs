@@ -54,6 +54,7 @@ pub const BLOCKED: Color = rgb(0xbb6bfe);
 /// Samples that a heightmap lacks.
 pub const VOID: Color = rgb(0xb04fd0);
 /// Stands in legends for the dimmed ground that no streamed mesh covers.
+#[doc(hidden)]
 pub const UNSTREAMED: Color = rgb(0x59605c);
 /// Behind numbers and marks, to set them off from any ground.
 pub const INK: Color = rgb(0x14171c);
@@ -113,6 +114,15 @@ pub fn error_limit(preset: &Preset) -> f64 {
 
 /// The colour of a pixel error.
 pub fn error(error_px: f64, preset: &Preset) -> Color {
-    let band = ERROR_BANDS.iter().find(|(share, _)| error_px <= share * error_limit(preset));
+    band(error_px, error_limit(preset))
+}
+
+/// The pop that counts as too much: the preset's target, else 16 px.
+pub(crate) fn pop_limit(preset: &Preset) -> f64 {
+    preset.targets.max_pop.unwrap_or(16.0)
+}
+
+pub(crate) fn band(pixels: f64, limit: f64) -> Color {
+    let band = ERROR_BANDS.iter().find(|(share, _)| pixels <= share * limit);
     band.unwrap_or(&ERROR_BANDS[ERROR_BANDS.len() - 1]).1
 }

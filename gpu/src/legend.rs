@@ -57,17 +57,17 @@ pub fn of_shading(view: Shading, preset: &Preset, profile: &Profile) -> Vec<Swat
             (BUILT, "Built this frame"),
             (SETTLED, "Settled"),
         ]),
-        Shading::Error => {
-            let limit = error_limit(preset);
-            let band = |(share, color): (f64, Color)| match share.is_finite() {
-                true => {
-                    Swatch { color, label: format!("Up to {} px", units::number(share * limit)) }
-                }
-                false => Swatch { color, label: format!("Over {} px", units::number(limit)) },
-            };
-            [ERROR_BANDS.map(band).into(), swatches([(SETTLED, "Not counted")])].concat()
-        }
+        Shading::Error => bands(error_limit(preset), "Not counted"),
+        Shading::Pop => bands(colors::pop_limit(preset), "None"),
     }
+}
+
+fn bands(limit: f64, settled: &str) -> Vec<Swatch> {
+    let band = |(share, color): (f64, Color)| match share.is_finite() {
+        true => Swatch { color, label: format!("Up to {} px", units::number(share * limit)) },
+        false => Swatch { color, label: format!("Over {} px", units::number(limit)) },
+    };
+    [ERROR_BANDS.map(band).into(), swatches([(SETTLED, settled)])].concat()
 }
 
 /// What the colours of an overlay mean.

@@ -23,6 +23,8 @@ pub mod legend;
 mod overlay;
 mod planet;
 mod pool;
+#[doc(hidden)]
+pub mod pops;
 mod resources;
 mod scene_frame;
 mod stitch;

@@ -17,7 +17,9 @@ const GESTURES: &[(&str, &str)] = &[
     ("W A S D", "Walk the focus and record a route; Shift sprints"),
     ("F, M", "Follow the focus; show the whole map"),
     ("P", "See just what the player sees"),
-    ("1 to 5", "Shaded, LOD, queue, error and wireframe views"),
+    ("N, Shift+N", "Go to the next pop, or the previous"),
+    ("B", "Flip between before a pop and after it"),
+    ("1 to 6", "Shaded, LOD, queue, error, wireframe and pop views"),
     ("Delete", "Delete the waypoint or body being edited"),
     ("Escape", "Leave a tool, then clear the selection"),
 ];

@@ -8,6 +8,7 @@ mod inspect;
 mod job;
 mod pool;
 mod queue;
+mod sweep;
 mod trade_off;
 mod tune;
 
@@ -19,12 +20,13 @@ pub use pool::GpuReadout;
 use crate::editor::state::{Action, Model, Tab, ViewState};
 use crate::editor::widgets::theme::{self, finding_colour};
 
-const PAGES: [(Tab, &str); 6] = [
+const PAGES: [(Tab, &str); 7] = [
     (Tab::Queue, "Queue"),
     (Tab::Inspect, "Inspect"),
     (Tab::Findings, "Findings"),
     (Tab::Pool, "Pool"),
     (Tab::Compare, "Compare"),
+    (Tab::Sweep, "Sweep"),
     (Tab::Tune, "Tune"),
 ];
 
@@ -34,6 +36,7 @@ pub struct Tabs {
     inspect: inspect::InspectTab,
     findings: findings::FindingsTab,
     compare: compare::CompareTab,
+    sweep: sweep::SweepTab,
     tune: tune::TuneTab,
 }
 
@@ -58,6 +61,7 @@ impl Tabs {
             Tab::Findings => self.findings.ui(ui, model, shown, view, actions),
             Tab::Pool => pool::pool_ui(ui, shown, gpu),
             Tab::Compare => self.compare.ui(ui, model, shown, view, actions),
+            Tab::Sweep => self.sweep.ui(ui, model, shown, view, actions),
             Tab::Tune => self.tune.ui(ui, model, shown.run, actions),
         });
     }
@@ -74,7 +78,7 @@ fn strip_ui(ui: &mut Ui, model: &Model, view: &mut ViewState) {
             .or(worst.map(|finding| finding_colour(finding.kind)))
     });
     let strip = ui.horizontal(|ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 5.0);
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 4.0);
         for (tab, title) in PAGES {
             let text = RichText::new(title).color(if view.tab == tab {
                 Color32::WHITE

@@ -14,15 +14,17 @@ pub enum Measure {
     Cache,
     Holes,
     PixelError,
+    Pop,
     SeamGap,
     Faded,
 }
 
 impl Measure {
     /// Those that matter most come first.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Triangles,
         Self::PixelError,
+        Self::Pop,
         Self::Queue,
         Self::Slots,
         Self::Holes,
@@ -66,6 +68,11 @@ impl Measure {
                 "px",
                 "The largest error on the game's screen, over every level but the finest",
             ),
+            Self::Pop => (
+                "Pop",
+                "px",
+                "How far the ground jumps on the game's screen as a mesh changes. N goes to the next",
+            ),
             Self::SeamGap => (
                 "Seam gap",
                 "m",
@@ -106,7 +113,9 @@ impl Measure {
             Self::Workers => {
                 (run.is_game() && run.worker_load.is_none(), "the capture logs no workers")
             }
-            Self::PixelError | Self::SeamGap => (unknown.errors, "needs terrain and resolutions"),
+            Self::PixelError | Self::Pop | Self::SeamGap => {
+                (unknown.errors, "needs terrain and resolutions")
+            }
             Self::Faded => (unknown.hiding, "needs terrain and the game's fades"),
             Self::Slots | Self::Cache | Self::Holes => return None,
         };
@@ -115,7 +124,7 @@ impl Measure {
 
     /// Whether a run has this measure yet.
     pub fn is_ready(self, run: &Run) -> bool {
-        run.quality.is_some() || !matches!(self, Self::PixelError | Self::SeamGap)
+        run.quality.is_some() || !matches!(self, Self::PixelError | Self::Pop | Self::SeamGap)
     }
 
     /// Its value at a frame, or at the last one past the end. It is NaN where it is unknown.
@@ -136,6 +145,7 @@ impl Measure {
             Self::Slots => totals.slots_used.into(),
             Self::Holes => history.at(frame as u32).near_hole_area,
             Self::PixelError => reading().map_or(0.0, |reading| reading.pixel_error),
+            Self::Pop => run.quality.as_ref().map_or(0.0, |quality| quality.pop_at(frame as u32)),
             Self::SeamGap => reading().map_or(0.0, |reading| reading.seam_gap_m),
             Self::Faded => run.recording.occlusion[frame].faded().count() as f64,
         }
@@ -148,6 +158,7 @@ impl Measure {
             Self::Triangles => targets.max_triangles.map(|most| (most as f64, "target")),
             Self::Wait => targets.max_wait_frames.map(|most| (most.into(), "target")),
             Self::PixelError => targets.max_pixel_error.map(|most| (most, "target")),
+            Self::Pop => targets.max_pop.map(|most| (most, "target")),
             Self::Slots | Self::Cache if run.is_game() => None,
             Self::Cache => Some((preset.pool.cache_pieces.into(), "room for")),
             Self::Slots => Some((preset.pool.slots.into(), "pool")),

@@ -4,7 +4,7 @@ use eframe::egui::{Button, Label, RichText, Ui, Vec2};
 use lodscope_core::streaming::scheme::Shape;
 use lodscope_gpu::colors::{self, Color};
 use lodscope_gpu::legend::{self, Swatch};
-use lodscope_gpu::{OverlayKind, Shading};
+use lodscope_gpu::{OverlayKind, Shading, pops};
 
 use super::pictures::{Layer, Seen};
 use super::toolbar::{Look, OVERLAYS};
@@ -46,11 +46,14 @@ pub fn groups(
 
 fn of_ground(view: Shading, shown: Shown) -> Group {
     let title = match view {
-        Shading::Error if shown.frame.lacks_errors => "Pixel error is unknown",
-        Shading::Error => "Pixel error",
-        _ => "Ground",
+        Shading::Error | Shading::Pop if shown.frame.lacks_errors => {
+            "Unknown in this capture".into()
+        }
+        Shading::Error => "Pixel error".into(),
+        Shading::Pop => format!("Pop, last {} s", pops::LINGER_S),
+        _ => "Ground".into(),
     };
-    (title.into(), legend::of_shading(view, &shown.run.preset, &shown.frame.profile))
+    (title, legend::of_shading(view, &shown.run.preset, &shown.frame.profile))
 }
 
 fn of_overlay(overlay: OverlayKind, shown: Shown) -> Group {

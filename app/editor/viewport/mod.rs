@@ -10,6 +10,8 @@ mod legend;
 mod marks;
 mod navigator;
 mod pictures;
+mod pop_bar;
+mod pop_cache;
 mod projection;
 mod route_tool;
 mod scope;
@@ -33,7 +35,7 @@ use scope::Scope;
 use toolbar::Look;
 
 use crate::editor::runs::backlog::Backlog;
-use crate::editor::state::{Action, Model, Selection, Tab, Tool, ViewState};
+use crate::editor::state::{Action, Model, Selection, Shown, Tab, Tool, ViewState};
 use crate::editor::widgets::keys::is_pressed;
 use crate::editor::widgets::theme;
 
@@ -52,6 +54,7 @@ pub struct Viewport {
     body_tool: body_tool::BodyTool,
     walk: walk::Walk,
     backlog: Backlog,
+    pop_bar: pop_bar::PopBar,
     /// How much of the picture's width shows the baseline.
     wipe: f32,
     /// What the cards covered in the last frame, which labels keep clear of.
@@ -71,6 +74,7 @@ impl Viewport {
             body_tool: Default::default(),
             walk: Default::default(),
             backlog: Backlog::default(),
+            pop_bar: Default::default(),
             wipe: 0.5,
             covered: Vec::new(),
         }
@@ -85,10 +89,18 @@ impl Viewport {
     ) {
         let bar = egui::Frame::new().fill(theme::PANEL).inner_margin(egui::Margin::symmetric(8, 4));
         self.navigator.is_player ^= is_pressed(ui, Key::P);
-        model.current.inspect(|&shown| self.look.follow_scheme(shown));
+        if let Some(shown) = model.current {
+            self.look.follow_scheme(shown);
+            self.pop_bar.follow_keys(ui, shown, view, &mut self.navigator);
+        }
         egui::Panel::top("viewport toolbar").frame(bar).show(ui, |ui| {
             ui.horizontal(|ui| match model.current.filter(|_| self.navigator.is_player) {
-                Some(shown) => toolbar::player_ui(ui, &mut self.navigator, shown),
+                Some(shown) => {
+                    toolbar::player_ui(ui, &mut self.navigator, shown);
+                    if pop_bar::current(shown, view).is_some() {
+                        self.pop_bar.ui(ui, shown, view, &mut self.navigator);
+                    }
+                }
                 None => self.look.toolbar_ui(ui, model.current),
             })
         });
@@ -135,8 +147,12 @@ impl Viewport {
             scope.view.hovered = pointer.and_then(|pointer| projection.piece(pointer, shown));
         }
         let overlays = self.look.overlays_for(scope);
-        let mut shot =
-            Shot { wants_stats: scope.view.tab == Tab::Pool, ..Shot::plain(shown, projection) };
+        let (pop, before) = (pop_bar::current(shown, scope.view), self.pop_bar.before(shown));
+        let mut shot = Shot {
+            is_compared: pop.is_some() && self.navigator.is_games(),
+            wants_stats: scope.view.tab == Tab::Pool,
+            ..Shot::plain(shown, projection)
+        };
         if is_marked {
             (shot.view, shot.overlays) = (self.look.view, &overlays);
             (shot.selection, shot.hovered) = (scope.view.selection, scope.view.hovered);
@@ -144,7 +160,13 @@ impl Viewport {
                 && (scope.view.tool != Tool::Select
                     || shown.run.world.scene().terrain.heightmap.is_some());
         }
-        let mut faults = Vec::from_iter(self.pictures.paint(ui, Screen::Main, shot, rect));
+        let flipped = Shown { frame: before.as_deref().unwrap_or(shown.frame), ..shown };
+        let mut faults = Vec::from_iter(self.pictures.paint(
+            ui,
+            Screen::Main,
+            Shot { shown: flipped, ..shot },
+            rect,
+        ));
         faults.extend(self.baseline_ui(ui, shot, scope.model));
         let mut marks = Marks::new(ui, rect, std::mem::take(&mut self.covered));
         if let Some(diff) = scope.model.diff.filter(|_| is_marked) {
@@ -154,6 +176,7 @@ impl Viewport {
             self.wipe_ui(ui, rect, &mut marks, scope.model);
         }
         if is_marked {
+            pop.inspect(|pop| pop_bar::paint_place(&mut marks, &projection, pop));
             self.marks_ui(ui, &picture, shot, &mut marks, scope);
             if self.look.has_inset && !self.navigator.is_games() {
                 self.inset_ui(ui, room, scope);
@@ -272,6 +295,15 @@ impl Viewport {
             self.look.cameras_ui(ui, &mut self.navigator, scope)
         });
         ui.set_opacity(1.0);
+        let is_at_pop = pop_bar::current(scope.shown, scope.view).is_some();
+        if scope.view.tool == Tool::Select && (is_at_pop || self.look.view == Shading::Pop) {
+            let below = rect.with_min_y(cameras.bottom() - MARGIN / 2.0);
+            self.covered.push(card_ui(ui, below, Align2::LEFT_TOP, "pops", |ui| {
+                ui.horizontal(|ui| {
+                    self.pop_bar.ui(ui, scope.shown, scope.view, &mut self.navigator)
+                });
+            }));
+        }
         let side = match scope.view.tool {
             Tool::Select => {
                 let seen = (self.look.view, self.pictures.seen(), marks);

@@ -12,6 +12,7 @@ use lodscope_gpu::{
     Annotations, Camera, Gpu, OverlayKind, Pen, Renderer, Shading, Stats, Targets, colors,
 };
 
+use super::pop_cache::PopCache;
 use super::projection::Projection;
 use crate::editor::state::{Selection, Shown};
 use crate::editor::widgets::memo::Same;
@@ -35,7 +36,7 @@ pub enum Layer {
     Selection,
 }
 
-/// The colours that each layer of a picture shows.
+/// The colours that each layer of a picture shows, the ground first.
 pub type Seen = Vec<(Layer, Vec<Color>)>;
 
 /// What a picture should show.
@@ -48,6 +49,8 @@ pub struct Shot<'a> {
     pub selection: Option<Selection>,
     pub hovered: Option<PieceId>,
     pub shows_unstreamed: bool,
+    /// Whether it is multisampled at once, so that two pictures differ only where the ground does.
+    pub is_compared: bool,
     /// Reading them waits for the GPU, so they are read only while they are shown.
     pub wants_stats: bool,
 }
@@ -79,6 +82,7 @@ struct Canvas {
     texture: Option<TextureId>,
     fault: Option<Problem>,
     seen: Seen,
+    pops: PopCache,
 }
 
 pub struct Pictures {
@@ -102,6 +106,7 @@ impl<'a> Shot<'a> {
             selection: None,
             hovered: None,
             shows_unstreamed: false,
+            is_compared: false,
             wants_stats: false,
         }
     }
@@ -130,16 +135,21 @@ impl<'a> Shot<'a> {
         }
     }
 
-    fn annotations(&self) -> (Annotations, Seen) {
+    fn annotations(&self, pops: &mut PopCache) -> (Annotations, Seen) {
         let (mut all, mut seen, frame) =
             (Annotations::default(), Vec::new(), self.shown.scene_frame());
         let overlays = self.overlays.iter().copied().map(Layer::Overlay);
-        for layer in overlays.chain([Layer::Faults, Layer::Selection]) {
+        for layer in
+            [Layer::Ground].into_iter().chain(overlays).chain([Layer::Faults, Layer::Selection])
+        {
             let mut marks = Annotations::without_numbers();
             match layer {
                 Layer::Overlay(overlay) => marks.add_overlay(frame, overlay),
                 Layer::Faults if self.marks_faults() => self.mark_faults(&mut marks),
                 Layer::Selection => self.mark_selection(&mut marks),
+                Layer::Ground if self.view == Shading::Pop => {
+                    marks.mark_pops(frame, pops.shown(self.shown))
+                }
                 Layer::Faults | Layer::Ground => {}
             }
             let (camera, size) = (&self.projection.camera, self.projection.size());
@@ -199,8 +209,11 @@ impl Pictures {
         if has_changed {
             canvas.changed_at_s = now_s;
         }
-        let wait_s =
-            if self.gpu.is_software() { canvas.changed_at_s + STILL_S - now_s } else { 0.0 };
+        let wait_s = if self.gpu.is_software() && !shot.is_compared {
+            canvas.changed_at_s + STILL_S - now_s
+        } else {
+            0.0
+        };
         if wait_s > 0.0 {
             ui.ctx().request_repaint_after(Duration::from_secs_f64(wait_s));
         }
@@ -257,9 +270,10 @@ impl Canvas {
         };
         targets.pixels_per_point = recipe.pixels_per_point;
         let frame = shot.shown.scene_frame();
-        let (annotations, seen) = shot.annotations();
+        let annotations;
+        (annotations, self.seen) = shot.annotations(&mut self.pops);
         renderer.render(targets, frame, &recipe.camera, shot.view, &annotations)?;
-        self.seen = [vec![(Layer::Ground, renderer.colors_seen().to_vec())], seen].concat();
+        self.seen[0].1.extend(renderer.colors_seen());
         let (mut egui, filter) = (state.renderer.write(), wgpu::FilterMode::Nearest);
         match self.texture {
             Some(id) => egui.update_egui_texture_from_wgpu_texture(

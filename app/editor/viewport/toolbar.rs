@@ -10,12 +10,13 @@ use crate::editor::state::{FlyTo, Selection, Shown, Tool};
 use crate::editor::widgets::keys::is_pressed;
 use crate::editor::widgets::theme;
 
-const VIEWS: [(Shading, &str, egui::Key, &str); 5] = [
+const VIEWS: [(Shading, &str, egui::Key, &str); 6] = [
     (Shading::Shaded, "Shaded", egui::Key::Num1, "The ground as the game would show it (1)"),
     (Shading::Lod, "LOD", egui::Key::Num2, "Each mesh in its level's colour (2)"),
     (Shading::Queue, "Queue", egui::Key::Num3, "Ground that waits in the queue (3)"),
     (Shading::Error, "Error", egui::Key::Num4, "Each mesh's error on the game's screen (4)"),
     (Shading::Wireframe, "Wireframe", egui::Key::Num5, "The triangles that are drawn (5)"),
+    (Shading::Pop, "Pop", egui::Key::Num6, "How far the ground jumped as its mesh changed (6)"),
 ];
 pub const OVERLAYS: [(OverlayKind, &str, &str); 4] = [
     (

@@ -113,7 +113,7 @@ impl GroundPass {
         (view, annotations): (Shading, &Annotations),
         headroom_m: f64,
     ) -> Result<Vec<Visible<'a>>, Problem> {
-        let (snapshot, tints) = (frame.snapshot, Tints::new(frame, view));
+        let (snapshot, tints) = (frame.snapshot, Tints::new(frame, view, annotations));
         let [lowest, highest] = frame.world.terrain.height_bounds();
         let mut covers = RectIndex::default();
         if snapshot.profile.underlays.is_some() {

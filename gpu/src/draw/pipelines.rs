@@ -87,7 +87,7 @@ impl Pipelines {
         if let Kind::Ground { part, style } = &mut kind {
             if *part == Part::Unstreamed {
                 style.view = Shading::Shaded;
-            } else if matches!(style.view, Shading::Queue | Shading::Error) {
+            } else if matches!(style.view, Shading::Queue | Shading::Error | Shading::Pop) {
                 style.view = Shading::Lod;
             }
             let has_grain = style.view == Shading::Shaded && style.bump;

@@ -7,8 +7,8 @@ use lodscope_core::streaming::{Mesh, PieceId};
 use lodscope_core::words;
 use rustc_hash::FxHashMap;
 
-use crate::SceneFrame;
 use crate::colors::{self, Color};
+use crate::{Annotations, SceneFrame};
 
 words! {
     /// How the ground is coloured.
@@ -24,20 +24,23 @@ words! {
         Error = "error",
         /// As the edges of its triangles, by level.
         Wireframe = "wireframe",
+        /// By how far it jumped on the game's screen, if it lately changed mesh.
+        Pop = "pop",
     }
 }
 
 pub(super) enum Tints<'a> {
     Level,
-    Queue(FxHashMap<PieceId, Color>),
+    Listed(FxHashMap<PieceId, Color>),
     Error(Box<Surface<'a>>),
 }
 
 impl<'a> Tints<'a> {
-    pub fn new(frame: SceneFrame<'a>, shading: Shading) -> Self {
+    pub fn new(frame: SceneFrame<'a>, shading: Shading, annotations: &Annotations) -> Self {
         match shading {
             Shading::Shaded | Shading::Lod | Shading::Wireframe => Self::Level,
-            Shading::Queue => Self::Queue(queue_colors(frame.snapshot)),
+            Shading::Queue => Self::Listed(queue_colors(frame.snapshot)),
+            Shading::Pop => Self::Listed(annotations.pops.clone()),
             Shading::Error => {
                 Self::Error(Box::new(Surface::of_snapshot(frame.snapshot, frame.world)))
             }
@@ -48,7 +51,7 @@ impl<'a> Tints<'a> {
         let (pose, lacks_errors) = (&frame.snapshot.pose, frame.snapshot.lacks_errors);
         let color = match self {
             Self::Level => Some(colors::level(mesh.level)),
-            Self::Queue(colors) => colors.get(&mesh.id).copied(),
+            Self::Listed(colors) => colors.get(&mesh.id).copied(),
             Self::Error(surface) => {
                 let counts = !lacks_errors && mesh.level > 0 && surface.is_judged(mesh.id, pose);
                 let error = surface.error_of(mesh.id, pose.eye).filter(|_| counts);

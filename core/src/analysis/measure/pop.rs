@@ -1,5 +1,7 @@
 //! Pop: how far the ground jumps on screen when one mesh takes another's place.
 
+use std::ops::Range;
+
 use glam::{DVec3, Vec3Swizzles};
 
 use super::Surface;
@@ -29,23 +31,28 @@ pub struct Pop {
 impl Pop {
     /// Each swap of a frame that the game's camera sees jump, largest first.
     pub fn all_on(frame: u32, recording: &Recording) -> Vec<Self> {
-        if recording.history.unknown.errors || frame >= recording.frames() {
+        Self::during(frame..frame.saturating_add(1), recording)
+    }
+
+    /// The same for each of some frames in turn.
+    pub fn during(frames: Range<u32>, recording: &Recording) -> Vec<Self> {
+        let frames = frames.start..frames.end.min(recording.frames());
+        if recording.history.unknown.errors || frames.is_empty() {
             return Vec::new();
         }
         let (log, track) = (&recording.history.log, &recording.course.track);
-        let mut surface = Surface::before(frame, recording);
-        surface.follow(log.events_on(frame).iter().map(|event| (log.mesh(event.mesh), event.op)));
-        let (frustum, mut pops) = (Frustum::new(&track.pose(frame), &track.screen()), Vec::new());
-        surface.each_swap(|ground, meshes| {
-            pops.extend(Self::past(
-                0.0,
-                frame,
-                (ground, meshes),
-                &frustum,
-                &recording.world().terrain,
-            ));
+        let (mut surface, mut pops) = (Surface::before(frames.start, recording), Vec::new());
+        for (frame, events) in frames.clone().zip(log.by_frame(frames.start)) {
+            surface.follow(events.iter().map(|event| (log.mesh(event.mesh), event.op)));
+            let (frustum, terrain) =
+                (Frustum::new(&track.pose(frame), &track.screen()), &recording.world().terrain);
+            surface.each_swap(|ground, meshes| {
+                pops.extend(Self::past(0.0, frame, (ground, meshes), &frustum, terrain));
+            });
+        }
+        pops.sort_by(|a, b| {
+            a.frame.cmp(&b.frame).then(b.pixels.total_cmp(&a.pixels)).then(a.meshes.cmp(&b.meshes))
         });
-        pops.sort_by(|a, b| b.pixels.total_cmp(&a.pixels).then(a.meshes.cmp(&b.meshes)));
         pops
     }
 

@@ -7,6 +7,7 @@ mod track;
 
 use std::path::{Path, PathBuf};
 
+use glam::DVec2;
 #[doc(hidden)]
 pub use recording::read_log;
 use rustc_hash::FxHashSet;
@@ -18,8 +19,11 @@ pub use crate::inputs::axes::Axes;
 pub use crate::inputs::route_log::{self as csv, LengthUnit, LogOptions, Sample, TimeUnit};
 use crate::preset::Preset;
 use crate::world::World;
-use crate::world::scene::{Route, Scene};
-use crate::{Checked, Problem, Problems, files};
+use crate::world::scene::{Route, Scene, Waypoint};
+use crate::{Checked, Problem, Problems, files, limits};
+
+/// Time enough for a slow streamer to come to rest.
+const STANDING_S: f64 = 10.0;
 
 /// Which route to run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,6 +36,9 @@ pub enum RouteChoice {
     Named(String),
     /// A CSV file.
     File(PathBuf),
+    /// Standing still at an X and Z, which is spelt `at:X,Z`.
+    #[doc(hidden)]
+    At(DVec2),
 }
 
 impl RouteChoice {
@@ -39,11 +46,27 @@ impl RouteChoice {
     pub fn parse(argument: &str, scene: &Scene) -> Self {
         let is_name = scene.route.iter().any(|route| route.name == argument)
             || argument.parse::<StockRoute>().is_ok();
+        if let Some(place) = Self::place_in(argument).filter(|_| !is_name) {
+            return Self::At(place);
+        }
         let path = Path::new(argument);
         if !is_name && (path.extension().is_some() || path.exists()) {
             return Self::File(path.to_owned());
         }
         Self::Named(argument.to_owned())
+    }
+
+    fn place_in(argument: &str) -> Option<DVec2> {
+        let (x, z) = argument.strip_prefix("at:")?.split_once(',')?;
+        let place = DVec2::new(x.trim().parse().ok()?, z.trim().parse().ok()?);
+        place.abs().cmple(DVec2::splat(limits::COORDINATE_M)).all().then_some(place)
+    }
+
+    /// The argument that stands the focus at a place, to the millimetre.
+    #[doc(hidden)]
+    pub fn name_at(place: DVec2) -> String {
+        let place = (place * 1000.0).round() / 1000.0 + 0.0;
+        format!("at:{},{}", place.x, place.y)
     }
 
     /// Every route of a scene, or the built-in one if it has none.
@@ -58,7 +81,7 @@ impl RouteChoice {
         match self {
             Self::First => (!scene.route.is_empty()).then_some(0),
             Self::Named(name) => scene.route.iter().position(|route| route.name == *name),
-            Self::File(_) => None,
+            Self::File(_) | Self::At(_) => None,
         }
     }
 
@@ -89,6 +112,13 @@ impl RouteChoice {
                     .map_err(|problem| problem.at_key(format!("route.{index}"))),
             },
             (None, Self::File(path)) => from_file(&files::stem(path), path, options),
+            (None, &Self::At(place)) => {
+                let points = vec![Waypoint { wait: STANDING_S, ..Waypoint::to(place) }];
+                Track::from_route(
+                    &Route { name: Self::name_at(place), points, ..Route::default() },
+                    world,
+                )
+            }
             (None, Self::First) => StockRoute::Across.track(world, preset),
             (None, Self::Named(name)) => match name.parse::<StockRoute>() {
                 Ok(stock) => stock.track(world, preset),

@@ -1,0 +1,175 @@
+//! The Sweep tab: the preset at rest all over the map, and its worst places.
+
+mod heat_map;
+
+use std::sync::Arc;
+
+use eframe::egui::{Button, DragValue, Grid, RichText, ScrollArea, Ui};
+use heat_map::HeatMap;
+use lodscope_core::analysis::sweep::{Sweep, SweepMeasure};
+use lodscope_core::route::RouteChoice;
+use lodscope_core::units::{amount, count, counted, number};
+use lodscope_core::world::World;
+
+use super::job::Job;
+use super::note_ui;
+use crate::editor::state::{Action, Model, Shown, ViewState};
+use crate::editor::widgets::theme;
+
+const RANKED: usize = 5;
+
+pub struct SweepTab {
+    job: Job<Swept>,
+    /// Metres between points; 0 leaves it to the sweep.
+    step_m: f64,
+    measure: SweepMeasure,
+    heat_map: HeatMap,
+}
+
+impl Default for SweepTab {
+    fn default() -> Self {
+        let (job, heat_map) = (Job::Idle, HeatMap::default());
+        Self { job, step_m: 0.0, measure: SweepMeasure::PixelError, heat_map }
+    }
+}
+
+struct Swept {
+    sweep: Arc<Sweep>,
+    world: Arc<World>,
+    /// The worst places by each measure.
+    ranked: Vec<Vec<usize>>,
+}
+
+impl Swept {
+    /// What has changed since. Routes and bodies make no difference to a sweep.
+    fn outdated_by(&self, model: &Model, world: &World) -> Option<&'static str> {
+        let (then, now) = (self.world.scene(), world.scene());
+        let is_same_world = Arc::ptr_eq(&self.world.terrain, &world.terrain)
+            && (&then.terrain, &then.camera) == (&now.terrain, &now.camera);
+        (self.sweep.preset != *model.preset)
+            .then_some("preset")
+            .or((!is_same_world).then_some("scene"))
+    }
+}
+
+impl SweepTab {
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        model: &Model,
+        shown: Shown,
+        view: &mut ViewState,
+        actions: &mut Vec<Action>,
+    ) {
+        if shown.run.world.file.is_unknown() {
+            ui.weak("A sweep needs the terrain. Open the game's scene or heightmap.");
+            return;
+        }
+        self.start_ui(ui, model, &shown.run.world);
+        let Some(swept) = self.job.ui(ui) else {
+            ui.weak("A route sees only a strip of the map. A sweep stands the player all over it, lets streaming come to rest, and ranks the worst places.");
+            return;
+        };
+        let mut chosen = None;
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            let (sweep, outdated) = (&swept.sweep, swept.outdated_by(model, &shown.run.world));
+            match outdated {
+                Some(part) => {
+                    note_ui(
+                        ui,
+                        theme::WARNING,
+                        &format!("Out of date: the {part} has changed. Sweep again."),
+                    );
+                    ui.multiply_opacity(0.5);
+                }
+                None => verdict_ui(ui, sweep),
+            }
+            ui.horizontal(|ui| {
+                (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 6.0);
+                for &measure in SweepMeasure::ALL {
+                    let button = ui.selectable_value(&mut self.measure, measure, measure.label());
+                    button.accessible_name(format!("{} map", measure.label()));
+                }
+            });
+            let ranked = &swept.ranked[self.measure as usize];
+            chosen = self.heat_map.ui(ui, sweep, (self.measure, ranked), shown.frame.pose.focus);
+            chosen = ranking_ui(ui, sweep, self.measure, ranked).or(chosen);
+            sweep.notes.iter().for_each(|note| theme::problem_ui(ui, note));
+        });
+        if let Some(index) = chosen {
+            actions
+                .push(Action::ChooseRoute(RouteChoice::name_at(swept.sweep.points.place(index))));
+            (view.playing, view.selection) = (false, None);
+        }
+    }
+
+    fn start_ui(&mut self, ui: &mut Ui, model: &Model, world: &Arc<World>) {
+        ui.horizontal(|ui| {
+            if ui.add_enabled(!self.job.is_running(), theme::primary_button("Sweep the map")).clicked() {
+                let (preset, world) = (model.preset.clone(), world.clone());
+                let step_m = Some(self.step_m).filter(|&step_m| step_m > 0.0);
+                self.job = Job::start(move |progress| {
+                    let sweep = Sweep::run(&preset, &world, step_m, progress)?;
+                    let ranked = SweepMeasure::ALL.iter().map(|&it| sweep.ranked(it, RANKED)).collect();
+                    Ok(Swept { sweep: sweep.into(), world, ranked })
+                });
+            }
+            ui.weak("Step");
+            let spell = |step_m, _| if step_m > 0.0 { amount(step_m, "m") } else { "auto".into() };
+            let read = |text: &str| match text.trim().trim_end_matches(['m', ' ']) {
+                "" | "auto" => Some(0.0),
+                digits => digits.replace(',', "").parse().ok(),
+            };
+            ui.add(DragValue::new(&mut self.step_m).range(0.0..=1e6).custom_formatter(spell).custom_parser(read))
+                .accessible_name("Sweep step")
+                .on_hover_text("Metres between points. At 0 it is the finest piece's size, or what keeps to 10,000 points");
+        });
+    }
+}
+
+fn verdict_ui(ui: &mut Ui, sweep: &Sweep) {
+    let points =
+        format!("{}, {} m apart", counted(sweep.spots.len(), "point"), number(sweep.points.step_m));
+    let missed = sweep.targets.iter().filter(|target| target.missed_at > 0);
+    let missed = Vec::from_iter(missed.map(|it| format!("{} at {}", it.key, count(it.missed_at))));
+    let (colour, text) = match (&missed[..], sweep.targets.len()) {
+        // The pool is judged even where no target is set.
+        ([], 1) => (
+            theme::MUTED,
+            format!("The pool is enough at all {points}. No target is set that a sweep judges."),
+        ),
+        ([], _) => (theme::GOOD, format!("At rest, the targets hold at all {points}.")),
+        _ => (theme::ERROR, format!("Of {points}, it misses {}.", missed.join("; "))),
+    };
+    note_ui(ui, colour, &text);
+}
+
+/// Gives the point that was clicked.
+fn ranking_ui(
+    ui: &mut Ui,
+    sweep: &Sweep,
+    measure: SweepMeasure,
+    ranked: &[usize],
+) -> Option<usize> {
+    theme::section_ui(ui, if ranked.is_empty() { "IT IS 0 EVERYWHERE" } else { "WORST PLACES" });
+    let mut chosen = None;
+    Grid::new("worst places").spacing([14.0, 0.0]).min_col_width(8.0).show(ui, |ui| {
+        for (rank, &index) in (1u32..).zip(ranked) {
+            let (value, place) = (measure.at(&sweep.spots[index]), sweep.points.place(index));
+            let is_over = measure.limit(&sweep.preset).is_some_and(|limit| value > limit);
+            ui.weak(rank.to_string());
+            ui.colored_label(
+                if is_over { theme::ERROR } else { theme::TEXT },
+                amount(value, measure.unit()),
+            );
+            let text = RichText::new(heat_map::spell(place)).color(theme::ACCENT);
+            let button = ui.add(Button::new(text).frame_when_inactive(false));
+            let button = button.accessible_name(format!("Stand at worst place {rank}"));
+            if button.on_hover_text("Stand the player here").clicked() {
+                chosen = Some(index);
+            }
+            ui.end_row();
+        }
+    });
+    chosen
+}

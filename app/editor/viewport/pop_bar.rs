@@ -1,0 +1,136 @@
+//! Going from pop to pop, and flipping between the ground before one and after it.
+
+use std::rc::Rc;
+
+use eframe::egui::{Button, Color32, Key, Ui};
+use lodscope_core::analysis::measure::Pop;
+use lodscope_core::recording::{Recording, Snapshot};
+use lodscope_core::units::amount;
+
+use super::marks::Marks;
+use super::navigator::{CameraMode, Navigator};
+use super::projection::Projection;
+use crate::editor::navigation::jump;
+use crate::editor::state::{Run, Shown, ViewState};
+use crate::editor::widgets::keys::is_pressed;
+use crate::editor::widgets::memo::{Memo, Same};
+use crate::editor::widgets::theme;
+
+#[derive(Default)]
+pub struct PopBar {
+    /// The frame that is shown with the meshes of the one before it.
+    flipped: Option<u32>,
+    before: Memo<(Same<Recording>, u32), Rc<Snapshot>>,
+}
+
+/// The largest pop of each frame that counts.
+fn counted(run: &Run) -> impl DoubleEndedIterator<Item = &Pop> {
+    let pops = run.quality.iter().flat_map(|quality| &quality.pops);
+    pops.filter(|pop| run.recording.history.warmups.counts(pop.frame))
+}
+
+fn next(shown: Shown<'_>) -> Option<&Pop> {
+    counted(shown.run).find(|pop| pop.frame > shown.frame.index)
+}
+
+fn previous(shown: Shown<'_>) -> Option<&Pop> {
+    counted(shown.run).rfind(|pop| pop.frame < shown.frame.index)
+}
+
+/// The pop that the playhead rests on.
+pub fn current<'a>(shown: Shown<'a>, view: &ViewState) -> Option<&'a Pop> {
+    counted(shown.run).find(|pop| pop.frame == shown.frame.index).filter(|_| !view.playing)
+}
+
+pub fn paint_place(marks: &mut Marks, projection: &Projection, pop: &Pop) {
+    if let Some(place) = projection.project(pop.place) {
+        // A ring, so that the ground that jumps stays in sight.
+        marks.painter.circle_stroke(place, 22.0, (3.5, Color32::from_black_alpha(120)));
+        marks.painter.circle_stroke(place, 22.0, (1.5, Color32::WHITE));
+    }
+}
+
+impl PopBar {
+    pub fn follow_keys(
+        &mut self,
+        ui: &Ui,
+        shown: Shown,
+        view: &mut ViewState,
+        navigator: &mut Navigator,
+    ) {
+        self.flipped.take_if(|frame| {
+            *frame as usize != view.playhead || view.playing || !navigator.is_games()
+        });
+        let goes_back = ui.input(|input| input.modifiers.shift);
+        if is_pressed(ui, Key::N)
+            && let Some(pop) = if goes_back { previous(shown) } else { next(shown) }
+        {
+            jump(view, pop.frame);
+        }
+        if is_pressed(ui, Key::B)
+            && let Some(pop) = current(shown, view).or(previous(shown)).or(next(shown))
+        {
+            jump(view, pop.frame);
+            self.flip(pop, self.flipped.is_none(), navigator);
+        }
+    }
+
+    fn flip(&mut self, pop: &Pop, is_before: bool, navigator: &mut Navigator) {
+        self.flipped = is_before.then_some(pop.frame);
+        if !navigator.is_games() {
+            navigator.mode = CameraMode::Game;
+        }
+    }
+
+    /// The meshes of the frame before, seen as this frame sees them, while they are flipped to.
+    pub fn before(&mut self, shown: Shown) -> Option<Rc<Snapshot>> {
+        let (recording, now) = (&shown.run.recording, shown.frame);
+        let frame = self.flipped.filter(|&frame| frame == now.index)?.checked_sub(1)?;
+        let make = || {
+            let (sightline, occlusion) = (now.sightline.clone(), now.occlusion.clone());
+            Rc::new(Snapshot { pose: now.pose, sightline, occlusion, ..recording.snapshot(frame) })
+        };
+        Some(self.before.get((Same::of(recording), frame), make).clone())
+    }
+
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        shown: Shown,
+        view: &mut ViewState,
+        navigator: &mut Navigator,
+    ) {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        let worst = counted(shown.run).max_by(|a, b| a.pixels.total_cmp(&b.pixels));
+        for (title, hint, pop) in [
+            ("Previous", "The pop before this frame (Shift+N)", previous(shown)),
+            ("Next", "The pop after this frame (N)", next(shown)),
+            ("Worst", "The largest pop of the route", worst),
+        ] {
+            let button =
+                ui.add_enabled(pop.is_some(), Button::new(title).frame_when_inactive(false));
+            let is_clicked =
+                button.accessible_name(format!("{title} pop")).on_hover_text(hint).clicked();
+            if let Some(pop) = pop.filter(|_| is_clicked) {
+                jump(view, pop.frame);
+            }
+        }
+        let Some(pop) = current(shown, view) else { return };
+        ui.separator();
+        let is_over = shown.run.preset.targets.max_pop.is_some_and(|most| pop.pixels > most);
+        let way = if pop.rise_m < 0.0 { "down" } else { "up" };
+        let text =
+            format!("Pops {}, {} {way}", amount(pop.pixels, "px"), amount(pop.rise_m.abs(), "m"));
+        let [from, to] = pop.meshes.map(|mesh| shown.name(mesh));
+        ui.colored_label(if is_over { theme::ERROR } else { Color32::WHITE }, text)
+            .on_hover_text(format!("{to} takes the place of {from}"));
+        ui.separator();
+        for (title, is_before) in [("Before", true), ("After", false)] {
+            let button = ui.add(Button::selectable(self.flipped.is_some() == is_before, title));
+            let hint = "Flip between the two meshes, through this frame's game camera (B)";
+            if button.accessible_name(format!("{title} the pop")).on_hover_text(hint).clicked() {
+                self.flip(pop, is_before, navigator);
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Keeps the pops around the playhead, so that playing works each out once.
+
+use std::collections::BTreeMap;
+
+use lodscope_core::analysis::measure::Pop;
+use lodscope_core::recording::Recording;
+use lodscope_gpu::pops;
+
+use crate::editor::state::Shown;
+use crate::editor::widgets::memo::Same;
+
+const BLOCK_FRAMES: u32 = 128;
+
+#[derive(Default)]
+pub struct PopCache {
+    recording: Option<Same<Recording>>,
+    blocks: BTreeMap<u32, Vec<Pop>>,
+}
+
+impl PopCache {
+    /// Every pop that the pop view shows.
+    pub fn shown(&mut self, shown: Shown) -> impl Iterator<Item = &Pop> {
+        let recording = &shown.run.recording;
+        let frames = pops::frames_shown(recording, shown.frame.index);
+        let blocks = frames.start / BLOCK_FRAMES..frames.end.div_ceil(BLOCK_FRAMES);
+        let is_same = self.recording.replace(Same::of(recording)) == self.recording;
+        self.blocks.retain(|block, _| is_same && blocks.contains(block));
+        for block in blocks {
+            let first = block * BLOCK_FRAMES;
+            self.blocks
+                .entry(block)
+                .or_insert_with(|| Pop::during(first..first + BLOCK_FRAMES, recording));
+        }
+        self.blocks.values().flatten().filter(move |pop| frames.contains(&pop.frame))
+    }
+}

@@ -1,0 +1,40 @@
+//! The colours of the pop view. A pop lasts one frame, so its colour lingers.
+
+use std::ops::Range;
+
+use lodscope_core::analysis::measure::Pop;
+use lodscope_core::recording::Recording;
+use rustc_hash::FxHashMap;
+
+use crate::{Annotations, Pen, SceneFrame, colors};
+
+pub const LINGER_S: f64 = 5.0;
+
+/// The frames whose pops show on a frame. Those of an earlier warm-up do not, since nobody saw them.
+pub fn frames_shown(recording: &Recording, frame: u32) -> Range<u32> {
+    let lingering = frame.saturating_sub((LINGER_S * recording.course.track.fps) as u32);
+    lingering.max(recording.history.warmups.last_end(frame).min(frame))..frame + 1
+}
+
+#[doc(hidden)]
+impl Annotations {
+    /// Gives each mesh the colour of its latest pop, and outlines those of the frame itself.
+    pub fn mark_pops<'a>(&mut self, frame: SceneFrame<'_>, pops: impl Iterator<Item = &'a Pop>) {
+        let (terrain, limit) = (&*frame.world.terrain, colors::pop_limit(frame.preset));
+        let drawn: FxHashMap<_, _> = frame.snapshot.drawn().map(|mesh| (mesh.id, mesh)).collect();
+        let mut pops: Vec<_> = pops.collect();
+        pops.sort_by(|a, b| a.frame.cmp(&b.frame).then(a.pixels.total_cmp(&b.pixels)));
+        for pop in pops {
+            let (color, id) = (colors::band(pop.pixels, limit), pop.meshes[1]);
+            if drawn.get(&id).is_some_and(|mesh| !mesh.is_underlay) {
+                self.pops.insert(id, color);
+            } else if frame.snapshot.shown_at(pop.ground.centre()).is_some_and(|it| it.id == id) {
+                // Only this part of an underlay came into sight.
+                self.fill(terrain, pop.ground, colors::with_alpha(color, 220));
+            }
+            if pop.frame == frame.snapshot.index {
+                self.outline(terrain, pop.ground, Pen::new(colors::SELECTED, 1.5));
+            }
+        }
+    }
+}
