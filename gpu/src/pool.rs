@@ -18,7 +18,7 @@ const PAGE_BYTES: u64 = 256 << 20;
 pub struct SlotShape {
     /// The most vertices along a piece's side.
     pub resolution: u32,
-    /// Texels along the side of the colour, normal and lit tiles.
+    /// Texels along the side of the colour and normal tiles.
     pub texels: u32,
     /// Scatter sites, over all layers.
     pub sites: u32,
@@ -30,17 +30,17 @@ impl SlotShape {
         self.resolution * (self.resolution + 4)
     }
 
-    /// Bytes of vertices, of the three tiles, and of scatter sites.
+    /// Bytes of vertices, of the colour and normal tiles, and of scatter sites.
     pub(crate) fn bytes_by_kind(&self) -> [u64; 3] {
         let [vertices, texels, sites] = [self.vertices(), self.texels, self.sites].map(u64::from);
         [
             vertices * size_of::<Vertex>() as u64,
-            texels * texels * 12,
+            texels * texels * 8,
             sites * size_of::<Site>() as u64,
         ]
     }
 
-    /// Bytes in all.
+    /// Bytes of all its contents. For drawing, a pool keeps 4 more a texel.
     pub fn bytes(&self) -> u64 {
         self.bytes_by_kind().iter().sum()
     }
