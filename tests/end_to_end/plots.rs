@@ -26,6 +26,9 @@ fn a_few_plots_are_shown_and_one_can_have_the_whole_timeline() {
     assert!(!window.shows("Pixel error plot"));
     window.click("Shrink Triangles");
     assert_eq!(window.find("Triangles plot").rect(), small);
+    window.click("Plots");
+    window.click("Queue length");
+    assert!(plots(&window) == 3 && !window.shows("Queue length plot"));
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn the_pop_view_colours_the_ground_that_popped_in_a_simulation_and_in_a_capture(
     for source in ["lod/valley.toml", "play.jsonl"] {
         let coloured = |frame: u32| {
             let flags =
-                format!("--view pop --overlay none --camera top --size 96x96 --frame {frame}");
+                format!("--view pop --overlay none --camera top --size 240x240 --frame {frame}");
             project
                 .run(&format!("render {source} --scene scene.toml {flags} -o pop.png"))
                 .succeeds();

@@ -186,7 +186,7 @@ impl Editor {
         } else {
             let pictures = &viewport.pictures;
             let readout = GpuReadout { gpu: &pictures.gpu, stats: pictures.stats.as_ref() };
-            let panel = Panel::right("details").default_size(346.0).size_range(346.0..=520.0);
+            let panel = Panel::right("details").default_size(350.0).size_range(350.0..=520.0);
             panel
                 .frame(panel_frame(8, 4))
                 .show(ui, |ui| tabs.ui(ui, &model, readout, view, &mut actions));

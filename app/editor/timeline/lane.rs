@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use eframe::egui::{Align, Color32, Label, Layout, Rect, RichText, Sense, Ui, UiBuilder, Vec2};
-use egui_plot::{HLine, Line, LineStyle, Plot, PlotBounds, Span, VLine};
+use eframe::egui::{
+    Align, Color32, Label, Layout, Rect, RichText, Sense, Shape, Ui, UiBuilder, Vec2,
+};
+use egui_plot::{HLine, Line, LineStyle, Plot, PlotBounds, PlotPoint, Span, VLine};
 use lodscope_core::recording::Recording;
+use lodscope_core::units;
 
 use super::axis::Axis;
 use super::decimate::decimate;
@@ -111,10 +114,12 @@ impl Lane {
         let summary = match measure.lack(run) {
             Some(lack) => lack.to_owned(),
             None if !measure.is_ready(run) => "measuring…".to_owned(),
-            None => {
-                let limit = limit.map(|(limit, name)| format!(" · {name} {}", measure.show(limit)));
-                format!("peak {}{}", measure.show(curve.peak), limit.unwrap_or_default())
-            }
+            None => match limit {
+                Some((limit, name)) => {
+                    format!("peak {} · {name} {}", units::number(curve.peak), measure.show(limit))
+                }
+                None => format!("peak {}", measure.show(curve.peak)),
+            },
         };
         let summary = RichText::new(summary).color(limit_colour);
         heading_ui(ui, heading, (measure, run, view.playhead), summary, enlarged);
@@ -146,16 +151,9 @@ impl Lane {
         let plot = plot.show(&mut ui.new_child(UiBuilder::new().max_rect(rect)), |plot| {
             plot.set_plot_bounds(PlotBounds::from_min_max([first, bottom], [last, top]));
             // Clamped, since a warm-up can be millions of times the height of the plot.
-            let points = |curve: &Thinned| {
-                curve.points.iter().map(|&[x, y]| [x, y.min(top)]).collect::<Vec<_>>()
-            };
-            let pace = baseline.map_or(1.0, |other| other.pace_beside(run));
-            let in_time =
-                Vec::from_iter(points(baseline_curve).iter().map(|&[x, y]| [x / pace, y]));
-            plot.line(Line::new("", in_time).color(theme::BASELINE).width(1.2));
-            plot.line(
-                Line::new("", points(curve)).color(colour).width(1.2).fill(0.0).fill_alpha(0.14),
-            );
+            let clamped = |&[x, y]: &[f64; 2]| [x, y.min(top)];
+            let points = Vec::from_iter(curve.points.iter().map(clamped));
+            plot.line(Line::new("", points).color(colour).width(0.0).fill(0.0).fill_alpha(0.14));
             for window in run.recording.history.warmups.windows() {
                 let frames = f64::from(window.start)..=f64::from(window.end);
                 plot.span(Span::new("", frames).fill(WARMUP_FILL).border_width(0.0));
@@ -167,6 +165,18 @@ impl Lane {
             }
             plot.vline(VLine::new("", view.playhead as f64).color(Color32::WHITE));
         });
+
+        // In segments, since the mitred corner of one line would overshoot a spike.
+        for (curve, colour) in [(baseline_curve, theme::BASELINE), (curve, colour)] {
+            let place = |[x, y]: [f64; 2]| {
+                plot.transform.position_from_point(&PlotPoint::new(x, y.min(top)))
+            };
+            ui.painter_at(rect).extend(curve.points.windows(2).map(|ends| {
+                let counts = run.recording.history.warmups.counts(ends[0][0] as u32);
+                let colour = colour.gamma_multiply(if counts { 1.0 } else { 0.4 });
+                Shape::line_segment([place(ends[0]), place(ends[1])], (1.2, colour))
+            }));
+        }
 
         let response = theme::named(plot.response, &format!("{} plot", measure.wording().0));
         axis.interact(ui, &response, view);

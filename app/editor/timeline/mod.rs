@@ -27,8 +27,8 @@ use crate::editor::widgets::theme;
 const RULER_HEIGHT: f32 = 20.0;
 const LEAST_LANE_HEIGHT: f32 = 58.0;
 const LEAST_COLUMN_WIDTH: f32 = 320.0;
-/// How many plots are shown before anything goes wrong.
-const FIRST_PLOTS: usize = 4;
+/// How many plots are shown before anything goes wrong, and the most that stay easy to read.
+const USUAL_PLOTS: [usize; 2] = [4, 6];
 const GAP: f32 = 3.0;
 
 pub struct Timeline {
@@ -43,14 +43,19 @@ impl Default for Timeline {
     }
 }
 
-/// Whether a plot is shown while nothing has been chosen.
-fn is_usual(measure: Measure, run: &Run) -> bool {
-    let known =
-        Measure::ALL.into_iter().filter(|it| it.lack(run).is_none() && it.applies(run, None));
-    measure.is_chosen(run) || known.take(FIRST_PLOTS).any(|it| it == measure)
-}
-
 impl Timeline {
+    /// The plots that were chosen or are at fault, and as many of the first as make an even grid.
+    fn listed(&self, run: &Run, baseline: Option<&Run>) -> Vec<Measure> {
+        let lanes = || self.lanes.iter().filter(|lane| lane.measure.applies(run, baseline));
+        let is_wanted = |lane: &&Lane| lane.is_shown.unwrap_or(lane.measure.is_chosen(run));
+        let known = || lanes().filter(|lane| lane.measure.lack(run).is_none());
+        let [least, most] = USUAL_PLOTS;
+        let count = if known().skip(least).any(|lane| is_wanted(&lane)) { most } else { least };
+        let spare = known().filter(|lane| lane.is_shown.is_none() && !is_wanted(lane));
+        let spare = spare.take(count.saturating_sub(lanes().filter(is_wanted).count()));
+        lanes().filter(is_wanted).chain(spare).map(|lane| lane.measure).collect()
+    }
+
     /// Whether one plot is enlarged, and so wants a taller panel.
     pub fn is_enlarged(&self) -> bool {
         self.enlarged.is_some()
@@ -89,11 +94,21 @@ impl Timeline {
         MenuButton::new("Plots").config(menu).ui(ui, |ui| {
             let Some(Shown { run, .. }) = model.current else { return };
             let baseline = model.baseline.map(|baseline| baseline.run);
-            for lane in self.lanes.iter_mut().filter(|lane| lane.measure.applies(run, baseline)) {
-                let (title, _, meaning) = lane.measure.wording();
-                let mut is_shown = lane.is_shown.unwrap_or_else(|| is_usual(lane.measure, run));
-                if ui.checkbox(&mut is_shown, title).on_hover_text(meaning).changed() {
-                    (lane.is_shown, self.enlarged) = (Some(is_shown), None);
+            let listed = self.listed(run, baseline);
+            for measure in Measure::ALL.into_iter().filter(|it| it.applies(run, baseline)) {
+                let (title, _, meaning) = measure.wording();
+                if ui
+                    .checkbox(&mut listed.contains(&measure), title)
+                    .on_hover_text(meaning)
+                    .changed()
+                {
+                    // The others stay as they are, so that none steps into the gap.
+                    for lane in self.lanes.iter_mut().filter(|it| it.measure.applies(run, baseline))
+                    {
+                        lane.is_shown =
+                            Some(listed.contains(&lane.measure) != (lane.measure == measure));
+                    }
+                    self.enlarged = None;
                 }
             }
             ui.separator();
@@ -127,14 +142,9 @@ impl Timeline {
         let head = RULER_HEIGHT + model.diff.map_or(0.0, |_| GAP + differences::HEIGHT);
         self.enlarged.take_if(|measure| !measure.applies(shown.run, baseline));
         self.lanes.iter_mut().for_each(|lane| lane.show_if_at_fault(shown.run));
-        let is_listed = |lane: &&mut Lane| match self.enlarged {
-            Some(measure) => lane.measure == measure,
-            None => {
-                lane.is_shown.unwrap_or_else(|| is_usual(lane.measure, shown.run))
-                    && lane.measure.applies(shown.run, baseline)
-            }
-        };
-        let mut lanes: Vec<&mut Lane> = self.lanes.iter_mut().filter(is_listed).collect();
+        let listed = self.enlarged.map_or_else(|| self.listed(shown.run, baseline), |it| vec![it]);
+        let mut lanes: Vec<_> =
+            self.lanes.iter_mut().filter(|lane| listed.contains(&lane.measure)).collect();
         let height = rect.height() - head;
         let most_rows = ((height / (LEAST_LANE_HEIGHT + GAP)) as usize).max(1);
         let most_columns = ((rect.width() / LEAST_COLUMN_WIDTH) as usize).max(1);

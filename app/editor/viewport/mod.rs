@@ -97,8 +97,9 @@ impl Viewport {
             ui.horizontal(|ui| match model.current.filter(|_| self.navigator.is_player) {
                 Some(shown) => {
                     toolbar::player_ui(ui, &mut self.navigator, shown);
-                    if pop_bar::current(shown, view).is_some() {
-                        self.pop_bar.ui(ui, shown, view, &mut self.navigator);
+                    match self.pop_bar.in_hand(shown, view, Shading::Shaded) {
+                        Some(_) => self.pop_bar.ui(ui, shown, view, &mut self.navigator),
+                        None => _ = ui.weak("· P goes back"),
                     }
                 }
                 None => self.look.toolbar_ui(ui, model.current),
@@ -147,7 +148,8 @@ impl Viewport {
             scope.view.hovered = pointer.and_then(|pointer| projection.piece(pointer, shown));
         }
         let overlays = self.look.overlays_for(scope);
-        let (pop, before) = (pop_bar::current(shown, scope.view), self.pop_bar.before(shown));
+        let (pop, before) =
+            (self.pop_bar.in_hand(shown, scope.view, self.look.view), self.pop_bar.before(shown));
         let mut shot = Shot {
             is_compared: pop.is_some() && self.navigator.is_games(),
             wants_stats: scope.view.tab == Tab::Pool,
@@ -203,7 +205,7 @@ impl Viewport {
         scope: &mut Scope,
     ) {
         let Shot { shown, projection, view, overlays, .. } = shot;
-        if view != Shading::Shaded || !overlays.is_empty() || !self.navigator.is_games() {
+        if overlays.contains(&OverlayKind::Occluders) || !self.navigator.is_games() {
             labels::paint_focus(marks, &projection, shown);
         }
         self.tool_ui(ui, picture, &projection, marks, scope);
@@ -295,7 +297,7 @@ impl Viewport {
             self.look.cameras_ui(ui, &mut self.navigator, scope)
         });
         ui.set_opacity(1.0);
-        let is_at_pop = pop_bar::current(scope.shown, scope.view).is_some();
+        let is_at_pop = self.pop_bar.in_hand(scope.shown, scope.view, self.look.view).is_some();
         if scope.view.tool == Tool::Select && (is_at_pop || self.look.view == Shading::Pop) {
             let below = rect.with_min_y(cameras.bottom() - MARGIN / 2.0);
             self.covered.push(card_ui(ui, below, Align2::LEFT_TOP, "pops", |ui| {

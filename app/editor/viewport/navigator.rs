@@ -149,7 +149,8 @@ impl Navigator {
         };
         let points: Vec<_> = (0..SIDE * SIDE).map(point).collect();
         let middle = points.iter().sum::<DVec3>() / points.len() as f64;
-        let mut pose = Pose { yaw_degrees: 10.0, pitch_degrees: 38.0, distance_m: 1.0 };
+        // Turned so that the near corner clears the inset.
+        let mut pose = Pose { yaw_degrees: -10.0, pitch_degrees: 38.0, distance_m: 1.0 };
         let camera = pose.camera(self.mode, middle);
         let (target, distance_m) = fit(&points, &camera, self.aspect);
         pose.distance_m = distance_m / camera.eye.distance(middle);

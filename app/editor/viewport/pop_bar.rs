@@ -6,6 +6,7 @@ use eframe::egui::{Button, Color32, Key, Ui};
 use lodscope_core::analysis::measure::Pop;
 use lodscope_core::recording::{Recording, Snapshot};
 use lodscope_core::units::amount;
+use lodscope_gpu::Shading;
 
 use super::marks::Marks;
 use super::navigator::{CameraMode, Navigator};
@@ -20,6 +21,8 @@ use crate::editor::widgets::theme;
 pub struct PopBar {
     /// The frame that is shown with the meshes of the one before it.
     flipped: Option<u32>,
+    /// The frame whose pop the user last went to.
+    visited: Option<u32>,
     before: Memo<(Same<Recording>, u32), Rc<Snapshot>>,
 }
 
@@ -37,8 +40,12 @@ fn previous(shown: Shown<'_>) -> Option<&Pop> {
     counted(shown.run).rfind(|pop| pop.frame < shown.frame.index)
 }
 
+fn is_over(pop: &Pop, run: &Run) -> bool {
+    run.preset.targets.max_pop.is_some_and(|most| pop.pixels > most)
+}
+
 /// The pop that the playhead rests on.
-pub fn current<'a>(shown: Shown<'a>, view: &ViewState) -> Option<&'a Pop> {
+fn current<'a>(shown: Shown<'a>, view: &ViewState) -> Option<&'a Pop> {
     counted(shown.run).find(|pop| pop.frame == shown.frame.index).filter(|_| !view.playing)
 }
 
@@ -51,6 +58,23 @@ pub fn paint_place(marks: &mut Marks, projection: &Projection, pop: &Pop) {
 }
 
 impl PopBar {
+    /// The pop to point out. Rings pop a little on most frames, so it must be wanted or too large.
+    pub fn in_hand<'a>(
+        &self,
+        shown: Shown<'a>,
+        view: &ViewState,
+        shading: Shading,
+    ) -> Option<&'a Pop> {
+        current(shown, view).filter(|pop| {
+            shading == Shading::Pop || self.visited == Some(pop.frame) || is_over(pop, shown.run)
+        })
+    }
+
+    fn visit(&mut self, pop: &Pop, view: &mut ViewState) {
+        self.visited = Some(pop.frame);
+        jump(view, pop.frame);
+    }
+
     pub fn follow_keys(
         &mut self,
         ui: &Ui,
@@ -65,12 +89,12 @@ impl PopBar {
         if is_pressed(ui, Key::N)
             && let Some(pop) = if goes_back { previous(shown) } else { next(shown) }
         {
-            jump(view, pop.frame);
+            self.visit(pop, view);
         }
         if is_pressed(ui, Key::B)
             && let Some(pop) = current(shown, view).or(previous(shown)).or(next(shown))
         {
-            jump(view, pop.frame);
+            self.visit(pop, view);
             self.flip(pop, self.flipped.is_none(), navigator);
         }
     }
@@ -112,17 +136,20 @@ impl PopBar {
             let is_clicked =
                 button.accessible_name(format!("{title} pop")).on_hover_text(hint).clicked();
             if let Some(pop) = pop.filter(|_| is_clicked) {
-                jump(view, pop.frame);
+                self.visit(pop, view);
             }
         }
-        let Some(pop) = current(shown, view) else { return };
         ui.separator();
-        let is_over = shown.run.preset.targets.max_pop.is_some_and(|most| pop.pixels > most);
+        let Some(pop) = current(shown, view) else {
+            ui.weak("Pause on a pop to flip it ");
+            return;
+        };
+
         let way = if pop.rise_m < 0.0 { "down" } else { "up" };
         let text =
             format!("Pops {}, {} {way}", amount(pop.pixels, "px"), amount(pop.rise_m.abs(), "m"));
         let [from, to] = pop.meshes.map(|mesh| shown.name(mesh));
-        ui.colored_label(if is_over { theme::ERROR } else { Color32::WHITE }, text)
+        ui.colored_label(if is_over(pop, shown.run) { theme::ERROR } else { Color32::WHITE }, text)
             .on_hover_text(format!("{to} takes the place of {from}"));
         ui.separator();
         for (title, is_before) in [("Before", true), ("After", false)] {

@@ -193,7 +193,7 @@ pub fn player_ui(ui: &mut Ui, navigator: &mut Navigator, shown: Shown) {
         let button = choice_ui(ui, true, "Player", "view", "Back to the viewport (P or Escape)");
         navigator.is_player &= !(button.clicked() || is_pressed(ui, egui::Key::Escape));
     });
-    ui.weak(format!("{width} × {height} · {}° · P goes back", units::number(screen.fov_degrees)));
+    ui.weak(format!("{width} × {height} · {}°", units::number(screen.fov_degrees)));
 }
 
 /// A game's log has its own route, and its own fades.

@@ -117,7 +117,9 @@ impl Renderer {
             ground_draws: self.ground.draws(),
             bytes: vec![
                 ("Vertices", vertices),
-                ("Colour tiles", texels / 2), ("Normal tiles", texels / 2), ("Lit tiles", (texels + held(tiles)[1]) / 2),
+                ("Colour tiles", texels / 2),
+                ("Normal tiles", texels / 2),
+                ("Lit tiles", (texels + held(tiles)[1]) / 2),
                 ("Scatter sites", sites),
                 ("Tile meshes", held(tiles).iter().sum()),
                 ("Unstreamed ground", held(store.unstreamed().0).iter().sum()),

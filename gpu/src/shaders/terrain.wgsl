@@ -177,7 +177,7 @@ fn ground_fragment(in: Ground) -> @location(0) vec4f {
         color = mix(color, vec3f(0.56, 0.62, 0.68), 0.6);
     }
     if UNSTREAMED {
-        color = 0.3 * color + 0.3 * dot(color, vec3f(0.3, 0.6, 0.1)) + 0.04;
+        color = 0.42 * color + 0.28 * dot(color, vec3f(0.3, 0.6, 0.1)) + 0.03;
     }
     if CUT && is_pixel_cut(in.mask, in.across_haze_sheen.xy) {
         discard;
