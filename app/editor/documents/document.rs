@@ -242,3 +242,24 @@ pub fn typed_path(text: &str, folder: &Path) -> PathBuf {
         _ => absolute(&folder.join(path)),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use lodscope_core::preset::Preset;
+
+    use super::*;
+
+    #[test]
+    fn presets_saved_together_stand_alone_if_one_replaces_their_parent() {
+        let folder = tempfile::tempdir().unwrap();
+        let [base, high, other] = ["base", "high", "other"].map(|it| folder.path().join(it));
+        write_together([(&base, "pool.slots = 700"), (&high, "extends = 'base'")]).unwrap();
+        let open = Open::<Preset>::load(&high).unwrap();
+        for (second, is_flat) in [(other, false), (base, true)] {
+            let presets = [high.clone(), second].map(|path| (path, open.saved().clone()));
+            for text in open.texts_for(&presets).unwrap() {
+                assert_eq!((text.contains("700"), text.contains("extends")), (is_flat, !is_flat));
+            }
+        }
+    }
+}

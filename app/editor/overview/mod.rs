@@ -41,6 +41,9 @@ pub struct Inputs<'a> {
     pub baseline: Option<&'a (String, Arc<Preset>)>,
 }
 
+/// A preset, and the routes on which it fails.
+type Ticked = (Open<Preset>, Vec<String>);
+
 struct Line {
     entry: PresetEntry,
     saved: Result<Open<Preset>, Problem>,
@@ -237,7 +240,7 @@ impl Overview {
     }
 
     /// The ticked presets as they are now, each with the routes on which it is known to fail.
-    pub fn ticked(&mut self, inputs: &Inputs) -> Result<Vec<(Open<Preset>, Vec<String>)>, Problem> {
+    pub fn ticked(&mut self, inputs: &Inputs) -> Result<Vec<Ticked>, Problem> {
         self.read(inputs);
         let (routes, world) = (self.routes(inputs), self.world(inputs));
         let with_failures = |line: &Line| {
