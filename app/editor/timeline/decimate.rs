@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// At most two points a column, `[frame, value]`: the lowest and highest of the column's frames, in
-/// frame order.
+/// frame order. A level stretch keeps only its ends.
 pub fn decimate(
     frames: Range<usize>,
     columns: usize,
@@ -25,7 +25,13 @@ pub fn decimate(
         points.extend(if low[0] <= high[0] { [low, high] } else { [high, low] });
     }
     points.dedup();
-    points
+    let is_level = |at: usize| {
+        at > 0
+            && points
+                .get(at - 1..at + 2)
+                .is_some_and(|it| it.iter().all(|other| other[1] == it[0][1]))
+    };
+    (0..points.len()).filter(|&at| !is_level(at)).map(|at| points[at]).collect()
 }
 
 #[cfg(test)]

@@ -172,9 +172,10 @@ impl Lane {
                 plot.transform.position_from_point(&PlotPoint::new(x, y.min(top)))
             };
             ui.painter_at(rect).extend(curve.points.windows(2).map(|ends| {
-                let counts = run.recording.history.warmups.counts(ends[0][0] as u32);
+                let counts =
+                    run.recording.history.warmups.counts(ends[0][0].midpoint(ends[1][0]) as u32);
                 let colour = colour.gamma_multiply(if counts { 1.0 } else { 0.4 });
-                Shape::line_segment([place(ends[0]), place(ends[1])], (1.2, colour))
+                Shape::line(vec![place(ends[0]), place(ends[1])], (1.2, colour))
             }));
         }
 

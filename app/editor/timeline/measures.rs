@@ -86,11 +86,15 @@ impl Measure {
 
     /// Workers and the cache have a plot only where a run has them.
     pub fn applies(self, run: &Run, baseline: Option<&Run>) -> bool {
-        std::iter::once(run).chain(baseline).any(|run| match self {
-            Self::Workers => run.worker_load.is_some(),
-            Self::Cache => run.is_game() || run.preset.pool.cache_pieces > 0,
+        let runs = || std::iter::once(run).chain(baseline);
+        match self {
+            Self::Workers => {
+                runs().any(|run| run.worker_load.is_some())
+                    && runs().all(|run| self.lack(run).is_none())
+            }
+            Self::Cache => runs().any(|run| run.is_game() || run.preset.pool.cache_pieces > 0),
             _ => true,
-        })
+        }
     }
 
     /// Whether the user gave the run this to try, so that its plot is wanted.
@@ -110,9 +114,7 @@ impl Measure {
         let (is_lacking, lack) = match self {
             Self::Triangles => (unknown.triangles, "a mesh has no resolution"),
             Self::Queue | Self::Wait => (unknown.waits, "the capture has no requests"),
-            Self::Workers => {
-                (run.is_game() && run.worker_load.is_none(), "the capture logs no workers")
-            }
+            Self::Workers => (!history.knows_workers(), "the capture logs no workers"),
             Self::PixelError | Self::Pop | Self::SeamGap => {
                 (unknown.errors, "needs terrain and resolutions")
             }

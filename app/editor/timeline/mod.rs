@@ -150,6 +150,8 @@ impl Timeline {
         let most_columns = ((rect.width() / LEAST_COLUMN_WIDTH) as usize).max(1);
         let columns = lanes.len().div_ceil(most_rows).clamp(1, most_columns);
         let rows = lanes.len().div_ceil(columns).max(1);
+        // Even rows may leave the last column empty.
+        let columns = lanes.len().div_ceil(rows).max(1);
         let column_gap = 4.0 * GAP;
         let cell = vec2((rect.width() + column_gap) / columns as f32, height / rows as f32);
         if cell.x < GUTTER + 2.0 * column_gap || cell.y < 2.0 * GAP {

@@ -1,5 +1,7 @@
 //! Play, step, speed and the choice of route.
 
+use std::path::Path;
+
 use eframe::egui::{ComboBox, DragValue, Key, RichText, Ui};
 use lodscope_core::route::StockRoute;
 use lodscope_core::units;
@@ -86,14 +88,19 @@ pub fn route_picker_ui(
     ui.weak("Route");
     let is_own = |name: &str| model.scene.route.iter().any(|route| route.name == name);
     let stock = |name: &str| name.parse::<StockRoute>().ok().filter(|_| !is_own(name));
+    // A recording goes by its file's name, since a whole path would crowd out the controls.
+    let brief = |name: &str| match Path::new(name).file_name().filter(|_| !is_own(name)) {
+        Some(file) => file.display().to_string(),
+        None => name.to_owned(),
+    };
     let picker = ComboBox::from_id_salt("route")
         .width(130.0)
         .height(400.0)
         .truncate()
-        .selected_text(model.route)
+        .selected_text(brief(model.route))
         .show_ui(ui, |ui| {
             let mut choice_ui = |ui: &mut Ui, name: &str| {
-                let response = ui.selectable_label(name == model.route, name);
+                let response = ui.selectable_label(name == model.route, brief(name));
                 if response.clicked() && name != model.route {
                     actions.push(Action::ChooseRoute(name.to_owned()));
                     view.playhead = 0;

@@ -133,14 +133,16 @@ impl History {
         begun.iter().take_while(|wait| wait.since == since).find(|wait| wait.mesh == mesh)
     }
 
-    /// The share of the workers' time that goes into building, a frame each. There is none without
-    /// workers, or for a game that does not log both its workers and their builds.
-    pub fn worker_load(&self, track: &Track) -> Option<Vec<f32>> {
-        let is_known = self.game.as_ref().is_none_or(|game| {
+    /// Whether the workers and their builds are known, and not guessed from builds that overlap.
+    pub fn knows_workers(&self) -> bool {
+        self.game.as_ref().is_none_or(|game| {
             (game.workers.is_some() || game.names_workers) && !self.log.builds().is_empty()
-        });
-        let mut load =
-            (self.workers > 0 && is_known).then(|| vec![0.0; track.frames() as usize])?;
+        })
+    }
+
+    /// The share of the workers' time that goes into building, a frame each; none without workers.
+    pub fn worker_load(&self, track: &Track) -> Option<Vec<f32>> {
+        let mut load = (self.workers > 0).then(|| vec![0.0; track.frames() as usize])?;
         let mut add = |frame: u32, share: f64| {
             load[frame as usize] += (share / f64::from(self.workers)) as f32
         };

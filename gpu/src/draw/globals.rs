@@ -13,6 +13,8 @@ use crate::{Camera, Gpu, SceneFrame};
 /// As in `terrain.wgsl`.
 const GRAIN_PERIOD_M: f64 = 16.0;
 const GRAIN_TEXELS: u32 = 128;
+/// As in `common.wgsl`.
+pub(super) const HAZE: wgpu::Color = wgpu::Color { r: 0.76, g: 0.83, b: 0.90, a: 1.0 };
 
 /// `Globals` in `common.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -132,6 +134,20 @@ fn horizon_dip(frame: SceneFrame<'_>, camera: &Camera) -> f64 {
     let above = camera.eye - frame.snapshot.pose.focus;
     let height = above.y.max(0.0);
     height / height.hypot(frame.snapshot.profile.ground_reach_m + above.xz().length())
+}
+
+/// How many of a picture's rows reach above the horizon. The rest is cleared to haze, and needs no sky.
+pub(super) fn sky_rows(frame: SceneFrame<'_>, camera: &Camera, size_px: DVec2) -> u32 {
+    const STEP: usize = 16;
+    let (dip, height) = (horizon_dip(frame, camera), size_px.y as u32);
+    // The horizon is a level curve, so it is lowest in the middle or at the sides.
+    let has_sky = |&row: &u32| {
+        [0.0, size_px.x / 2.0]
+            .iter()
+            .any(|&x| camera.ray(DVec2::new(x, row.into()), size_px).y > -dip)
+    };
+    let last = (0..height + STEP as u32).step_by(STEP).rfind(has_sky);
+    last.map_or(0, |row| height.min(row + STEP as u32))
 }
 
 /// The distance at which haze takes about half of the colour. It follows the streamed world's size

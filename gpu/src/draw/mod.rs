@@ -113,7 +113,8 @@ impl Renderer {
 
         let (mut encoder, pipelines) = (gpu.encoder(), &mut self.pipelines);
         pipelines.samples = targets.samples();
-        let mut pass = targets.begin(&mut encoder, store.builder.timer.draw_stamps());
+        let mut pass =
+            targets.begin_on(globals::HAZE, &mut encoder, store.builder.timer.draw_stamps());
         pass.set_bind_group(0, &globals, &[]);
         let style = Style {
             view,
@@ -124,7 +125,10 @@ impl Renderer {
         self.ground.draw(&mut pass, pipelines, store, frame, style);
         self.scatter.draw(&mut pass, pipelines, Kind::ScatterShadow);
         pipelines.set(&mut pass, Kind::Sky);
+        let [width, height] = targets.size();
+        pass.set_scissor_rect(0, 0, width, globals::sky_rows(frame, camera, targets.size_px()));
         pass.draw(0..3, 0..1);
+        pass.set_scissor_rect(0, 0, width, height);
         self.marks.draw_fills(&mut pass, pipelines);
         self.scatter.draw(&mut pass, pipelines, Kind::Scatter);
         self.bodies.draw(&mut pass, pipelines, Kind::Body);

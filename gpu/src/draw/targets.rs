@@ -93,6 +93,15 @@ impl Targets {
         encoder: &'a mut wgpu::CommandEncoder,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
     ) -> wgpu::RenderPass<'a> {
+        self.begin_on(wgpu::Color::BLACK, encoder, timestamp_writes)
+    }
+
+    pub(super) fn begin_on<'a>(
+        &self,
+        background: wgpu::Color,
+        encoder: &'a mut wgpu::CommandEncoder,
+        timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
+    ) -> wgpu::RenderPass<'a> {
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("draw"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -100,7 +109,7 @@ impl Targets {
                 depth_slice: None,
                 resolve_target: self.multisampled.as_ref().map(|_| &self.picture),
                 ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                    load: wgpu::LoadOp::Clear(background),
                     store: wgpu::StoreOp::Store,
                 },
             })],

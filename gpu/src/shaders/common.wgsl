@@ -24,6 +24,7 @@ struct Globals {
 // A bit for each chunk of a tile mesh that is cut away.
 @group(0) @binding(1) var<storage> cut_masks: array<u32>;
 
+// As in globals.rs.
 const HAZE = vec3f(0.76, 0.83, 0.90);
 
 fn bend(point: vec3f) -> vec3f {

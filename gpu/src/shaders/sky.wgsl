@@ -1,4 +1,4 @@
-// The sky, drawn last on whatever the ground left bare.
+// The sky, drawn last on whatever the ground left bare. Below the horizon it is plain haze.
 
 struct Sky {
     @builtin(position) clip: vec4f,
@@ -18,6 +18,5 @@ fn sky_fragment(in: Sky) -> @location(0) vec4f {
     let up = saturate(ray.y + globals.horizon_dip);
     let blue = mix(HAZE, vec3f(0.29, 0.50, 0.82), up / (up + 0.22));
     let sun = saturate(dot(ray, LS_SUN) * 5.0 - 4.0);
-    let depths = mix(blue, vec3f(0.60, 0.70, 0.82), saturate(-(ray.y + globals.horizon_dip) * 1.5));
-    return vec4f(depths + vec3f(0.5, 0.4, 0.2) * sun * sun * sun * sun, 1.0);
+    return vec4f(blue + vec3f(0.5, 0.4, 0.2) * sun * sun * sun * sun, 1.0);
 }

@@ -55,6 +55,8 @@ struct Ground {
     // The depth that the colour tile's alpha spans.
     @location(8) @interpolate(flat) depth_span: f32,
     @location(9) @interpolate(flat) mask: u32,
+    // Across the atlas.
+    @location(10) uv: vec2f,
 }
 
 fn ground(piece: Piece, position: vec3f, normal: u32) -> Ground {
@@ -77,6 +79,7 @@ fn ground(piece: Piece, position: vec3f, normal: u32) -> Ground {
         vec4f(piece.tint.rgb, f32(piece.first_resolution_mask.y - 1u)),
         ls_depth_span(size),
         piece.first_resolution_mask.z,
+        piece.tile_uv.xy + across_haze_sheen.xy * piece.tile_uv.zw,
     );
 }
 
@@ -133,6 +136,7 @@ fn is_pixel_cut(mask: u32, across: vec2f) -> bool {
 @fragment
 fn ground_fragment(in: Ground) -> @location(0) vec4f {
     var at = in.across_haze_sheen;
+    var uv = in.uv;
     var normal = in.normal;
     var grain_strength = in.grain.z;
     // Multisampling shades a pixel at its centre, which can lie outside the triangle: in another
@@ -140,10 +144,10 @@ fn ground_fragment(in: Ground) -> @location(0) vec4f {
     if MULTISAMPLED {
         let is_astray = any(abs(at.xy - in.corner.xy) * in.tint_and_cells.w > vec2f(2.0));
         at = saturate(select(at, in.corner, is_astray));
+        uv = in.tile_uv.xy + at.xy * in.tile_uv.zw;
         normal = select(normal, in.corner_normal, is_astray);
         grain_strength = select(grain_strength, 0.0, is_astray);
     }
-    let uv = in.tile_uv.xy + at.xy * in.tile_uv.zw;
     if BUMP && TINTED {
         normal = textureSampleLevel(normals, clamped, uv, 0.0).xyz * 2.0 - 1.0;
     }

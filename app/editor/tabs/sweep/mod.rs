@@ -8,7 +8,7 @@ use eframe::egui::{Button, DragValue, Grid, RichText, ScrollArea, Ui};
 use heat_map::HeatMap;
 use lodscope_core::analysis::sweep::{Sweep, SweepMeasure};
 use lodscope_core::route::RouteChoice;
-use lodscope_core::units::{amount, count, counted, number};
+use lodscope_core::units::{amount, counted, number};
 use lodscope_core::world::World;
 
 use super::job::Job;
@@ -131,7 +131,9 @@ fn verdict_ui(ui: &mut Ui, sweep: &Sweep) {
     let points =
         format!("{}, {} m apart", counted(sweep.spots.len(), "point"), number(sweep.points.step_m));
     let missed = sweep.targets.iter().filter(|target| target.missed_at > 0);
-    let missed = Vec::from_iter(missed.map(|it| format!("{} at {}", it.key, count(it.missed_at))));
+    let missed = Vec::from_iter(
+        missed.map(|it| format!("{} at {}", it.key, counted(it.missed_at, "point"))),
+    );
     let (colour, text) = match (&missed[..], sweep.targets.len()) {
         // The pool is judged even where no target is set.
         ([], 1) => (
