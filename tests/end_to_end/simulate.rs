@@ -52,13 +52,14 @@ fn a_trace_has_every_field_and_agrees_with_the_summary() {
     assert_eq!(summary["frames"], frames.len());
     let fields = "frame focus eye wanted resident created removed create_queue remove_queue tiles hits faded hidden \
         triangles slots_used visible_pieces hole_area late_area seam_gap pixel_error \
-        started building restored cached drawn";
+        started building restored cached drawn pop";
     assert!(frames[0].as_object().unwrap().keys().eq(fields.split_whitespace()));
     let counted = &frames[summary["warmup_frames"].as_u64().unwrap() as usize..];
     for (field, peak) in [
         ("triangles", "peak_triangles"),
         ("pixel_error", "max_pixel_error"),
         ("seam_gap", "max_seam_gap"),
+        ("pop", "max_pop"),
     ] {
         let most = counted.iter().map(|frame| frame[field].as_f64().unwrap()).fold(0.0, f64::max);
         assert_eq!(summary[peak].as_f64(), Some(most));
@@ -123,12 +124,25 @@ fn no_output_replaces_an_input() {
 }
 
 #[test]
-fn a_missed_pixel_error_points_to_the_tuner_which_meets_it() {
+fn a_missed_pixel_error_names_its_lever_and_the_tuner_meets_it() {
     let sandbox = with_preset("quadtree.split_ratio = 0.5\ntargets.max_pixel_error = 40");
-    sandbox.run("simulate p.toml --scene scene.toml").exits(1).says("run `lodscope tune`");
+    sandbox
+        .run("simulate p.toml --scene scene.toml")
+        .exits(1)
+        .prints("Set `quadtree.split_ratio` to");
     sandbox.run("tune p.toml --scene scene.toml -o p.toml").succeeds();
-    let tuned = sandbox.run("simulate p.toml --scene scene.toml").succeeds();
-    assert!(!tuned.stderr.contains("lodscope tune"), "{}", tuned.stderr);
+    sandbox.run("simulate p.toml --scene scene.toml --fail-on pixel-error").succeeds();
+}
+
+#[test]
+fn a_triangle_budget_is_spent_on_the_least_error() {
+    let sandbox = with_preset("quadtree.resolution = 9\ntargets.max_triangles = 30000");
+    let error = |preset: &str| {
+        sandbox.run(&format!("simulate {preset} --scene scene.toml --json")).succeeds().json()["max_pixel_error"].as_f64()
+    };
+    sandbox.run("tune p.toml --scene scene.toml -o sharp.toml").exits(1).says("minimize the error");
+    sandbox.run("tune p.toml --scene scene.toml --minimize error -o sharp.toml").succeeds();
+    assert!(error("sharp.toml") < error("p.toml"));
 }
 
 #[test]

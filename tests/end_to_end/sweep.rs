@@ -1,12 +1,16 @@
 //! `lodscope sweep`
 
-use crate::sandbox::{Run, Sandbox, raw_heights};
+use crate::sandbox::{Run, Sandbox};
 
 const PRESET: &str = "[quadtree]\nmin_size = 256\nmax_depth = 2\nresolution = 5\n";
 
+fn bumps() -> Vec<u8> {
+    (0..65 * 65u16).flat_map(|at| (at % 65 * (at / 65) % 97 * 200).to_le_bytes()).collect()
+}
+
 fn sandbox(more: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("map.r16", raw_heights(65, 65));
+    sandbox.write("map.r16", bumps());
     sandbox.write("p.toml", format!("{PRESET}{more}"));
     sandbox
 }
@@ -41,5 +45,5 @@ fn a_missed_target_fails_and_the_heat_map_is_drawn_without_a_gpu() {
     assert_ne!(picture(""), picture("--measure triangles"));
     sandbox.run("sweep p.toml --scene map.r16 --step -3").exits(1).says("no point");
     sandbox.run("sweep p.toml --scene map.r16 -o map.r16").exits(1).says("map.r16");
-    assert_eq!(std::fs::read(sandbox.path("map.r16")).unwrap(), raw_heights(65, 65));
+    assert_eq!(std::fs::read(sandbox.path("map.r16")).unwrap(), bumps());
 }
