@@ -8,14 +8,17 @@ use super::geometry::{Rect, floor_i32};
 /// Rectangles of about one size, by the cell that holds their lowest corner.
 #[derive(Clone, Debug)]
 struct Grid<K> {
-    /// A power of two that none of them is larger than.
+    /// A power of two that none of them is larger than, which is the side of a cell.
     largest: f64,
+    /// The largest that it has held.
+    reach: DVec2,
     cells: FxHashMap<[i32; 2], Vec<(Rect, K)>>,
 }
 
 impl<K> Grid<K> {
     fn cell_of(&self, point: DVec2) -> [i32; 2] {
-        (point / (2.0 * self.largest)).to_array().map(floor_i32)
+        let cell = point / self.largest;
+        [floor_i32(cell.x), floor_i32(cell.y)]
     }
 }
 
@@ -43,9 +46,10 @@ impl<K: Copy + PartialEq> RectIndex<K> {
     pub fn insert(&mut self, rect: Rect, key: K) {
         let largest = size_class(&rect);
         let at = self.grids.iter().position(|grid| grid.largest == largest).unwrap_or_else(|| {
-            self.grids.push(Grid { largest, cells: FxHashMap::default() });
+            self.grids.push(Grid { largest, reach: DVec2::ZERO, cells: FxHashMap::default() });
             self.grids.len() - 1
         });
+        self.grids[at].reach = self.grids[at].reach.max(rect.size);
         let cell = self.grids[at].cell_of(rect.min);
         self.grids[at].cells.entry(cell).or_default().push((rect, key));
     }
@@ -66,9 +70,13 @@ impl<K: Copy + PartialEq> RectIndex<K> {
     }
 
     /// Visits, in no order, each rectangle that overlaps `area`, touches it, or misses it by rounding.
-    pub fn near(&self, area: &Rect, mut visit: impl FnMut(&Rect, K)) {
-        let slack = area.slack().max(0.0);
-        let (min, max) = (area.min - slack, area.max() + slack);
+    pub fn near(&self, area: &Rect, visit: impl FnMut(&Rect, K)) {
+        self.touching(&area.grown(area.slack().max(0.0)), visit);
+    }
+
+    #[inline]
+    fn touching(&self, area: &Rect, mut visit: impl FnMut(&Rect, K)) {
+        let (min, max) = (area.min, area.max());
         let mut scan = |entries: &Vec<(Rect, K)>| {
             for (rect, key) in entries {
                 if (rect.min.cmple(max) & rect.max().cmpge(min)).all() {
@@ -77,7 +85,7 @@ impl<K: Copy + PartialEq> RectIndex<K> {
             }
         };
         for grid in self.grids.iter().filter(|grid| !grid.cells.is_empty()) {
-            let (low, high) = (grid.cell_of(min - grid.largest), grid.cell_of(max));
+            let (low, high) = (grid.cell_of(min - grid.reach), grid.cell_of(max));
             let across = |axis: usize| f64::from(high[axis]) - f64::from(low[axis]) + 1.0;
             if across(0) * across(1) > grid.cells.len() as f64 {
                 grid.cells.values().for_each(&mut scan);
@@ -91,7 +99,7 @@ impl<K: Copy + PartialEq> RectIndex<K> {
 
     /// Visits each rectangle that shares more ground with `area` than rounding explains.
     pub fn overlapping(&self, area: &Rect, mut visit: impl FnMut(&Rect, K)) {
-        self.near(area, |rect, key| {
+        self.touching(area, |rect, key| {
             if rect.overlaps(area) {
                 visit(rect, key);
             }

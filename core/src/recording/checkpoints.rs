@@ -18,9 +18,10 @@ impl Checkpoints {
         Self { simulators: Vec::new(), interval: frames.div_ceil(MOST_CHECKPOINTS).max(128) }
     }
 
+    /// The frame after which the next one is due.
     #[inline]
-    pub fn is_due(&self, frame: u32) -> bool {
-        frame == self.simulators.len() as u32 * self.interval
+    pub fn due(&self) -> u32 {
+        self.simulators.len() as u32 * self.interval
     }
 
     pub fn keep(&mut self, simulator: &Simulator) {
@@ -38,7 +39,12 @@ impl Checkpoints {
     pub fn seek(&self, course: &Course, frame: u32) -> Simulator {
         let checkpoint = frame / self.interval;
         let mut simulator = self.simulators[checkpoint as usize].clone();
-        (checkpoint * self.interval + 1..=frame).for_each(|it| course.step(&mut simulator, it));
+        let mut next = checkpoint * self.interval + 1;
+        while next <= frame {
+            next += course.rest(&mut simulator, next..frame);
+            course.step(&mut simulator, next);
+            next += 1;
+        }
         simulator
     }
 }

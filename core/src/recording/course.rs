@@ -1,13 +1,15 @@
 //! A route laid over a world.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use glam::Vec3Swizzles;
 use rayon::prelude::*;
 
 use super::Blocker;
 use crate::base::{Progress, Stopped};
 use crate::limits::RUN_BYTES;
-use crate::preset::{DisplayPolicy, Preset};
+use crate::preset::{DisplayPolicy, Follow, Preset};
 use crate::settings::check_ranges;
 use crate::streaming::Simulator;
 use crate::world::World;
@@ -136,6 +138,18 @@ impl Course {
     /// Fields are public, so they may have been changed since the course was made.
     pub(super) fn check_frames(&self) -> Result<(), Problem> {
         check_track(&self.track, self.sightlines.len())
+    }
+
+    /// Passes over those at the start of some frames in which nothing would happen, and counts them.
+    #[inline]
+    pub(crate) fn rest(&self, simulator: &mut Simulator, frames: Range<u32>) -> u32 {
+        let Some(ground) = simulator.resting_ground() else { return 0 };
+        let followed =
+            if simulator.follows() == Follow::Eye { &self.track.eye } else { &self.track.focus };
+        let ahead = followed.get(frames.start as usize..frames.end as usize).unwrap_or_default();
+        let rested = ahead.iter().take_while(|point| ground.contains(point.xz())).count() as u32;
+        simulator.rest(rested);
+        rested
     }
 
     #[inline]

@@ -9,6 +9,7 @@ use super::{
     Course, Event, FrameState, History, LoggedBuild, MeshLog, Unknown, Warmups, check_memory,
 };
 use super::{coverage, holes::NearHoles};
+use crate::base::geometry::smaller;
 use crate::base::{Progress, Stopped};
 use crate::preset::Preset;
 use crate::settings::check_ranges;
@@ -39,7 +40,8 @@ impl History {
         let mut checkpoints = Checkpoints::for_route(track.frames());
         let mut loading = std::iter::once(&0).chain(&track.loading).peekable();
         states.of_frame.reserve(track.focus.len());
-        for frame in 0..track.frames() {
+        let mut frame = 0;
+        while frame < track.frames() {
             // A loading screen lasts until the streamer has seen the new focus and served it.
             while let Some(&start) = loading.next_if(|&&start| {
                 start <= frame && frame.is_multiple_of(preset.queue.replan_every_frames)
@@ -63,11 +65,25 @@ impl History {
                 states.repeat();
             }
             recorder.log.end_frame();
-            if checkpoints.is_due(frame) {
+            if frame == checkpoints.due() {
                 checkpoints.keep(&simulator);
                 check_memory(fixed_bytes + recorder.log.bytes() as u64)?;
             }
             progress.reach(frame)?;
+            frame += 1;
+            if state.totals.hole_area == 0.0 {
+                let until =
+                    loading.peek().map_or(track.frames(), |&&start| start).min(checkpoints.due());
+                let rested = course.rest(&mut simulator, frame..until.min(track.frames()));
+                for _ in 0..rested {
+                    states.repeat();
+                    recorder.log.end_frame();
+                }
+                frame += rested;
+                if rested > 0 {
+                    progress.advance(rested as usize)?;
+                }
+            }
         }
         let lacks_terrain = course.world.file.is_unknown();
         if !simulator.has_coverage() {
@@ -124,9 +140,11 @@ impl Recorder {
 fn expected_events(scheme: &dyn LodScheme, preset: &Preset, course: &Course) -> u64 {
     let across = scheme.pieces_across(course.world.ground());
     let Some(size) = scheme.profile().levels.first().map(|finest| finest.size_m) else { return 0 };
+    let pieces_a_metre = size.recip();
     let seen = course.track.focus.iter().step_by(preset.queue.replan_every_frames as usize);
-    let turnover = (seen.clone().zip(seen.skip(1)))
-        .map(|(a, b)| (a.xz().distance(b.xz()) / size).min(across / 2.0) * across);
+    let turnover = (seen.clone().zip(seen.skip(1))).map(|(a, b)| {
+        smaller((a.xz() - b.xz()).abs().max_element() * pieces_a_metre, across / 2.0) * across
+    });
     // A request, a create, a show and a release.
     4 * turnover.sum::<f64>() as u64
 }

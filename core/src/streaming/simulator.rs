@@ -6,6 +6,7 @@ use super::scheme::Coverage;
 use super::{
     Build, FrameTime, Ground, LodScheme, Op, PieceId, Pose, Request, Scheduler, Screen, View,
 };
+use crate::base::geometry::Rect;
 use crate::preset::{Follow, Preset, QueuePolicy};
 
 /// Movement faster than this is a jump.
@@ -79,6 +80,22 @@ impl Simulator {
             self.is_plan_settled = !self.has_replanned;
         }
         self.work(time, ground);
+    }
+
+    /// Where what it follows can go with nothing happening, if it has nothing left to do.
+    pub fn resting_ground(&self) -> Option<Rect> {
+        let is_plain =
+            self.policy.replan_every_frames == 1 && self.policy.look_ahead_seconds == 0.0;
+        (is_plain && !self.has_worked).then(|| self.scheme.steady_ground())?
+    }
+
+    pub fn follows(&self) -> Follow {
+        self.policy.follow
+    }
+
+    /// Passes over frames that stay on its resting ground. Its view lags until the next step.
+    pub fn rest(&mut self, frames: u32) {
+        self.scheduler.frame = self.scheduler.frame.wrapping_add(frames);
     }
 
     /// Takes the pose on a replan frame. Says whether the scheme should select.

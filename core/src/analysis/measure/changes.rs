@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::geometry::Aabb;
-use crate::streaming::{Mesh, PieceId};
+use crate::streaming::Mesh;
 use crate::world::mesh_errors::Vertices;
 
 /// A mesh that stands for its ground, or an underlay.
@@ -19,16 +19,20 @@ pub(super) struct Shown {
 pub(super) struct Changes {
     pub came: Vec<Shown>,
     pub gone: Vec<Shown>,
+    /// Meshes of the pool that gave way to another of the same rectangle: the old, then the new.
+    pub replaced: Vec<[Shown; 2]>,
+    spare: Vec<Shown>,
 }
 
 impl Changes {
     pub fn clear(&mut self) {
         self.came.clear();
         self.gone.clear();
+        self.replaced.clear();
     }
 
     pub fn is_empty(&self) -> bool {
-        self.came.is_empty() && self.gone.is_empty()
+        self.came.is_empty() && self.gone.is_empty() && self.replaced.is_empty()
     }
 
     pub fn add(&mut self, shown: &Shown) {
@@ -39,24 +43,35 @@ impl Changes {
         self.gone.push(shown);
     }
 
-    /// Leaves out what came and went within the frame, and sorts the rest.
+    /// Leaves out what came and went within the frame, and pairs what has the same rectangle.
     pub fn settle(&mut self) {
-        [&mut self.came, &mut self.gone]
-            .into_iter()
-            .for_each(|list| list.sort_unstable_by_key(|it| it.mesh.id));
-        let (mut next, mut both) = (0, Vec::new());
-        self.came.retain(|came| {
-            next += self.gone[next..].partition_point(|gone| gone.mesh.id < came.mesh.id);
-            let went = self.gone.get(next).is_some_and(|gone| gone.mesh.id == came.mesh.id);
-            both.extend(went.then_some(next));
-            next += usize::from(went);
-            !went
-        });
-        let mut index = 0..;
-        self.gone.retain(|_| index.next().is_some_and(|at| both.binary_search(&at).is_err()));
+        if !self.came.is_empty() && !self.gone.is_empty() {
+            self.take_pairs(|it| it.mesh.id, |_| None);
+            self.take_pairs(
+                |it| (it.mesh.is_underlay.then_some(it.mesh.id), it.mesh.rect.bits()),
+                Some,
+            );
+        }
     }
 
-    pub fn has_come(&self, id: PieceId) -> bool {
-        self.came.binary_search_by_key(&id, |it| it.mesh.id).is_ok()
+    fn take_pairs<K: Ord>(
+        &mut self,
+        key: impl Fn(&Shown) -> K,
+        keep: impl Fn([Shown; 2]) -> Option<[Shown; 2]>,
+    ) {
+        let Self { came, gone, replaced, spare } = self;
+        came.sort_unstable_by_key(&key);
+        gone.sort_unstable_by_key(&key);
+        // Both lists are walked from their ends, and what finds no partner goes back.
+
+        std::mem::swap(gone, spare);
+        for at in (0..came.len()).rev() {
+            let own = key(&came[at]);
+            gone.extend(std::iter::from_fn(|| spare.pop_if(|it| key(it) > own)));
+            if let Some(before) = spare.pop_if(|it| key(it) == own) {
+                replaced.extend(keep([before, came.swap_remove(at)]));
+            }
+        }
+        gone.append(spare);
     }
 }

@@ -1,4 +1,4 @@
-//! Which of the drawn meshes stand for their ground, what shows of the underlays, and where they meet.
+//! Which of the drawn meshes stand for their ground, and what shows of the underlays.
 
 use std::sync::Arc;
 
@@ -6,9 +6,9 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::changes::{Changes, Shown};
-use super::seams::{Seam, clipped, is_finer, share_vertices, shared_span};
+
 use super::worst::{Shortlist, Suspect};
-use crate::base::geometry::{Rect, Side};
+use crate::base::geometry::Rect;
 use crate::base::rect_index::RectIndex;
 use crate::streaming::scheme::Profile;
 use crate::streaming::{Drawn, Mesh, PieceId};
@@ -27,7 +27,7 @@ impl Part {
 }
 
 pub(super) struct Underlay {
-    shown: Shown,
+    pub shown: Shown,
     pub patches: Arc<UnderlayPatches>,
     /// How many meshes cover each cell, by rows.
     covers: Vec<u16>,
@@ -50,11 +50,10 @@ pub(super) struct Layers<'a> {
     /// Drawn meshes that another stands for. They are not measured.
     pub extras: FxHashMap<PieceId, Mesh>,
     /// The parts, the extras that would be parts if they did not lie within one, and the underlays.
-    standing: RectIndex<PieceId>,
+    pub standing: RectIndex<PieceId>,
     covered: RectIndex<PieceId>,
-    beneath: RectIndex<PieceId>,
-    /// Meshes whose seams must be found again.
-    pub stale: Vec<PieceId>,
+    pub beneath: RectIndex<PieceId>,
+
     pub changes: Changes,
     pub finest_errors: Vec<(PieceId, f64)>,
     pub shortlist: Shortlist,
@@ -63,7 +62,7 @@ pub(super) struct Layers<'a> {
 impl<'a> Layers<'a> {
     pub fn new(errors: &'a MeshErrors, profile: Arc<Profile>) -> Self {
         let (parts, underlays, extras, standing, covered, beneath) = Default::default();
-        let (stale, changes, finest_errors, shortlist) = Default::default();
+        let (changes, finest_errors, shortlist) = Default::default();
         Self {
             errors,
             profile,
@@ -73,7 +72,6 @@ impl<'a> Layers<'a> {
             standing,
             covered,
             beneath,
-            stale,
             changes,
             finest_errors,
             shortlist,
@@ -95,9 +93,6 @@ impl<'a> Layers<'a> {
 
     pub fn hide(&mut self, mesh: &Mesh) {
         if let Some(Underlay { shown, .. }) = self.underlays.remove(&mesh.id) {
-            for index in [&self.standing, &self.beneath] {
-                index.near(&shown.mesh.rect, |_, id| self.stale.push(id));
-            }
             self.beneath.remove(shown.mesh.rect, mesh.id);
             self.shortlist.remove(mesh.id, None);
             self.changes.remove(shown);
@@ -116,9 +111,8 @@ impl<'a> Layers<'a> {
 
     fn spread(&mut self, mesh: &Mesh, grid: Grid) {
         let (across, mut covers) = (self.cells(), vec![0; self.cells().pow(2) as usize]);
-        self.standing.near(&mesh.rect, |rect, id| {
-            cells_under(&mesh.rect, across, rect).for_each(|cell| covers[cell] += 1);
-            self.stale.push(id);
+        self.standing.overlapping(&mesh.rect, |rect, _| {
+            cells_under(&mesh.rect, across, rect).for_each(|cell| covers[cell] += 1)
         });
         let patches = self.errors.underlay(grid, self.profile.finest_spacing_m, across);
         let shown = Shown {
@@ -133,7 +127,6 @@ impl<'a> Layers<'a> {
         }
         self.underlays.insert(mesh.id, underlay);
         self.beneath.insert(mesh.rect, mesh.id);
-        self.beneath.near(&mesh.rect, |_, id| self.stale.push(id));
     }
 
     fn cover(&mut self, mesh: &Mesh) {
@@ -144,10 +137,9 @@ impl<'a> Layers<'a> {
     /// Makes a mesh stand for its ground, unless it lies within one that does.
     fn lay(&mut self, mesh: &Mesh) {
         let (mut within, mut is_covered) = (Vec::new(), false);
-        self.standing.near(&mesh.rect, |rect, other| match rect.side_against(&mesh.rect) {
-            Some(_) => self.stale.push(other),
-            None if rect.holds(&mesh.rect) => is_covered = true,
-            None => within.extend(mesh.rect.holds(rect).then_some(other)),
+        self.standing.overlapping(&mesh.rect, |rect, other| {
+            is_covered |= rect.holds(&mesh.rect);
+            within.extend(mesh.rect.holds(rect).then_some(other));
         });
         let Some(grid) = Grid::of(mesh).filter(|_| !is_covered) else { return self.cover(mesh) };
         for other in within {
@@ -159,7 +151,7 @@ impl<'a> Layers<'a> {
         self.changes.add(&shown);
         self.parts.insert(mesh.id, Part { shown, error_m: patch.error_m });
         self.standing.insert(mesh.rect, mesh.id);
-        self.stale.push(mesh.id);
+
         match mesh.level {
             0 => self.finest_errors.push((mesh.id, patch.error_m)),
             _ => self.shortlist.add(&Suspect { mesh: mesh.id, cell: 0, patch }),
@@ -172,10 +164,6 @@ impl<'a> Layers<'a> {
         let shown = self.parts.remove(&id)?.shown;
         let mesh = shown.mesh;
         self.changes.remove(shown);
-        self.standing.near(&mesh.rect, |rect, other| {
-            self.stale
-                .extend((other == id || rect.side_against(&mesh.rect).is_some()).then_some(other));
-        });
         self.standing.remove(mesh.rect, id);
         match mesh.level {
             0 => self.finest_errors.retain(|it| it.0 != id),
@@ -200,7 +188,7 @@ impl<'a> Layers<'a> {
         });
     }
 
-    fn shown(&self, id: PieceId) -> Option<&Shown> {
+    pub fn shown(&self, id: PieceId) -> Option<&Shown> {
         self.parts
             .get(&id)
             .map(|part| &part.shown)
@@ -216,64 +204,6 @@ impl<'a> Layers<'a> {
     ) {
         let index = if underlays { &self.beneath } else { &self.standing };
         index.overlapping(area, |_, id| self.shown(id).into_iter().for_each(&mut visit));
-    }
-
-    /// The seams of which a mesh is the finer side.
-    pub fn find_seams(
-        &self,
-        id: PieceId,
-        beside: &mut Vec<(Side, [f64; 2])>,
-        seams: &mut Vec<Seam>,
-    ) {
-        let Some(shown @ Shown { mesh, .. }) = self.shown(id) else { return };
-        let peers = if mesh.is_underlay { &self.beneath } else { &self.standing };
-        beside.clear();
-        peers.near(&mesh.rect, |rect, other| {
-            let Some(side) = mesh.rect.side_against(rect) else { return };
-            let Some(other) = self.shown(other) else { return };
-            let span = shared_span(&mesh.rect, rect, side);
-            beside.push((side, span));
-            let is_stitched = self.profile.is_stitched && other.mesh.level == mesh.level + 1;
-            if is_finer(mesh, &other.mesh)
-                && !is_stitched
-                && !share_vertices(mesh, &other.mesh, side)
-            {
-                seams.extend(Seam::between([shown, other], (side, span), self.errors.terrain()));
-            }
-        });
-        if mesh.is_underlay || self.underlays.is_empty() {
-            return;
-        }
-        beside.sort_unstable_by(|a, b| a.1[0].total_cmp(&b.1[0]));
-        for side in Side::ALL {
-            let [mut from, end] = shared_span(&mesh.rect, &mesh.rect, side);
-            let taken = beside.iter().filter(|it| it.0 == side).map(|it| it.1);
-            for [start, stop] in taken.chain([[end; 2]]) {
-                if start - from > mesh.rect.slack() {
-                    self.find_underlay_seams(shown, (side, [from, start]), seams);
-                }
-                from = from.max(stop);
-            }
-        }
-    }
-
-    /// The seams along a stretch of a mesh's side that has no other mesh against it.
-    fn find_underlay_seams(
-        &self,
-        shown: &Shown,
-        (side, span): (Side, [f64; 2]),
-        seams: &mut Vec<Seam>,
-    ) {
-        let slack = shown.mesh.rect.slack();
-        let outward = DVec2::new(side.step().0.into(), side.step().1.into()) * 4.0 * slack;
-        let [from, to] = shown.mesh.rect.edge(side).map(|end| end + outward);
-        self.beneath.near(&Rect::between(from, to), |rect, id| {
-            let span = clipped(span, rect, side, slack);
-            if span[1] - span[0] > slack {
-                let meshes = [shown, &self.underlays[&id].shown];
-                seams.extend(Seam::between(meshes, (side, span), self.errors.terrain()));
-            }
-        });
     }
 
     /// Visits each patch that is judged by its pixel error, in the meshes that are `wanted` as a whole.

@@ -1,6 +1,7 @@
 //! How good the drawn ground is: pixel error, seams and pop.
 
 mod changes;
+mod joins;
 mod layers;
 mod pop;
 mod seams;

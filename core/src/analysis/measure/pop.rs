@@ -46,7 +46,7 @@ impl Pop {
             surface.follow(events.iter().map(|event| (log.mesh(event.mesh), event.op)));
             let (frustum, terrain) =
                 (Frustum::new(&track.pose(frame), &track.screen()), &recording.world().terrain);
-            surface.each_swap(|ground, meshes| {
+            surface.each_swap(&frustum, |ground, meshes| {
                 pops.extend(Self::past(0.0, frame, (ground, meshes), &frustum, terrain));
             });
         }

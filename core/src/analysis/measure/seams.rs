@@ -26,6 +26,8 @@ pub struct Seam {
     pub edge: [DVec2; 2],
     pub widest: Gap,
     pub crack: Option<Crack>,
+    /// Of the finer mesh.
+    pub(super) side: Side,
 }
 
 impl Seam {
@@ -46,7 +48,13 @@ impl Seam {
         let crack = cracks
             .map(|(gap, upper)| Crack { gap_m: gap.metres, skirt_m: upper.skirt_m, top: gap.top })
             .reduce(|a, b| if b.gap_m > a.gap_m { b } else { a });
-        (widest.metres > 0.0).then_some(Self { meshes: [fine.id, coarse.id], edge, widest, crack })
+        (widest.metres > 0.0).then_some(Self {
+            meshes: [fine.id, coarse.id],
+            edge,
+            widest,
+            crack,
+            side,
+        })
     }
 }
 
@@ -87,17 +95,22 @@ pub(super) struct Seams {
 }
 
 impl Seams {
+    pub fn of(&self, id: PieceId) -> &[Seam] {
+        self.by_mesh.get(&id).map_or(&[], |it| it)
+    }
+
     /// Replaces the seams of one mesh.
     pub fn set(&mut self, id: PieceId, seams: &[Seam]) {
         let old = self.by_mesh.get(&id).map_or(&[][..], |it| it);
-        if old == seams {
+        if old.is_empty() && seams.is_empty() {
             return;
         }
-        let closed = || old.iter().filter(|seam| !seams.contains(seam));
+
         self.widest.take_if(|widest| {
-            closed().any(|it| {
+            let is_it = |it: &Seam| {
                 it.widest == widest.gap || (it.crack.is_some() && it.crack == widest.crack)
-            })
+            };
+            old.iter().any(|it| is_it(it) && !seams.contains(it))
         });
         if let Some(widest) = &mut self.widest {
             seams.iter().for_each(|seam| widest.offer(seam));

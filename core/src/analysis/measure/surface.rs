@@ -7,12 +7,13 @@ use glam::DVec3;
 
 use super::Reading;
 use super::changes::Shown;
+use super::joins::Joins;
 use super::layers::Layers;
 use super::pop::Pop;
-use super::seams::{Seam, Seams, Widest};
+use super::seams::{Seam, Widest};
 use super::swaps::each_swap;
 use super::worst::{Suspect, Worst};
-use crate::base::geometry::{Rect, Side, larger};
+use crate::base::geometry::{Aabb, Rect, larger};
 use crate::recording::{Recording, Snapshot};
 use crate::schemes::Piece;
 use crate::streaming::scheme::Profile;
@@ -24,12 +25,10 @@ pub struct Surface<'a> {
     layers: Layers<'a>,
     screen: Screen,
     pixels_per_metre: f64,
-    seams: Seams,
+    joins: Joins,
     /// The parts of a reading that do not depend on the camera.
     widest: Widest,
     finest_error_m: f64,
-    /// Room for finding one mesh's seams.
-    scratch: (Vec<(Side, [f64; 2])>, Vec<Seam>),
 }
 
 impl<'a> Surface<'a> {
@@ -40,9 +39,8 @@ impl<'a> Surface<'a> {
     ) -> Self {
         let (layers, pixels_per_metre) =
             (Layers::new(&world.mesh_errors, profile), screen.pixels_per_metre());
-        let (seams, widest, finest_error_m, scratch) = Default::default();
-        let mut surface =
-            Self { layers, screen, pixels_per_metre, seams, widest, finest_error_m, scratch };
+        let (joins, widest, finest_error_m) = Default::default();
+        let mut surface = Self { layers, screen, pixels_per_metre, joins, widest, finest_error_m };
         surface.follow(drawn.map(|(mesh, drawn)| (mesh, Op::Draw(drawn))));
         surface.layers.changes.clear();
         surface
@@ -74,28 +72,23 @@ impl<'a> Surface<'a> {
                 _ => {}
             }
         }
-        if !self.layers.stale.is_empty() {
+        if !self.layers.changes.is_empty() {
             self.settle();
         }
     }
 
     fn settle(&mut self) {
-        let Self { layers, scratch: (beside, found), .. } = self;
-        layers.changes.settle();
-        layers.stale.sort_unstable();
-        layers.stale.dedup();
-        for &id in &layers.stale {
-            found.clear();
-            layers.find_seams(id, beside, found);
-            self.seams.set(id, found);
-        }
-        layers.stale.clear();
-        self.finest_error_m = layers.finest_errors.iter().map(|it| it.1).fold(0.0, larger);
-        self.widest = self.seams.widest();
+        self.layers.changes.settle();
+        self.joins.follow(&self.layers);
+        self.finest_error_m = self.layers.finest_errors.iter().map(|it| it.1).fold(0.0, larger);
+        self.widest = self.joins.seams.widest();
     }
 
-    pub(super) fn each_swap(&self, visit: impl FnMut(Rect, [&Shown; 2])) {
-        each_swap(&self.layers, visit);
+    /// Visits at least the swaps of the last frame that reach into a frustum.
+    pub(super) fn each_swap(&self, frustum: &Frustum, visit: impl FnMut(Rect, [&Shown; 2])) {
+        let heights = self.layers.errors.terrain().height_bounds();
+        let heights = [heights[0].min(heights[1]), heights[0].max(heights[1])];
+        each_swap(&self.layers, |ground| frustum.may_see(&Aabb::over(*ground, heights)), visit);
     }
 
     /// The largest pop of the frame that was last followed.
@@ -105,7 +98,7 @@ impl<'a> Surface<'a> {
             return None;
         }
         let frustum = Frustum::new(pose, &self.screen);
-        self.each_swap(|ground, meshes| {
+        self.each_swap(&frustum, |ground, meshes| {
             // Equals are offered too, so that ties go by id and not by the order of the swaps.
             let least = worst.map_or(0.0, |it| it.pixels.next_down());
             let pop = Pop::past(least, frame, (ground, meshes), &frustum, terrain);
@@ -188,14 +181,14 @@ impl<'a> Surface<'a> {
     fn seen_seams(&self, frustum: &Frustum) -> impl Iterator<Item = &Seam> {
         let is_seen =
             move |&id: &PieceId| self.whole_patch(id).is_some_and(|it| frustum.sees(&it.bounds));
-        self.seams.iter().filter(move |seam| seam.meshes.iter().all(is_seen))
+        self.joins.seams.iter().filter(move |seam| seam.meshes.iter().all(is_seen))
     }
 
     /// Every seam that has a gap and is judged from this camera, widest first.
     pub fn seams(&self, pose: &Pose) -> Vec<Seam> {
         let mut seams: Vec<Seam> = match self.judging_frustum(pose) {
             Some(frustum) => self.seen_seams(&frustum).copied().collect(),
-            None => self.seams.iter().copied().collect(),
+            None => self.joins.seams.iter().copied().collect(),
         };
         seams.sort_by(|a, b| {
             b.widest.metres.total_cmp(&a.widest.metres).then(a.meshes.cmp(&b.meshes))

@@ -6,12 +6,20 @@ use crate::base::geometry::Rect;
 use crate::streaming::Mesh;
 
 /// Visits each rectangle of ground whose mesh changed, with the mesh before and the mesh after.
-pub(super) fn each_swap(now: &Layers, mut visit: impl FnMut(Rect, [&Shown; 2])) {
+/// Ground that does not `matter` may be left out, or paired wrongly.
+pub(super) fn each_swap(
+    now: &Layers,
+    matters: impl Fn(&Rect) -> bool,
+    mut visit: impl FnMut(Rect, [&Shown; 2]),
+) {
+    for [before, after] in &now.changes.replaced {
+        visit(after.mesh.rect, [before, after]);
+    }
     let (mut replaced, mut left) = (Vec::new(), Vec::new());
     let mut pair = |area: &Rect, before: &Shown, after: &Shown| {
         visit(area.common(&before.mesh.rect).common(&after.mesh.rect), [before, after]);
     };
-    for gone in &now.changes.gone {
+    for gone in now.changes.gone.iter().filter(|it| matters(&it.mesh.rect)) {
         let (rect, is_underlay) = (gone.mesh.rect, gone.mesh.is_underlay);
         let mut has_underlay = false;
         now.overlapping(&rect, true, |_| has_underlay = true);
@@ -31,8 +39,10 @@ pub(super) fn each_swap(now: &Layers, mut visit: impl FnMut(Rect, [&Shown; 2])) 
         left.iter().for_each(|area| now.overlapping(area, true, |after| pair(area, gone, after)));
     }
     replaced.sort_unstable_by_key(|it| it.0);
-    let gone_underlays = Vec::from_iter(now.changes.gone.iter().filter(|it| it.mesh.is_underlay));
-    for came in now.changes.came.iter().filter(|it| !it.mesh.is_underlay) {
+    let [gone_underlays, new_underlays] = [&now.changes.gone, &now.changes.came]
+        .map(|list| Vec::from_iter(list.iter().filter(|it| it.mesh.is_underlay)));
+    for came in now.changes.came.iter().filter(|it| !it.mesh.is_underlay && matters(&it.mesh.rect))
+    {
         let Mesh { id, rect, .. } = came.mesh;
         left.clear();
         left.push(rect);
@@ -42,7 +52,7 @@ pub(super) fn each_swap(now: &Layers, mut visit: impl FnMut(Rect, [&Shown; 2])) 
         }
         for area in &left {
             now.overlapping(area, true, |before| {
-                if !now.changes.has_come(before.mesh.id) {
+                if new_underlays.iter().all(|it| it.mesh.id != before.mesh.id) {
                     pair(area, before, came);
                 }
             });

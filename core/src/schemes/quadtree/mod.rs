@@ -120,6 +120,10 @@ impl LodScheme for QuadtreeScheme {
             | self.tree.has_sight_changed()
     }
 
+    fn steady_ground(&self) -> Option<Rect> {
+        self.tree.steady_ground()
+    }
+
     fn place(&mut self, piece: PieceId, scheduler: &mut Scheduler) {
         self.residency.place(piece, &self.tree, scheduler);
     }

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::selection::{Selection, Split};
 use super::{NODES, child_of, square_of};
-use crate::base::geometry::{Side, Square, floor_i32};
+use crate::base::geometry::{Rect, Side, Square, floor_i32};
 use crate::preset::{QuadtreePolicy, Roots, SplitRule};
 use crate::streaming::{Endless, Ground, PieceId, View};
 
@@ -101,6 +101,12 @@ impl Quadtree {
             }
         }
         self.reselect(view, ground)
+    }
+
+    /// The half of a finest node that the focus was last in, less a margin for rounding.
+    pub(super) fn steady_ground(&self) -> Option<Rect> {
+        let [x, z] = self.cells?[0];
+        Some(Rect::from(Square::of_cell(self.policy.min_size / 2.0, x, z)).inset(1e-4))
     }
 
     fn reselect(&mut self, view: &View, ground: &dyn Ground) -> bool {

@@ -71,6 +71,11 @@ pub trait LodScheme: Any + CloneScheme + std::fmt::Debug + Send + Sync {
     /// Resident pieces, then built underlays.
     fn resident(&self) -> Vec<(PieceId, Drawn)>;
 
+    /// Ground on which the focus can move, without look-ahead, and leave the last selection as it is.
+    fn steady_ground(&self) -> Option<Rect> {
+        None
+    }
+
     /// Lets go of a piece that the scheduler took from its removals.
     fn remove(&mut self, _piece: PieceId) {}
 

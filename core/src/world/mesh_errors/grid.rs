@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3};
 
-use crate::base::geometry::{Rect, Square, floor_i32};
+use crate::base::geometry::{Rect, Square, floor_i32, larger};
 use crate::streaming::Mesh;
 use crate::world::terrain::Terrain;
 
@@ -119,19 +119,32 @@ impl Vertices {
         }
     }
 
-    /// How far each of two meshes rises above the other along an edge that runs east or south, at
-    /// the vertices of either.
-    pub fn gaps(meshes: [&Self; 2], [from, to]: [DVec2; 2], terrain: &Terrain) -> [Gap; 2] {
+    /// How far each of two meshes rises above the other, at the vertices of either, along part of
+    /// the first one's edge that runs east or south.
+    pub fn gaps([own, other]: [&Self; 2], [from, to]: [DVec2; 2], terrain: &Terrain) -> [Gap; 2] {
         let (axis, mut gaps) = (usize::from(to.y - from.y > to.x - from.x), [Gap::default(); 2]);
-        for mesh in meshes {
-            for vertex in mesh.between(axis, from[axis], to[axis]) {
-                let mut xz = from;
-                xz[axis] = mesh.grid.rect.min[axis] + f64::from(vertex as i32) * mesh.spacing[axis];
-                let (a, b) = (meshes[0].height(xz), meshes[1].height(xz));
-                let (widest, metres) = (&mut gaps[usize::from(b > a)], denoised((a - b).abs()));
-                if metres > widest.metres && terrain.contains(xz) {
-                    *widest = Gap { metres, top: DVec3::new(xz.x, a.max(b), xz.y) };
-                }
+        let at = |along: f64| if axis == 0 { from.with_x(along) } else { from.with_y(along) };
+        let mut compare = |xz: DVec2, a: f64| {
+            let b = other.height(xz);
+            let (widest, metres) = (&mut gaps[usize::from(b > a)], denoised((a - b).abs()));
+            if metres > widest.metres && terrain.contains(xz) {
+                *widest = Gap { metres, top: DVec3::new(xz.x, larger(a, b), xz.y) };
+            }
+        };
+        let place = |mesh: &Self, vertex: usize| {
+            mesh.grid.rect.min[axis] + f64::from(vertex as i32) * mesh.spacing[axis]
+        };
+        let is_far_side = from[1 - axis] > own.grid.rect.centre()[1 - axis];
+        let (step, across) = if axis == 0 { (1, own.grid.side()) } else { (own.grid.side(), 1) };
+        let edge = &own.heights[usize::from(is_far_side) * own.grid.cells as usize * across..];
+        for vertex in own.between(axis, from[axis], to[axis]) {
+            compare(at(place(own, vertex)), edge[vertex * step]);
+        }
+        for along in other.between(axis, from[axis], to[axis]).map(|vertex| place(other, vertex)) {
+            let (cell, share) = own.locate(axis, along);
+            if (1e-9..1.0 - 1e-9).contains(&share) {
+                let (first, second) = (edge[cell * step], edge[(cell + 1) * step]);
+                compare(at(along), first + share * (second - first));
             }
         }
         gaps

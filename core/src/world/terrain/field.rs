@@ -47,6 +47,9 @@ impl Field {
     }
 
     pub(super) fn is_void(&self, xz: DVec2) -> bool {
+        if self.map.voids == 0 {
+            return false;
+        }
         let nearest = self.grid_position(xz) + 0.5;
         self.map.is_void(nearest.x as usize, nearest.y as usize)
     }
