@@ -46,7 +46,8 @@ pub fn run(args: Args) -> Outcome {
     let preset = inputs::preset(&args.preset)?;
     let world = progress::shown(|progress| inputs::world(args.scene.as_deref(), progress))?;
     if let Some(output) = &args.output {
-        let mut inputs = args.scene.iter().chain([&args.preset]).chain(&world.files);
+        save::refuse_to_replace_preset(&args.preset, output)?;
+        let mut inputs = args.scene.iter().chain(&world.files);
         inputs.try_for_each(|input| save::refuse_to_replace_input(input, output))?;
     }
     let sweep = progress::shown(|progress| Sweep::run(&preset, &world, args.step, progress));

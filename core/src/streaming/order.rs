@@ -60,11 +60,9 @@ impl Request {
 pub(super) fn sort_front(queue: &mut [Request], count: usize) {
     if count < queue.len() {
         queue.select_nth_unstable_by(count, Request::order);
-        queue[..count].sort_unstable_by(Request::order);
-    } else {
-        // A whole queue is nearly in order from the last frame, which this sort makes use of.
-        queue.sort_by(Request::order);
     }
+    let count = count.min(queue.len());
+    queue[..count].sort_unstable_by(Request::order);
 }
 
 pub(super) fn measure_distances(queue: &mut [Request], view: &View) {

@@ -159,38 +159,55 @@ impl Scheduler {
         let mut queue = std::mem::take(&mut self.requests);
         let has_cached = self.cache.len() > 0;
         let ready = bring_forward(&mut queue, |it| self.unmet_need(it.piece(), time).is_none());
-        // Restores, and creates that find no slot, take the drain past the front of the queue.
-        let stays_in_front = !has_cached && self.slots - self.slots_used >= permits;
-        sort_front(&mut queue[..ready], if stays_in_front { permits as usize } else { ready });
-
-        let is_served = |request: &mut Request| {
-            let Demand { piece, replaces, .. } = request.demand;
-            let is_cached = has_cached && self.cache.has(piece);
-            if permits == 0 && !is_cached {
-                return false;
-            }
-            match replaces {
-                Some(old) => self.note(old, Op::Replace),
-                None if self.slots_used < self.slots => self.slots_used += 1,
-                None => {
-                    self.waited_for_slot = true;
-                    return false;
-                }
-            }
-            self.peak_slots = self.peak_slots.max(self.slots_used);
-            if is_cached {
-                self.cache.remove(piece);
-            } else {
-                self.workers.take(piece);
-                permits -= 1;
-            }
-            self.note(piece, if is_cached { Op::Restore } else { Op::Create });
-            scheme.place(piece, self);
-            true
+        // Restores take no permit, so they can take the drain to the back of the queue.
+        let front = if has_cached { ready } else { ready.min(permits as usize) };
+        sort_front(&mut queue[..ready], front);
+        let mut admit = |it: &mut Request, permits: &mut u32| {
+            self.admit(scheme, it.demand, permits, has_cached)
         };
-        queue.extract_if(..ready, is_served).for_each(drop);
+        let served = queue.extract_if(..front, |it| admit(it, &mut permits)).count();
+        if permits > 0 && front < ready {
+            // The pool is full, so of the rest only those that bring their own slot can be served.
+            let rest = front - served..ready - served;
+            let swaps = bring_forward(&mut queue[rest.clone()], |it| it.demand.replaces.is_some());
+            let swaps = rest.start..rest.start + swaps;
+            sort_front(&mut queue[swaps.clone()], permits as usize);
+            queue.extract_if(swaps, |it| admit(it, &mut permits)).for_each(drop);
+        }
         queue.append(&mut self.requests);
         self.requests = queue;
+    }
+
+    /// Makes a piece that is built or cached resident, if it can have a permit and a slot.
+    fn admit(
+        &mut self,
+        scheme: &mut dyn LodScheme,
+        Demand { piece, replaces, .. }: Demand,
+        permits: &mut u32,
+        has_cached: bool,
+    ) -> bool {
+        let is_cached = has_cached && self.cache.has(piece);
+        if *permits == 0 && !is_cached {
+            return false;
+        }
+        match replaces {
+            Some(old) => self.note(old, Op::Replace),
+            None if self.slots_used < self.slots => self.slots_used += 1,
+            None => {
+                self.waited_for_slot = true;
+                return false;
+            }
+        }
+        self.peak_slots = self.peak_slots.max(self.slots_used);
+        if is_cached {
+            self.cache.remove(piece);
+        } else {
+            self.workers.take(piece);
+            *permits -= 1;
+        }
+        self.note(piece, if is_cached { Op::Restore } else { Op::Create });
+        scheme.place(piece, self);
+        true
     }
 
     fn build_underlays(&mut self, scheme: &mut dyn LodScheme, view: &View) {

@@ -19,6 +19,13 @@ struct Reach {
     spare: RingSpans,
 }
 
+#[derive(Default)]
+struct Replanned {
+    /// Whether any chunk changed its mind, and whether one of those had a request in the queue.
+    has_changed: bool,
+    has_dropped_work: bool,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Chunks {
     pub tiles: Tiles,
@@ -42,12 +49,17 @@ impl Chunks {
     pub fn select(&mut self, view: &View, ground: &dyn Ground, scheduler: &mut Scheduler) -> bool {
         let points = Some([view.focus, view.ahead]);
         let moved = std::mem::replace(&mut self.planned_for, points) != points;
-        let changed = moved
-            && (self.load_tiles(view.focus, ground, scheduler)
-                | self.replan(view, ground, scheduler));
-        if changed {
-            let cell = |chunk: PieceId| self.tiles.cell(chunk.x, chunk.z);
+        if !moved {
+            return false;
+        }
+        let has_new_tiles = self.load_tiles(view.focus, ground, scheduler);
+        let Replanned { has_changed, has_dropped_work } = self.replan(view, ground, scheduler);
+        let cell = |chunk: PieceId| self.tiles.cell(chunk.x, chunk.z);
+        if has_new_tiles || has_dropped_work {
             scheduler.cancel_unless(|chunk| cell(chunk).wanted == Some(chunk.level));
+        }
+        let changed = has_new_tiles || has_changed;
+        if changed {
             let removals = &mut scheduler.removals;
             removals.retain(|&it| matches!(cell(it), Cell { wanted: None, resident: Some(_), .. }));
             removals.sort_unstable_by_key(|chunk| tile_of(&self.policy, chunk.x, chunk.z));
@@ -74,10 +86,9 @@ impl Chunks {
         true
     }
 
-    /// Returns whether any chunk changed its mind.
-    fn replan(&mut self, view: &View, ground: &dyn Ground, scheduler: &mut Scheduler) -> bool {
+    fn replan(&mut self, view: &View, ground: &dyn Ground, scheduler: &mut Scheduler) -> Replanned {
         let Self { tiles, policy, reaches, .. } = self;
-        let (is_plain, mut changed) = (reaches.len() == 1, false);
+        let (is_plain, mut outcome) = (reaches.len() == 1, Replanned::default());
         for Reach { is_ahead, slack_chunks, now, spare } in reaches {
             let points = [view.focus, if *is_ahead { view.ahead } else { view.focus }];
             now.follow(spare, (policy, *slack_chunks), points, |x, z, lod| {
@@ -93,14 +104,16 @@ impl Chunks {
                 if (wanted, needed) == (cell.wanted, cell.needed) || !ground.is_populated(centre) {
                     return;
                 }
-                changed = true;
+                outcome.has_changed = true;
                 tiles.set_cell(x, z, Cell { wanted, needed, ..cell });
                 if wanted != cell.wanted {
+                    outcome.has_dropped_work |=
+                        cell.wanted.is_some() && cell.wanted != cell.resident;
                     want(policy, (x, z), cell, wanted, scheduler);
                 }
             });
         }
-        changed
+        outcome
     }
 
     pub fn place(&mut self, piece: PieceId, scheduler: &mut Scheduler) {
