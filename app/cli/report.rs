@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lodscope_core::analysis::report::FindingKind;
+use lodscope_core::analysis::report::{FindingKind, Standing};
 use lodscope_core::capture::is_capture;
 use lodscope_core::preset::Preset;
 use lodscope_core::{Problem, Problems};
@@ -57,7 +57,10 @@ pub fn run(args: Args) -> Outcome {
     for path in &args.output {
         output::print(format_args!("Wrote {}", path.display()))?;
     }
-    verdict::outcome(&Vec::from_iter(review.reports()), &args.fail_on)
+    match review.standing() {
+        Standing::Fails => verdict::outcome(&Vec::from_iter(review.reports()), &args.fail_on),
+        Standing::Passes | Standing::NoTargets => Ok(()),
+    }
 }
 
 fn request(args: &Args, is_illustrated: bool) -> Result<Request, Problems> {

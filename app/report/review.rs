@@ -103,7 +103,7 @@ impl Review {
             let is_unjudged = row.runs.iter().all(|it| self.standing_of(it) == Standing::NoTargets);
             match row.runs.iter().any(|run| self.standing_of(run) == Standing::Fails) {
                 true => Some(format!("{} fails on {failed}.", row.name)),
-                false => is_unjudged.then(|| format!("Nothing is asked of {}.", row.name)),
+                false => is_unjudged.then(|| format!("{} has no targets.", row.name)),
             }
         };
         let mut reasons: Vec<String> = self.rows.iter().filter_map(reason).collect();

@@ -95,7 +95,7 @@ fn the_verdict_claims_no_more_than_was_judged() {
     report("deep.toml scene.toml --baseline p.toml").succeeds().prints("Passed. Every target");
     let text = sandbox.read("r.md");
     assert!(text.contains("- Not run: ridge") && text.contains("p (baseline)"), "{text}");
-    report("lax.toml").succeeds().prints("No target is set. Nothing is asked of lax.");
+    report("lax.toml").succeeds().prints("No target is set. lax has no targets.");
     sandbox.write("warned.toml", "quadtree.unsplit_multiplier = 1");
     report("warned.toml").succeeds();
     assert!(sandbox.read("r.md").contains("Warning: `quadtree.unsplit_multiplier`"));

@@ -13,6 +13,7 @@ use super::picker::Want;
 use crate::editor::documents::destination::Destination;
 use crate::editor::documents::document::{Open, typed_path};
 use crate::editor::documents::preferences::Preferences;
+use crate::editor::overview::Ticked;
 use crate::editor::widgets::memo::Memo;
 use crate::editor::widgets::{dialog, theme};
 
@@ -36,8 +37,8 @@ struct Planned {
 }
 
 pub struct ExportAll {
-    /// At least one, each with the routes on which it misses a target.
-    presets: Vec<(Open<Preset>, Vec<String>)>,
+    /// At least one.
+    presets: Vec<Ticked>,
     choices: Choices,
     /// Planning reads the disk.
     planned: Memo<Choices, Vec<Planned>>,
@@ -45,7 +46,7 @@ pub struct ExportAll {
 }
 
 impl ExportAll {
-    pub fn new(presets: Vec<(Open<Preset>, Vec<String>)>) -> Self {
+    pub fn new(presets: Vec<Ticked>) -> Self {
         let (format, folder) = (ExportFormat::Godot4, "export".into());
         let choices = Choices { format, folder, allow_warnings: false, repeats_last: true };
         Self { presets, choices, planned: Memo::default(), failure: Vec::new() }
@@ -141,7 +142,7 @@ impl ExportAll {
 }
 
 fn plan(
-    presets: &[(Open<Preset>, Vec<String>)],
+    presets: &[Ticked],
     choices: &Choices,
     folder: &Path,
     preferences: &Preferences,

@@ -2,21 +2,21 @@
 
 mod results;
 mod table;
+mod ticked;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::{self, Button, ScrollArea, Ui};
-use lodscope_core::base::Stopped;
-use lodscope_core::base::paths::file_name;
 use lodscope_core::preset::Preset;
-use lodscope_core::route::{RouteChoice, StockRoute};
+use lodscope_core::route::StockRoute;
 use lodscope_core::scene::Scene;
 use lodscope_core::units::counted;
 use lodscope_core::world::World;
 use lodscope_core::{Problem, Problems};
 use results::{Key, Results};
+pub use ticked::Ticked;
 
 use crate::editor::command::Command;
 use crate::editor::documents::document::Open;
@@ -25,9 +25,6 @@ use crate::editor::state::{PresetEntry, PresetSource};
 use crate::editor::tabs::Job;
 use crate::editor::widgets::memo::{Memo, Same};
 use crate::editor::widgets::theme;
-use crate::report::{Format, Request, Subject};
-use crate::routes::Routes;
-use crate::save;
 
 /// What the window reads of the editor.
 pub struct Inputs<'a> {
@@ -40,9 +37,6 @@ pub struct Inputs<'a> {
     pub route: &'a str,
     pub baseline: Option<&'a (String, Arc<Preset>)>,
 }
-
-/// A preset, and the routes on which it fails.
-type Ticked = (Open<Preset>, Vec<String>);
 
 struct Line {
     entry: PresetEntry,
@@ -231,74 +225,11 @@ impl Overview {
             }
         });
         ui.weak(match inputs.baseline {
-            Some((label, _)) => format!("The report's baseline is {label}."),
+            Some((label, _)) => format!("The report's baseline is “{label}”."),
             None => "Pin a baseline in Compare, and the report sets each preset against it.".into(),
         });
         if let Some(said) = self.report.ui(ui) {
             ui.label(said);
         }
-    }
-
-    /// The ticked presets as they are now, each with the routes on which it is known to fail.
-    pub fn ticked(&mut self, inputs: &Inputs) -> Result<Vec<Ticked>, Problem> {
-        self.read(inputs);
-        let (routes, world) = (self.routes(inputs), self.world(inputs));
-        let with_failures = |line: &Line| {
-            let document = line.document(inputs)?;
-            let failed = routes.iter().filter_map(|route| {
-                let cell = self.results.get(&line.entry.label, route)?;
-                let report =
-                    cell.outcome.as_ref().ok().filter(|_| cell.is_of(document.value(), world))?;
-                (!report.missed_targets.is_empty()).then(|| report.route.clone())
-            });
-            Ok((document.clone(), failed.collect()))
-        };
-        let ticked: Vec<_> = self
-            .lines
-            .iter()
-            .filter(|it| it.is_ticked)
-            .map(with_failures)
-            .collect::<Result<_, Problem>>()?;
-        if ticked.is_empty() {
-            Err(Problem::error("no preset is ticked", "tick one"))
-        } else {
-            Ok(ticked)
-        }
-    }
-
-    /// Starts a report on the ticked presets. It draws on the device that has no window.
-    pub fn save_report(&mut self, inputs: &Inputs, path: PathBuf) -> Result<(), Problem> {
-        let (format, ticked) = (Format::of(&path)?, self.ticked(inputs)?);
-        let not_loaded = || Problem::error("the scene is not loaded", "correct it, or wait for it");
-        let world = self.world(inputs).ok_or_else(not_loaded)?;
-        let subject = |file: String, preset: &Preset| Subject {
-            file,
-            preset: preset.clone(),
-            captures: vec![],
-        };
-        let choices =
-            self.routes(inputs).into_iter().map(|it| RouteChoice::parse(&it, world.scene()));
-        let request = Request {
-            subjects: ticked.iter().map(|(it, _)| subject(it.title(), it.value())).collect(),
-            baseline: inputs.baseline.map(|(label, preset)| subject(label.clone(), preset)),
-            routes: Routes::new(world.clone(), choices.collect()),
-            refused: Vec::new(),
-            is_illustrated: format == Format::Html,
-        };
-        self.report = Job::start(move |progress| {
-            let review = request.run(progress);
-            progress.advance(0)?;
-            let review = review.map_err(|Problems(mut all)| Stopped::from(all.swap_remove(0)))?;
-            save::write_atomic(&path, format.text(&review))?;
-            let lack =
-                review.no_pictures.iter().map(|it| format!(" It has no pictures: {}.", it.message));
-            Ok(format!(
-                "Saved {}. {}.{}",
-                file_name(&path),
-                review.verdict(),
-                String::from_iter(lack)
-            ))
-        });
-        Ok(())
     }
 }

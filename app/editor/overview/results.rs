@@ -59,7 +59,7 @@ impl Results {
             for (key, preset) in wanted {
                 let outcome = judge(&routes, &key.1, &preset, &progress.quiet());
                 progress.advance(1)?;
-                let outcome = outcome.map_err(|mut problems| problems.0.swap_remove(0));
+                let outcome = outcome.map_err(super::worst);
                 _ = sender.send((key, Cell { preset, world: Same::of(&routes.world), outcome }));
             }
             Ok(())

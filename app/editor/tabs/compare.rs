@@ -88,7 +88,12 @@ impl CompareTab {
             ui.add_space(6.0);
             comparison.notes.iter().for_each(|note| note_ui(ui, theme::WARNING, note));
             if ui.button("Copy as Markdown").on_hover_text("For a pull request").clicked() {
-                ui.ctx().copy_text(comparison.markdown());
+                let mut named = comparison.clone();
+                // Two versions of one preset have the same name.
+                if named.a.preset == named.b.preset {
+                    (named.a.preset, named.b.preset) = (label.into(), model.current_label().into());
+                }
+                ui.ctx().copy_text(named.markdown());
             }
         });
     }

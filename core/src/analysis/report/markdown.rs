@@ -10,8 +10,7 @@ impl Comparison {
             format!("Comparing {a} with {b} in {}, on {}.", escaped(&self.scene), self.routes()),
             self.verdicts(),
         ];
-        parts.extend(self.tables(["Setting", "Measure", "Finding"]));
-        parts.extend(self.notes.iter().cloned());
+        parts.extend(self.settings_table().into_iter().chain(self.results()));
         parts.join("\n\n")
     }
 
@@ -29,12 +28,11 @@ impl Comparison {
             format!("Comparing {a} with {b} in {}, on every route.", escaped(&first.scene)),
             table(&heading.map(String::from), routes.iter().map(row), heading.len()),
         ];
-        parts.extend(first.tables(["Setting"]));
+        parts.extend(first.settings_table());
         for comparison in routes {
             parts.push(format!("### Route {}", escaped(&comparison.route)));
             parts.push(comparison.verdicts());
-            parts.extend(comparison.tables(["Measure", "Finding"]));
-            parts.extend(comparison.notes.iter().cloned());
+            parts.extend(comparison.results());
         }
         parts.join("\n\n")
     }
@@ -63,19 +61,23 @@ impl Comparison {
         )
     }
 
-    fn tables<const N: usize>(&self, titles: [&str; N]) -> impl Iterator<Item = String> {
-        titles.into_iter().filter_map(|title| {
-            let (rows, columns) = match title {
-                "Setting" => (&self.settings, 3),
-                "Measure" => (&self.measures, 4),
-                _ => (&self.findings, 4),
-            };
-            let heading = [title, &self.a.preset, &self.b.preset, "Change"].map(escaped);
-            let cells = |row: &Row| {
-                vec![row.label.clone(), escaped(&row.a), escaped(&row.b), row.change.clone()]
-            };
-            (!rows.is_empty()).then(|| table(&heading[..columns], rows.iter().map(cells), 1))
-        })
+    fn settings_table(&self) -> Option<String> {
+        self.table_of("Setting", &self.settings, 3)
+    }
+
+    fn results(&self) -> impl Iterator<Item = String> {
+        let tables = [("Measure", &self.measures), ("Finding", &self.findings)];
+        let tables = tables.into_iter().filter_map(|(title, rows)| self.table_of(title, rows, 4));
+        tables.chain(self.notes.iter().cloned())
+    }
+
+    /// The fourth column is the change.
+    fn table_of(&self, title: &str, rows: &[Row], columns: usize) -> Option<String> {
+        let heading = [title, &self.a.preset, &self.b.preset, "Change"].map(escaped);
+        let cells = |row: &Row| {
+            vec![row.label.clone(), escaped(&row.a), escaped(&row.b), row.change.clone()]
+        };
+        (!rows.is_empty()).then(|| table(&heading[..columns], rows.iter().map(cells), 1))
     }
 }
 
