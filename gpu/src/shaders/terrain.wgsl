@@ -38,48 +38,41 @@ struct Piece {
     @location(5) depth: f32,
 }
 
+// Packed into few locations, since a software adapter copies even those that no fragment reads.
 struct Ground {
     @builtin(position) clip: vec4f,
-    // Across the piece; then haze, and how much sky the water reflects.
-    @location(0) across_haze_sheen: vec4f,
-    // Across the grain, and its strength.
-    @location(1) grain: vec3f,
-    @location(2) normal: vec3f,
-    // `across_haze_sheen` and `normal` at one corner of the triangle.
+    // Across the atlas; then haze, and how much sky the water reflects.
+    @location(0) uv_haze_sheen: vec4f,
+    // Across the grain, and its strength; then the depth that the colour tile's alpha spans.
+    @location(1) grain_and_span: vec4f,
+    // Across the piece, then the normal's X and Z.
+    @location(2) across_and_tilt: vec4f,
+    // One corner of the triangle: across the piece, then its haze and sheen.
     @location(3) @interpolate(flat) corner: vec4f,
-    @location(4) @interpolate(flat) corner_normal: vec3f,
-    @location(5) @interpolate(flat) tile_uv: vec4f,
+    @location(4) @interpolate(flat) tile_uv: vec4f,
     // The terrain's extent, across the piece.
-    @location(6) @interpolate(flat) extent: vec4f,
-    @location(7) @interpolate(flat) tint_and_cells: vec4f,
-    // The depth that the colour tile's alpha spans.
-    @location(8) @interpolate(flat) depth_span: f32,
-    @location(9) @interpolate(flat) mask: u32,
-    // Across the atlas.
-    @location(10) uv: vec2f,
+    @location(5) @interpolate(flat) extent: vec4f,
+    // That corner's packed normal, the packed tint, cells along a side, and the cut mask's start.
+    @location(6) @interpolate(flat) normal_tint_cells_mask: vec4u,
 }
 
 fn ground(piece: Piece, position: vec3f, normal: u32) -> Ground {
-    let size = piece.corner_and_size.w;
+    let sides = vec2f(piece.corner_and_size.w, piece.depth);
     let point = piece.corner_and_size.xyz + position;
-    let sides = vec2f(size, piece.depth);
+    let across = position.xz / sides;
     let nearness = inverseSqrt(dot(point, point));
     let grazing = 1.0 - abs(point.y) * nearness;
+    let haze_and_sheen = vec2f(haze_at(point), 0.8 * grazing * grazing * grazing * grazing);
     let grain_strength = 0.4 * saturate(nearness * GRAIN_REACH_M * 0.3 - 0.3);
-    let across_haze_sheen = vec4f(position.xz / sides, haze_at(point), 0.8 * grazing * grazing * grazing * grazing);
     return Ground(
         to_clip(select(point, bend(point), BENT)) * vec4f(1.0, 1.0, select(1.0, 1e-9, UNSTREAMED), 1.0),
-        across_haze_sheen,
-        vec3f((point.xz + globals.grain_origin) / GRAIN_PERIOD_M, grain_strength),
-        unpack4x8snorm(normal).xyz,
-        across_haze_sheen,
-        unpack4x8snorm(normal).xyz,
+        vec4f(piece.tile_uv.xy + across * piece.tile_uv.zw, haze_and_sheen),
+        vec4f((point.xz + globals.grain_origin) / GRAIN_PERIOD_M, grain_strength, ls_depth_span(sides.x)),
+        vec4f(across, unpack4x8snorm(normal).xz),
+        vec4f(across, haze_and_sheen),
         piece.tile_uv,
         (globals.extent - piece.corner_and_size.xzxz) / sides.xyxy,
-        vec4f(piece.tint.rgb, f32(piece.first_resolution_mask.y - 1u)),
-        ls_depth_span(size),
-        piece.first_resolution_mask.z,
-        piece.tile_uv.xy + across_haze_sheen.xy * piece.tile_uv.zw,
+        vec4u(normal, pack4x8unorm(piece.tint), piece.first_resolution_mask.y - 1u, piece.first_resolution_mask.z),
     );
 }
 
@@ -133,32 +126,46 @@ fn is_pixel_cut(mask: u32, across: vec2f) -> bool {
         && is_cut(mask, across - flipped) && is_cut(mask, across + flipped);
 }
 
-@fragment
-fn ground_fragment(in: Ground) -> @location(0) vec4f {
-    var at = in.across_haze_sheen;
-    var uv = in.uv;
-    var normal = in.normal;
-    var grain_strength = in.grain.z;
-    // Multisampling shades a pixel at its centre, which can lie outside the triangle: in another
-    // slot of the atlas or, beside a sliver, anywhere. Centroid sampling is wrong on lavapipe.
-    if MULTISAMPLED {
-        let is_astray = any(abs(at.xy - in.corner.xy) * in.tint_and_cells.w > vec2f(2.0));
-        at = saturate(select(at, in.corner, is_astray));
-        uv = in.tile_uv.xy + at.xy * in.tile_uv.zw;
-        normal = select(normal, in.corner_normal, is_astray);
-        grain_strength = select(grain_strength, 0.0, is_astray);
+// Multisampling shades a pixel at its centre, which can lie outside the triangle: in another slot of
+// the atlas or, beside a sliver, anywhere. Centroid sampling would do, but is wrong on lavapipe.
+fn held_within(given: Ground) -> Ground {
+    var in = given;
+    var at = vec4f(in.across_and_tilt.xy, in.uv_haze_sheen.zw);
+    var tilt = in.across_and_tilt.zw;
+    if any(abs(at.xy - in.corner.xy) * f32(in.normal_tint_cells_mask.z) > vec2f(2.0)) {
+        at = in.corner;
+        tilt = unpack4x8snorm(in.normal_tint_cells_mask.x).xz;
+        in.grain_and_span.z = 0.0;
     }
+    at = saturate(at);
+    in.uv_haze_sheen = vec4f(in.tile_uv.xy + at.xy * in.tile_uv.zw, at.zw);
+    in.across_and_tilt = vec4f(at.xy, tilt);
+    return in;
+}
+
+@fragment
+fn ground_fragment(given: Ground) -> @location(0) vec4f {
+    var in = given;
+    if MULTISAMPLED {
+        in = held_within(given);
+    }
+    // Lines and cuts need its true derivatives.
+    let across = given.across_and_tilt.xy;
+    let uv = in.uv_haze_sheen.xy;
+    let tilt = in.across_and_tilt.zw;
+    let tint = unpack4x8unorm(in.normal_tint_cells_mask.y).rgb;
+    var normal = vec3f(tilt.x, sqrt(saturate(1.0 - dot(tilt, tilt))), tilt.y);
     if BUMP && TINTED {
         normal = textureSampleLevel(normals, clamped, uv, 0.0).xyz * 2.0 - 1.0;
     }
     var color: vec3f;
     if WIREFRAME {
-        let cell = in.across_haze_sheen.xy * in.tint_and_cells.w;
+        let cell = across * f32(in.normal_tint_cells_mask.z);
         let lines = on_line(vec3f(cell, cell.x - cell.y));
-        color = mix(vec3f(0.11, 0.13, 0.16) * ls_light(normal), in.tint_and_cells.rgb, max(lines.x, max(lines.y, lines.z)));
+        color = mix(vec3f(0.11, 0.13, 0.16) * ls_light(normal), tint, max(lines.x, max(lines.y, lines.z)));
     } else if TINTED {
-        let border = on_line(vec3f(in.across_haze_sheen.xy, 0.5));
-        color = in.tint_and_cells.rgb * (0.2 + 0.76 * ls_light(normal).g) * (1.0 - 0.45 * max(border.x, border.y));
+        let border = on_line(vec3f(across, 0.5));
+        color = tint * (0.2 + 0.76 * ls_light(normal).g) * (1.0 - 0.45 * max(border.x, border.y));
     } else {
         var baked: vec4f;
         if BUMP {
@@ -169,22 +176,22 @@ fn ground_fragment(in: Ground) -> @location(0) vec4f {
             color = baked.rgb * ls_light(normal);
         }
         if GRAIN {
-            let speck = textureSampleLevel(grain, repeating, in.grain.xy, 0.0).r;
-            color *= 1.0 + (speck - 0.5) * grain_strength;
+            let speck = textureSampleLevel(grain, repeating, in.grain_and_span.xy, 0.0).r;
+            color *= 1.0 + (speck - 0.5) * in.grain_and_span.z;
         }
-        let depth = (baked.a - 0.5) * in.depth_span;
+        let depth = (baked.a - 0.5) * in.grain_and_span.w;
         let body = mix(vec3f(0.30, 0.58, 0.60), vec3f(0.11, 0.31, 0.46), saturate(depth * 0.2));
-        let water = mix(body, vec3f(0.58, 0.72, 0.86), at.w);
+        let water = mix(body, vec3f(0.58, 0.72, 0.86), in.uv_haze_sheen.w);
         color = mix(color, water, saturate(depth * 2.5));
     }
-    if BOUNDED && (any(at.xy < in.extent.xy) || any(at.xy > in.extent.zw)) {
+    if BOUNDED && (any(in.across_and_tilt.xy < in.extent.xy) || any(in.across_and_tilt.xy > in.extent.zw)) {
         color = mix(color, vec3f(0.56, 0.62, 0.68), 0.6);
     }
     if UNSTREAMED {
         color = 0.42 * color + 0.28 * dot(color, vec3f(0.3, 0.6, 0.1)) + 0.03;
     }
-    if CUT && is_pixel_cut(in.mask, in.across_haze_sheen.xy) {
+    if CUT && is_pixel_cut(in.normal_tint_cells_mask.w, across) {
         discard;
     }
-    return vec4f(mix(color, HAZE, at.z), 1.0);
+    return vec4f(mix(color, HAZE, in.uv_haze_sheen.z), 1.0);
 }
