@@ -216,12 +216,12 @@ fn heading_ui(
         false if run.recording.history.warmups.counts(frame as u32) => Color32::WHITE,
         false => theme::MUTED,
     };
-    let (words, corner) = rect.split_left_right_at_x(rect.right() - 16.0);
+    let (words, corner) = rect.split_left_right_at_x(rect.right() - 18.0);
     let row = UiBuilder::new().max_rect(words).layout(Layout::left_to_right(Align::Center));
     let mut row = ui.new_child(row);
     row.spacing_mut().interact_size.y = HEADING_HEIGHT;
-    row.label(RichText::new(title).size(11.5).color(theme::MUTED));
-    row.add(Label::new(RichText::new(value).size(12.5).color(colour)).truncate());
+    row.label(RichText::new(title).size(12.0).color(theme::MUTED));
+    row.add(Label::new(RichText::new(value).size(12.0).color(colour)).truncate());
     if row.available_width() > 40.0 {
         row.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.add(Label::new(summary.size(10.5)).truncate().show_tooltip_when_elided(false))
@@ -233,7 +233,7 @@ fn heading_ui(
     };
     let response = theme::named(ui.interact(rect, ui.scope_id().with(title), Sense::CLICK), &name);
     let colour = if response.hovered() { Color32::WHITE } else { theme::MUTED };
-    icons::paint_corners(ui.painter(), corner.center(), enlarges, colour);
+    icons::paint_corners(ui.painter(), corner.right_center() - Vec2::X * 6.0, enlarges, colour);
     if response.on_hover_text(format!("{meaning}. {hint}")).clicked() {
         *enlarged = enlarges.then_some(measure);
         ui.ctx().request_repaint();
