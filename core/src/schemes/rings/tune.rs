@@ -157,6 +157,20 @@ impl Search<'_> {
         Ok(best)
     }
 
+    /// A ring that is wider by a stride, or by as many doublings of it as make a difference. Ground
+    /// that a route never comes near looks no better until the ring reaches it.
+    fn widened(&mut self, from: &Trial, ring: usize, stride: i32) -> Result<Option<Trial>, Stopped> {
+        let (point, mut by) = (Point::of(&from.preset), stride);
+        loop {
+            let trial = self.best_of([self.moved(point, ring, by)])?;
+            let is_same = |it: &Trial| it.score.0 == from.score.0 && (it.score.1 == from.score.1 || !self.trials.buys_quality());
+            if !trial.as_ref().is_some_and(is_same) || point.radii[ring] + by >= self.most {
+                return Ok(trial);
+            }
+            by *= 2;
+        }
+    }
+
     /// A better point that is a stride away. The likeliest moves are tried first.
     fn step(
         &mut self,
@@ -167,9 +181,9 @@ impl Search<'_> {
         let (from, is_met) = (Point::of(&best.preset), best.missed.is_empty());
         let better = |trial: Option<Trial>| trial.filter(|it| is_better(it, best));
         let wants_more = best.looks_coarse || (is_met && self.trials.buys_quality());
-        let widened =
-            blamed_ring(best).filter(|_| wants_more).map(|ring| self.moved(from, ring, stride));
-        if let Some(better) = better(self.best_of(widened)?) {
+        if let Some(ring) = blamed_ring(best).filter(|_| wants_more)
+            && let Some(better) = better(self.widened(best, ring, stride)?)
+        {
             return Ok(Some(better));
         }
         let inwards = (0..3).map(|ring| (ring, self.moved(from, ring, -stride)));
