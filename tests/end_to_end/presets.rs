@@ -66,3 +66,45 @@ fn following_the_first_finding_each_time_leads_to_a_clean_export() {
     sandbox.run(&format!("simulate {PRESET}")).succeeds();
     sandbox.run(&export).succeeds();
 }
+
+#[test]
+fn the_second_part_of_the_tutorial_runs_as_it_is_written() {
+    let (sandbox, tutorial) = (Sandbox::new(), include_str!("../../docs/tutorial.md"));
+    // A small map and short routes keep the searches brief.
+    let part = tutorial
+        .split_once("## 2.")
+        .unwrap()
+        .1
+        .replace("island.exr", "island.r16")
+        .replace("speed = 30", "speed = 90");
+    sandbox.write(
+        "island.r16",
+        Vec::from_iter(
+            (0..65 * 65u16).flat_map(|at| (at % 65 * (at / 65) % 97 * 40).to_le_bytes()),
+        ),
+    );
+    let blocks = |language: &'static str| {
+        part.split(language).skip(1).map(|it| it.split_once("```").unwrap().0)
+    };
+    for file in blocks("```toml\n# ") {
+        let (name, text) = file.split_once('\n').unwrap();
+        sandbox.write(name, text);
+    }
+    let commands = Vec::from_iter(
+        blocks("```sh\n").flat_map(str::lines).map(|it| it.strip_prefix("lodscope ").unwrap()),
+    );
+    assert_eq!(commands.len(), 5);
+    for command in commands {
+        match command.split_once(' ').unwrap().0 {
+            "tune" => sandbox.run(&format!("{command} --max-evaluations 12")).succeeds(),
+            "sweep" => sandbox.run(&format!("{command} --step 900")).prints("Widest seam"),
+            _ => sandbox.run(&command.replace(".html", ".md")).succeeds(),
+        };
+    }
+    assert!(sandbox.read("platforms/handheld.toml").contains("extends = \"base.toml\""));
+    assert!(
+        ["handheld", "console", "desktop", "summit"]
+            .iter()
+            .all(|it| sandbox.read("report.md").contains(it))
+    );
+}

@@ -177,3 +177,14 @@ fn tuning_without_targets_says_which_to_set_and_headroom_is_measured() {
     window.click("Measure headroom");
     window.wait_for_text("Fewest slots");
 }
+
+#[test]
+fn a_full_pool_shows_no_count_of_slots_that_it_does_not_explain() {
+    let (mut window, _project) = Window::with(
+        include_str!("../../presets/broken-on-purpose.toml"),
+        "[[route]]\nspeed = 60\npoints = [[0, 0], [-300, 0]]",
+    );
+    window.click("Findings tab");
+    window.wait_for_text("all 80 in use");
+    window.wait_for_text("That leaves room for other routes too.");
+}

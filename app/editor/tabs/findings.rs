@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use eframe::egui::{Align, Button, Id, Layout, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
 use lodscope_core::analysis::report::{Cure, File, Finding, FindingKind, Report};
+use lodscope_core::preset::Target;
 use lodscope_core::settings::show_value;
 use lodscope_core::units;
 
@@ -98,19 +99,15 @@ fn targets_ui(ui: &mut Ui, report: &Report, view: &mut ViewState) {
         ui.weak("No target is set. Add some under Targets, and a run can pass or fail.");
         return;
     }
-    let measures = report.summary.measures();
     let mut rows_ui = |ui: &mut Ui, is_met: bool| {
         for target in report.targets.iter().filter(|target| target.is_met == is_met) {
-            let label = measures
-                .iter()
-                .find(|measure| measure.target == target.key)
-                .map_or(target.key, |measure| measure.label);
-            let label = if target.key == "slots" { "Slots asked for" } else { label };
-            let text = format!(
-                "{} / {}",
-                units::number(target.actual),
-                units::amount(target.limit, target.unit)
-            );
+            let (label, limit) =
+                (report.label_of(target), units::amount(target.limit, target.unit));
+            // The finding says how many slots would do, and a second count would only confuse.
+            let text = match target.is(Target::Slots) {
+                true => format!("all {limit} in use"),
+                false => format!("{} / {limit}", units::number(target.actual)),
+            };
             let value = RichText::new(text).color(if is_met { theme::GOOD } else { theme::ERROR });
             let row = Button::selectable(false, label)
                 .right_text(value)

@@ -57,7 +57,7 @@ impl Report {
     pub fn label_of(&self, target: &TargetResult) -> &'static str {
         let measure = self.summary.measures().into_iter().find(|it| it.target == target.key);
         match measure {
-            _ if target.is(Target::Slots) => "Slots asked for",
+            _ if target.is(Target::Slots) => "Slots",
             _ if target.is(Target::Warmup) => "Unfinished warm-up",
             measure => measure.map_or(target.key, |measure| measure.label),
         }
@@ -79,7 +79,9 @@ impl TargetResult {
     /// "34.2 px, limit 30 px", with more digits where a miss would round to its limit.
     pub fn figures(&self) -> String {
         let limit = amount(self.limit, self.unit);
-        if self.is_met || number(self.actual) != number(self.limit) {
+        if self.is(Target::Slots) {
+            return format!("all {limit} in use");
+        } else if self.is_met || number(self.actual) != number(self.limit) {
             return format!("{}, limit {limit}", amount(self.actual, self.unit));
         }
         format!("{:.4} {}, limit {limit}", self.actual, self.unit)

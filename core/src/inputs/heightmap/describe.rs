@@ -5,6 +5,7 @@ use crate::Problem;
 use crate::units::{count, number};
 
 /// The start of the note that a `height_range` answers.
+pub(super) const FRACTIONS: &str = "the samples run from about 0 to 1, so they are read as fractions of `height_range`, not as metres";
 pub(super) const LOW_RANGE: &str = "the samples use only the lowest";
 
 impl Heightmap {
@@ -71,8 +72,10 @@ impl Heightmap {
             }
             _ => note.clone(),
         };
-        let is_open =
-            |note: &&Problem| height_range.is_none() || !note.message.starts_with(LOW_RANGE);
+        let is_open = |note: &&Problem| {
+            height_range.is_none()
+                || ![LOW_RANGE, FRACTIONS].iter().any(|it| note.message.starts_with(it))
+        };
         self.notes.iter().filter(is_open).map(restate).collect()
     }
 }

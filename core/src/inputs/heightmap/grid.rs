@@ -232,9 +232,8 @@ impl Grid {
         if min < -0.1 || max > 1.25 {
             return Scale::Metres;
         }
-        let message = "the samples run from about 0 to 1, so they are read as fractions of `height_range`, not as metres";
         self.notes.push(Problem::note(
-            message,
+            super::describe::FRACTIONS,
             "set `height_range` to the metres that 0 and 1 stand for",
         ));
         Scale::Fraction { full: 1.0 }

@@ -159,11 +159,19 @@ impl Search<'_> {
 
     /// A ring that is wider by a stride, or by as many doublings of it as make a difference. Ground
     /// that a route never comes near looks no better until the ring reaches it.
-    fn widened(&mut self, from: &Trial, ring: usize, stride: i32) -> Result<Option<Trial>, Stopped> {
+    fn widened(
+        &mut self,
+        from: &Trial,
+        ring: usize,
+        stride: i32,
+    ) -> Result<Option<Trial>, Stopped> {
         let (point, mut by) = (Point::of(&from.preset), stride);
         loop {
             let trial = self.best_of([self.moved(point, ring, by)])?;
-            let is_same = |it: &Trial| it.score.0 == from.score.0 && (it.score.1 == from.score.1 || !self.trials.buys_quality());
+            let is_same = |it: &Trial| {
+                it.score.0 == from.score.0
+                    && (it.score.1 == from.score.1 || !self.trials.buys_quality())
+            };
             if !trial.as_ref().is_some_and(is_same) || point.radii[ring] + by >= self.most {
                 return Ok(trial);
             }

@@ -149,8 +149,10 @@ struct Search<'a> {
 impl Search<'_> {
     fn advise(&self, finding: &mut Finding, plan: &Plan) -> Result<(), Stopped> {
         let Recording { preset, course, .. } = self.recording;
+        let mut needed = None;
         if self.cause == Cause::PoolFull {
-            finding.message += &match slots_needed(self.scheme, preset, course, &self.progress)? {
+            needed = slots_needed(self.scheme, preset, course, &self.progress)?;
+            finding.message += &match needed {
                 Some(slots) => format!(" This route needs {} slots.", count(slots)),
                 None => format!(" This route needs more than the limit of {} slots.", count(SLOTS)),
             };
@@ -164,6 +166,10 @@ impl Search<'_> {
             finding.advice += &self.relief(plan, finding.frames)?.unwrap_or_default();
         }
         recommend(finding, course.world.scene());
+        let advised = finding.cure.as_ref().and_then(|cure| cure.value.as_u64());
+        if needed.is_some_and(|needed| advised > Some(needed.into())) {
+            finding.advice += " That leaves room for other routes too.";
+        }
         Ok(())
     }
 
