@@ -169,9 +169,17 @@ pub fn gltf() -> (Value, Vec<u8>) {
 }
 
 pub fn glb((document, buffer): &(Value, Vec<u8>)) -> Vec<u8> {
-    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-    let (json, bin) = (document.to_string().into_bytes().into(), Some(buffer.into()));
-    gltf::Glb { header, json, bin }.to_vec().unwrap()
+    let headed = |start: &[u8], length: usize, rest: &[u8]| {
+        [start, &(length as u32).to_le_bytes(), rest].concat()
+    };
+    let chunk = |kind: &[u8], mut data: Vec<u8>, padding| {
+        data.resize(data.len().next_multiple_of(4), padding);
+        headed(b"", data.len(), &[kind, &data].concat())
+    };
+    let chunks =
+        [chunk(b"JSON", document.to_string().into(), b' '), chunk(b"BIN\0", buffer.clone(), 0)]
+            .concat();
+    headed(b"glTF\x02\0\0\0", 12 + chunks.len(), &chunks)
 }
 
 /// One picture of a TIFF whose tags are given as they are: a single strip of `data`.

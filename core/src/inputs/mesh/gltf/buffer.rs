@@ -21,8 +21,13 @@ impl Buffer {
     }
 
     pub fn of_data_uri(uri: &str) -> Result<Self, Problem> {
-        let source = gltf::buffer::Source::Uri(uri);
-        Ok(Self::Decoded(gltf::buffer::Data::from_source(source, None).map_err(damaged)?.0))
+        let (_, text) = uri.split_once(";base64,").unwrap_or(("", &uri["data:".len()..]));
+        let bytes = data_encoding::BASE64_NOPAD.decode(text.trim_end_matches('=').as_bytes());
+        let mut bytes =
+            bytes.map_err(|error| damaged(format!("a buffer's base64 is wrong: {error}")))?;
+        // A view may count the padding that a buffer would have in a GLB.
+        bytes.resize(bytes.len().next_multiple_of(4), 0);
+        Ok(Self::Decoded(bytes))
     }
 
     pub fn length(&self) -> u64 {
