@@ -116,7 +116,11 @@ fn wider(lod: usize, policy: &RingPolicy) -> Lever {
 
 fn finer(level: u32, policy: &RingPolicy) -> Lever {
     let Some(&now) = policy.lod_resolutions.get(level as usize) else {
-        return Lever::ladder("rings.tile_resolution", finer_than(policy.tile_resolution));
+        let most = 129.max(4 * policy.tile_resolution);
+        return Lever::ladder(
+            "rings.tile_resolution",
+            finer_than(policy.tile_resolution).filter(|&it| it <= most),
+        );
     };
     let with = |resolution: u32| {
         let mut all = policy.lod_resolutions;

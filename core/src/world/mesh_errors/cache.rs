@@ -5,18 +5,16 @@ use std::sync::{PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
-const MOST_BYTES: usize = 64 << 20;
-
 #[derive(Debug)]
-pub(super) struct Cache<K, V>(RwLock<(FxHashMap<K, V>, usize)>);
+pub(super) struct Cache<K, V, const MIB: usize = 48>(RwLock<(FxHashMap<K, V>, usize)>);
 
-impl<K, V> Default for Cache<K, V> {
+impl<K, V, const MIB: usize> Default for Cache<K, V, MIB> {
     fn default() -> Self {
         Self(RwLock::default())
     }
 }
 
-impl<K: Eq + Hash, V: Clone> Cache<K, V> {
+impl<K: Eq + Hash, V: Clone, const MIB: usize> Cache<K, V, MIB> {
     /// `heap_bytes` is what a value holds besides itself.
     pub fn get(&self, key: K, heap_bytes: usize, make: impl FnOnce() -> V) -> V {
         if let Some(value) = self.0.read().unwrap_or_else(PoisonError::into_inner).0.get(&key) {
@@ -24,7 +22,7 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         }
         let value = make();
         let (entries, bytes) = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
-        if *bytes >= MOST_BYTES {
+        if *bytes >= MIB << 20 {
             entries.clear();
             *bytes = 0;
         }
