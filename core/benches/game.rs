@@ -64,6 +64,31 @@ fn game(criterion: &mut Criterion) {
         });
     }
 
+    for scheme in ["quadtree", "rings"] {
+        let (before, ride) = (preset(&format!("scheme = '{scheme}'")), || course("", folder, 10));
+        let mut after = before.clone();
+        (after.quadtree.split_ratio, after.rings.lod1_radius_chunks) = (1.7, 9.0);
+        let judged_once =
+            || Some(ride()).inspect(|it| drop(judge(&simulate(&before, it)))).unwrap();
+        group.bench_function(
+            format!("10 min, {scheme}, first picture after a radius change"),
+            |bench| {
+                bench.iter_batched_ref(
+                    ride,
+                    |it| simulate(&after, it).snapshot(18_000),
+                    BatchSize::PerIteration,
+                )
+            },
+        );
+        group.bench_function(format!("10 min, {scheme}, judged after a radius change"), |bench| {
+            bench.iter_batched_ref(
+                judged_once,
+                |it| judge(&simulate(&after, it)),
+                BatchSize::PerIteration,
+            )
+        });
+    }
+
     let flight = course(&map(folder, 4097), folder, 1);
     let mut dragged = preset(
         "[quadtree]\nsplit_rule = 'screen-error'\nmin_size = 128\nmax_depth = 7\nroots = 'fixed'",
