@@ -85,6 +85,9 @@ pub fn run(args: Args) -> Outcome {
         "Tuned on {}. `lodscope sweep` tries the rest of the map.",
         names.join(", ")
     ));
+    if preset.targets.max_pixel_error.is_none() && args.minimize == Minimize::Triangles {
+        output::say("No `max_pixel_error` is set, so nothing keeps the ground sharp between pops.");
+    }
     for row in Comparison::changed_settings(&preset, &best.preset) {
         output::print(format!("  {}: {} -> {}", row.label, row.a, row.b))?;
     }

@@ -226,6 +226,8 @@ pub enum Tool {
 pub struct ViewState {
     /// The frame shown. The editor seeks to it, within the route, before the panels are drawn.
     pub playhead: usize,
+    /// A scene has just been opened, so the playhead is to go to where its warm-up ends.
+    pub rewinds: bool,
     pub playing: bool,
     /// 1 is real time.
     pub speed: f64,
@@ -243,6 +245,7 @@ impl Default for ViewState {
     fn default() -> Self {
         Self {
             playhead: 0,
+            rewinds: false,
             playing: true,
             speed: 1.0,
             selection: None,

@@ -63,6 +63,11 @@ fn a_new_heightmap_is_shown_whole_after_its_warm_up_with_the_eye_above_ground() 
     assert!(window.find("Focus").rect().center().distance(rect.center()) < 1.0);
     press(&mut window, Key::M);
     assert!(is_on(&window, "Map in full"));
+
+    press(&mut window, Key::End);
+    window.drop_files(&project, &["slope.r16"]);
+    window.wait_until_idle();
+    assert_eq!(window.playhead(), recording.history.warmups.first(), "when it is opened again");
 }
 
 #[test]

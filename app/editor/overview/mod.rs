@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Button, ScrollArea, Ui};
 use lodscope_core::preset::Preset;
-use lodscope_core::route::StockRoute;
+use lodscope_core::route::{RouteChoice, StockRoute};
 use lodscope_core::scene::Scene;
 use lodscope_core::units::counted;
 use lodscope_core::world::World;
@@ -121,7 +121,9 @@ impl Overview {
             self.read(inputs);
         }
         self.pass_edits_on(inputs);
-        if inputs.scene.route.iter().all(|own| own.name != inputs.route) {
+        // A place that was picked on a sweep is only being looked at.
+        let is_a_place = RouteChoice::place_in(inputs.route).is_some();
+        if !is_a_place && inputs.scene.route.iter().all(|own| own.name != inputs.route) {
             self.other_route = Some(inputs.route.to_owned());
         }
         if let Some(world) = inputs.world {

@@ -108,7 +108,7 @@ impl Editor {
                     // How a heightmap was read is the first thing to check.
                     self.panels.shows_scene |= self.workspace.scene.file().is_none();
                 }
-                (self.view.playhead, self.view.selection) = (0, None);
+                (self.view.rewinds, self.view.selection) = (true, None);
             }
             Command::Import(paths) => self.import(&paths)?,
             Command::Save => {

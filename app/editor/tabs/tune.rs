@@ -46,6 +46,8 @@ pub struct TuneTab {
     options: Options,
     only_shown_route: bool,
     tuning: Job<Tuned>,
+    /// The preset that the last search started from.
+    started_from: Option<Preset>,
     headroom: HeadroomPanel,
     /// The edited preset's place in the plot, which a preview must not move.
     current: Option<[f64; 2]>,
@@ -119,6 +121,10 @@ impl TuneTab {
         if let Some(report) = run.report.as_ref().filter(|_| *run.preset == *model.preset) {
             self.current = Some(place_of(&report.summary));
         }
+        if matches!(self.tuning, Job::Failed(_)) && self.started_from.as_ref() != Some(model.preset)
+        {
+            self.tuning = Job::Idle;
+        }
         ScrollArea::vertical().id_salt("tune").auto_shrink(false).show(ui, |ui| {
             self.start_ui(ui, model, run);
             if let Some(tuned) = self.tuning.ui(ui) {
@@ -166,6 +172,7 @@ impl TuneTab {
                     let (start, course, options) =
                         (model.preset.clone(), run.course.clone(), self.options.clone());
                     let others = if self.only_shown_route { Vec::new() } else { others.clone() };
+                    self.started_from = Some(start.clone());
                     self.tuning = Job::start(move |progress| {
                         let laid =
                             others.iter().map(|route| lay(route, &course.world, &start, progress));

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use eframe::egui::Context;
+use lodscope_core::world::World;
 
 use crate::editor::state::{Run, ViewState};
+use crate::editor::widgets::memo::Same;
 
 /// A longer gap is a stall, which should not skip the frames that it covered.
 const LONGEST_STEP_S: f64 = 0.5;
@@ -16,6 +18,8 @@ pub struct Playback {
     last: Option<(f64, f64)>,
     /// The scene and the route that were last shown.
     played: Option<(PathBuf, String)>,
+    /// The world that is still shown while an opened scene loads.
+    outgoing: Option<Same<World>>,
 }
 
 impl Playback {
@@ -36,7 +40,12 @@ impl Playback {
         let Some(run) = run else { return };
         let frames = run.recording.frames() as usize;
         let start = run.recording.history.warmups.first() as usize;
-        if self.is_new(run) {
+        let (world, is_new) = (Same::of(&run.world), self.is_new(run));
+        if std::mem::take(&mut view.rewinds) {
+            (view.playhead, self.outgoing) = (start, Some(world).filter(|_| !is_new));
+        } else if self.outgoing.take_if(|it| *it != world).is_some() {
+            view.playhead = start;
+        } else if is_new {
             view.playhead = view.playhead.max(start);
         }
         view.playhead = view.playhead.min(frames - 1);

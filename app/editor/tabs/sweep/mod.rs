@@ -82,7 +82,10 @@ impl SweepTab {
                     );
                     ui.multiply_opacity(0.5);
                 }
-                None => verdict_ui(ui, sweep),
+                None => {
+                    verdict_ui(ui, sweep);
+                    ui.small("That is at rest. Pop and waits need a route.");
+                }
             }
             ui.horizontal(|ui| {
                 (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 6.0);

@@ -56,6 +56,12 @@ impl Pop {
         pops
     }
 
+    /// Whether the terrain stands between an eye and the top of a pop. It counts anyway.
+    pub fn is_behind_a_hill((place, rise_m): (DVec3, f64), eye: DVec3, terrain: &Terrain) -> bool {
+        let top = terrain.height(place.xz()).max(place.y) + rise_m.abs();
+        terrain.raycast(eye, place.with_y(top)).is_some_and(|along| along < 0.95)
+    }
+
     /// The pop of one swap, if it is larger than some pixels.
     pub(super) fn past(
         mut pixels: f64,

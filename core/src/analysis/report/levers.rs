@@ -7,7 +7,7 @@ use super::detect::{bottleneck_of, intended_group};
 use super::finding::{Bottleneck, Cause, Episode, Miss};
 use super::wording::{bodies_blocking, create_cost, named};
 use crate::limits::SLOTS;
-use crate::preset::OcclusionPolicy;
+use crate::preset::{OcclusionPolicy, Targets};
 use crate::recording::{Reason, Recording, Wait};
 use crate::settings::Value;
 use crate::streaming::Hold;
@@ -75,6 +75,15 @@ fn underlay_builds() -> Lever {
     Lever::count("queue.tile_ops_per_frame", SLOTS)
 }
 
+/// The command that tunes for a preset's targets, as the subject of a sentence.
+pub(super) fn tune_command(targets: &Targets, flags: &str) -> String {
+    match (targets.max_pixel_error.or(targets.max_pop), targets.max_triangles) {
+        (Some(_), _) => format!("`lodscope tune{flags}`"),
+        (_, Some(_)) => format!("`lodscope tune --minimize error{flags}`"),
+        _ => format!("`lodscope tune{flags}`, given a `max_pixel_error` too,"),
+    }
+}
+
 /// The least skirt, in tidy steps, that covers a gap.
 pub(crate) fn skirt_for(gap_m: f64) -> f64 {
     let tenths = (gap_m * 10.0).ceil();
@@ -97,6 +106,7 @@ pub(super) fn plan(cause: Cause, worst: &Episode, recording: &Recording) -> Plan
         },
         Cause::Hole(bottleneck) => {
             let mut plan = against_wait(bottleneck, recording);
+            plan.levers.extend(history.scheme().into_iter().flat_map(|it| it.levers(Fault::Hole)));
             plan.advice = plan.advice.trim_end_matches('.').to_owned() + ", or put a loading screen on the route here.";
             plan
         }

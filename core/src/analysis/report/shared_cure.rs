@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::cure::sentence;
+use super::levers::tune_command;
 use super::{Cure, File, FindingKind, Report};
 use crate::analysis::measure::Quality;
 use crate::base::{Progress, Stopped};
@@ -58,9 +59,10 @@ impl SharedCure {
             }
             (false, true) => return Ok(None),
             (false, false) => {
-                let tune = if routes > 1 { "lodscope tune --all-routes" } else { "lodscope tune" };
+                let tune =
+                    tune_command(&preset.targets, if routes > 1 { " --all-routes" } else { "" });
                 let mut advice = format!(
-                    "No change was found that passes {everywhere}. Run `{tune}`, which searches more widely, or says which targets conflict."
+                    "No change was found that passes {everywhere}. {tune} searches more widely, or says which targets conflict."
                 );
                 if !changes.is_empty() {
                     let nearest = sentence("The nearest was to set", &changes, scene);

@@ -5,6 +5,7 @@ use glam::Vec3Swizzles;
 use super::Summary;
 use super::detect::{CreateCost, bottleneck_of, heaviest_level, wait_limit};
 use super::finding::{Bottleneck, Cause, Episode, Miss};
+use crate::analysis::measure::Pop;
 use crate::preset::Order;
 use crate::recording::{Reason, Recording, Wait};
 use crate::streaming::scheme::Fault;
@@ -61,9 +62,15 @@ pub(super) fn message(
         Cause::Crack => {
             let (open, distance) =
                 (worst.severity - worst.detail, track.eye[at].distance(worst.place));
+            // Rounded, a narrow crack would read as none.
+            let gap = if severity == number(worst.detail) {
+                format!("{:.4}", worst.severity)
+            } else {
+                severity
+            };
             let pixels = open * track.screen().pixels_per_metre() / distance.max(1.0);
             format!(
-                "Two levels meet with a {severity} m gap, and the skirt is {} m. The crack is {} px tall, {} m from the eye.",
+                "Two levels meet with a {gap} m gap, and the skirt is {} m. The crack is {} px tall, {} m from the eye.",
                 number(worst.detail),
                 number(pixels),
                 number(distance)
@@ -179,12 +186,21 @@ fn missed(miss: Miss, worst: &Episode, recording: &Recording) -> String {
             waited("Finer ground is late:")
         ),
         Miss::Pop => format!(
-            "The ground pops by {past}. It {} {} m, {} m from the eye, as {piece} takes the place of {}.{}",
+            "The ground pops by {past}. It {} {} m, {} m from the eye, as {piece} takes the place of {}.{}{}",
             if worst.detail > 0.0 { "rises" } else { "sinks" },
             number(worst.detail.abs()),
             number(course.track.eye[worst.worst_frame as usize].distance(worst.place)),
             name(worst.other),
-            waited("The swap comes late:")
+            waited("The swap comes late:"),
+            match Pop::is_behind_a_hill(
+                (worst.place, worst.detail),
+                course.track.eye[worst.worst_frame as usize],
+                &course.world.terrain
+            ) {
+                true =>
+                    " A hill hides this one, but pop counts all ground in the camera's frustum.",
+                false => "",
+            }
         ),
         Miss::FinestError => format!(
             "{piece} is of the finest level, and is off the true ground by {past}. Its vertices are {spacing} m apart, and no radius changes that."

@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 use stand::Stand;
 
+use super::report::skirt_for;
 use crate::base::geometry::Rect;
 use crate::base::{Progress, Stopped};
 use crate::inputs::heightmap::DEFAULT_SPAN_M;
@@ -156,7 +157,12 @@ impl Sweep {
             key.limit(&preset.targets).is_some() && targets.iter().all(|it| it.key != **key)
         };
         let left = Vec::from_iter(Target::ALL.iter().filter(is_left).map(|key| format!("`{key}`")));
+        let widest_m = spots.iter().map(|it| it.seam_gap_m).fold(0.0, f64::max);
         let notes = [
+            spots.iter().any(|it| it.has_crack).then(|| {
+                let fix = format!("set `{}` to {}", profile.skirt_key, skirt_for(widest_m));
+                Problem::note("some seams are wider than the skirt", fix)
+            }),
             extent.is_none().then(|| {
                 let message = format!("the terrain is endless, so the sweep covers {} m square around `terrain.center`", number(DEFAULT_SPAN_M));
                 Problem::note(message, "move `terrain.center`, or give the scene a heightmap")

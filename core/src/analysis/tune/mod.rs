@@ -127,6 +127,7 @@ pub struct Tuning {
     pub candidates: Vec<Candidate>,
     /// The answer if it [meets the targets](Candidate::meets_targets), else the nearest result.
     pub best: Candidate,
+    options: Options,
 }
 
 impl Tuning {
@@ -157,7 +158,7 @@ impl Tuning {
             });
             candidate.missed.extend(hidden.into_iter().chain(error.filter(|it| !it.is_met)));
         }
-        Ok(Self { candidates, best })
+        Ok(Self { candidates, best, options: options.clone() })
     }
 
     /// Candidates that no other beats in both triangles and error, cheapest first. Those that miss
@@ -232,24 +233,41 @@ impl Tuning {
         let better = nearest_meeting.copied().or(self.candidates.iter().find(does_better));
         let misses =
             |target| self.best.misses(target) || better.is_some_and(|other| other.misses(target));
-        let freedom = match () {
-            () if misses(Target::Hidden) => "cure the `hidden` findings, which no radius changes",
-            () if misses(Target::Slots) => "free the slots",
-            () if misses(Target::Warmup) => "use a route that outlasts the warm-up",
+        let free = |freedom: Freedom| {
+            (!self.options.free.contains(&freedom)).then(|| format!("free the {freedom}"))
+        };
+        let is_spent = self.candidates.len() == self.options.most_evaluations;
+        let way_out = match () {
+            () if misses(Target::Hidden) => {
+                Some("cure the `hidden` findings, which no radius changes".into())
+            }
+            () if is_spent => Some("allow more evaluations".into()),
+            () if misses(Target::Slots) => free(Freedom::Slots),
+            () if misses(Target::Warmup) => Some("use a route that outlasts the warm-up".into()),
             () if [Target::Wait, Target::WarmupFrames, Target::Holes].into_iter().any(misses) => {
                 match self.best.preset.build.workers {
-                    0 => "free the budget",
-                    _ => "free the workers, the budget or the look-ahead",
+                    0 => free(Freedom::Budget),
+                    _ => free(Freedom::Workers).map(|it| it + ", the budget or the look-ahead"),
                 }
             }
-            () if misses(Target::Rebuilds) => "free the cache",
-            () => "free the spacing",
+            () if misses(Target::Rebuilds) => free(Freedom::Cache),
+            () => free(Freedom::Spacing),
+        };
+        let cause = match is_spent {
+            true => format!("the search stopped at its limit of {} presets", self.candidates.len()),
+            false => cause,
         };
         let message = format!(
             "no preset meets the targets: {cause}. The nearest result misses {}",
             listed(&self.best.missed)
         );
-        Some(Problem::error(message, format!("relax one of these targets, or {freedom}")))
+        Some(Problem::error(
+            message,
+            format!(
+                "relax one of these targets{}",
+                way_out.map(|it| format!(", or {it}")).unwrap_or_default()
+            ),
+        ))
     }
 }
 

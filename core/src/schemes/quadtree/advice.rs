@@ -2,7 +2,7 @@
 
 use crate::preset::{Preset, QuadtreePolicy, Roots, Seams, SplitRule};
 use crate::settings::warning_at;
-use crate::streaming::scheme::{Fault, Lever, coarser_than, somewhat_finer_than};
+use crate::streaming::scheme::{Fault, Lever, coarser_than, finer_than, somewhat_finer_than};
 use crate::units::number;
 use crate::{Problem, limits};
 
@@ -98,7 +98,7 @@ pub(super) fn levers(fault: Fault, policy: &QuadtreePolicy) -> Vec<Lever> {
         Fault::Crack => vec![Lever::one_of("quadtree.seams", [Seams::Stitch.word()]), balance],
         Fault::Hole => Vec::new(),
         Fault::PixelError(_) | Fault::Pop(_) => vec![farther_detail(policy), finer],
-        Fault::FinestError => vec![finer],
+        Fault::FinestError => vec![Lever::ladder(RESOLUTION, finer_than(policy.resolution))],
         Fault::Triangles => {
             vec![nearer_detail(policy), Lever::ladder(RESOLUTION, coarser_than(policy.resolution))]
         }

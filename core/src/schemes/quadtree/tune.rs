@@ -43,6 +43,14 @@ impl Scale {
         steps.round() as u32
     }
 
+    /// Below this, the focus is often not on the finest level.
+    fn least_that_reaches_the_finest(self) -> u32 {
+        match self {
+            Self::Ratio => 75,
+            Self::Pixels => 120,
+        }
+    }
+
     fn most(self) -> u32 {
         match self {
             Self::Ratio => 1600,
@@ -70,8 +78,13 @@ pub(super) fn search(start: &Preset, trials: &mut dyn Trials) -> Result<(), Stop
         }
         preset
     };
+    // Ground that is never refined has no finest error and no pop, which must not pass for good.
+    let targets = &start.targets;
+    let is_judged_by_error = targets.max_pixel_error.is_some() || trials.buys_quality();
+    let must_refine = targets.max_finest_error.is_some() || !is_judged_by_error;
+    let least = if must_refine { scale.least_that_reaches_the_finest() } else { 1 };
     let next = |&steps: &u32| Some(steps + scale.stride(steps)).filter(|&it| it <= scale.most());
-    let coarse: Vec<u32> = std::iter::successors(Some(10), next).collect();
+    let coarse: Vec<u32> = std::iter::successors(Some(least.max(10)), next).collect();
     for batch in coarse.chunks(4) {
         let results = try_with_hysteresis(batch.iter().copied().map(at).collect(), trials)?;
         if results.last().is_none_or(|last| trials.is_past_the_frontier(last)) {
@@ -81,7 +94,7 @@ pub(super) fn search(start: &Preset, trials: &mut dyn Trials) -> Result<(), Stop
     let Some(best) = trials.best() else { return Ok(()) };
     let centre = scale.steps_of(&best.preset);
     let stride = scale.stride(centre);
-    let fine = centre.saturating_sub(3 * stride).max(1)..=(centre + stride).min(scale.most());
+    let fine = centre.saturating_sub(3 * stride).max(least)..=(centre + stride).min(scale.most());
     try_with_hysteresis(fine.map(at).collect(), trials).map(drop)
 }
 

@@ -128,7 +128,10 @@ fn finer(level: u32, policy: &RingPolicy) -> Lever {
         all[..=level as usize].iter_mut().for_each(|it| *it = resolution.max(*it));
         all.to_vec()
     };
-    Lever::ladder("rings.lod_resolutions", somewhat_finer_than(now).map(with))
+    match level {
+        0 => Lever::ladder("rings.lod_resolutions", finer_than(now).map(with)),
+        _ => Lever::ladder("rings.lod_resolutions", somewhat_finer_than(now).map(with)),
+    }
 }
 
 /// The ways to fewer triangles, from the one that can save most.

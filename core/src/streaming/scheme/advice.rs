@@ -28,7 +28,7 @@ pub fn finer_than(resolution: u32) -> impl Iterator<Item = u32> {
     RESOLUTIONS.into_iter().filter(move |&it| it > resolution + resolution / 8)
 }
 
-/// Those of them that advice tries for the many meshes of a pool: up to about 16 times the triangles.
+/// Those of them that are worth trying where a radius could do the same: up to about 16 times the triangles.
 pub fn somewhat_finer_than(resolution: u32) -> impl Iterator<Item = u32> {
     finer_than(resolution).take_while(move |&it| it <= 4 * resolution + 1)
 }

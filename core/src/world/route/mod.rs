@@ -56,7 +56,9 @@ impl RouteChoice {
         Self::Named(argument.to_owned())
     }
 
-    fn place_in(argument: &str) -> Option<DVec2> {
+    /// The place that an argument such as `at:20,-389` stands the focus at.
+    #[doc(hidden)]
+    pub fn place_in(argument: &str) -> Option<DVec2> {
         let (x, z) = argument.strip_prefix("at:")?.split_once(',')?;
         let place = DVec2::new(x.trim().parse().ok()?, z.trim().parse().ok()?);
         place.abs().cmple(DVec2::splat(limits::COORDINATE_M)).all().then_some(place)

@@ -213,3 +213,25 @@ fn the_summary_ranks_only_the_frames_that_pop_after_warm_up() {
         [pops[pops.len() - 1], pops[(pops.len() * 95).div_ceil(100) - 1]]
     );
 }
+
+#[test]
+fn a_pop_behind_a_hill_counts_and_its_finding_says_where_it_is() {
+    for wall_m in [0.0, 40.0] {
+        let height = |x, z| {
+            if (x, z) == (8.0, -8.0) {
+                6.0
+            } else if z == 24.0 {
+                wall_m
+            } else {
+                0.0
+            }
+        };
+        let stage = Stage::new(CAMERA)
+            .shaped(height)
+            .recorded("x,z,eye_x,eye_y,eye_z\n0,-20,8,3,30\n0,0,8,3,30\n");
+        let (recording, quality) = record(&preset(&format!("{NODES}targets.max_pop = 1")), &stage);
+        let findings = Report::of(&recording, &quality).findings;
+        let pop = findings.iter().find(|it| it.kind.word() == "pop").unwrap();
+        assert_eq!(pop.message.contains("A hill hides"), wall_m > 0.0, "{}", pop.message);
+    }
+}

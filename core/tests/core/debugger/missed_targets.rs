@@ -119,3 +119,25 @@ fn where_no_single_change_meets_it_the_advice_is_to_tune() {
         finding.advice.contains("No single change") && finding.advice.contains("lodscope tune")
     );
 }
+
+#[test]
+fn the_tune_command_that_advice_names_is_one_that_runs() {
+    let course = stroll();
+    let advice =
+        |key, kind| finding_for(&tightened(NODES, key, 0.00001, &course), &course, kind).advice;
+    assert!(
+        advice("max_triangles", FindingKind::Triangles)
+            .contains("`lodscope tune --minimize error`")
+    );
+    assert!(
+        advice("max_finest_error", FindingKind::FinestError).contains("given a `max_pixel_error`")
+    );
+}
+
+#[test]
+fn a_hole_that_exclusive_tiles_leave_is_cured_by_the_underlay_even_in_a_full_pool() {
+    let text = CHUNKS.replace("skirt_drop", "tile_fallback = 'exclusive', skirt_drop");
+    let finding =
+        finding_for(&preset(&format!("{text}pool.slots = 20")), &stroll(), FindingKind::Hole);
+    assert_eq!(finding.setting, "rings.tile_fallback", "{}", finding.advice);
+}

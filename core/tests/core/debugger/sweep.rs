@@ -70,8 +70,18 @@ fn it_finds_the_place_that_no_route_visits_and_says_what_it_cannot_judge() {
         "pool.slots = 20\ntargets = { max_finest_error = 1, max_triangles = 99999, max_pop = 1 }";
     let sweep = sweep(&preset(&format!("{NODES}{targets}")), &stage, None).unwrap();
     assert_eq!(sweep.missed_targets(), [Target::FinestError, Target::Slots]);
-    assert!(sweep.notes[0].message.contains("`max_pop`"));
+    assert!(sweep.notes.iter().any(|note| note.message.contains("`max_pop`")));
     let ranked = sweep.ranked(SweepMeasure::PixelError, 3);
     assert_eq!((ranked.len(), ranked[0]), (3, sweep.worst(SweepMeasure::PixelError)));
     assert!(sweep.points.place(ranked[0]).distance(DVec2::new(101.0, -99.0)) < 70.0);
+}
+
+#[test]
+fn the_skirt_that_it_suggests_closes_every_crack() {
+    let mut preset = preset(&format!("{NODES}targets.max_crack_frames = 0"));
+    let cracked = sweep(&preset, &hills(""), Some(20.0)).unwrap();
+    assert_eq!(cracked.missed_targets(), [Target::Cracks]);
+    let skirt = cracked.notes[0].fix.strip_prefix("set `quadtree.skirt_drop` to ").unwrap();
+    preset.quadtree.skirt_drop = skirt.parse().unwrap();
+    assert_eq!(sweep(&preset, &hills(""), Some(20.0)).unwrap().missed_targets(), []);
 }

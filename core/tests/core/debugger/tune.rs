@@ -146,6 +146,32 @@ fn tiles_are_made_finer_where_no_radius_is_enough_and_pop_is_a_target() {
 }
 
 #[test]
+fn ground_that_is_never_refined_does_not_pass_for_fine_or_calm() {
+    let course = stroll();
+    let unreachable = preset(&format!(
+        "{NODES}targets = {{ max_pixel_error = 99999, max_finest_error = 0.001 }}"
+    ));
+    assert!(
+        tune(&unreachable, &course, &[]).conflict().unwrap().message.contains("`max_finest_error`")
+    );
+    let calm = tune(&preset(&format!("{NODES}targets.max_pop = 900")), &course, &[]).best.preset;
+    assert!(report(&calm, &course).summary.max_finest_error > 0.0);
+}
+
+#[test]
+fn a_conflict_blames_a_spent_search_and_offers_no_freedom_twice() {
+    let start = preset(&format!("{NODES}targets = {{ max_pixel_error = 60, max_triangles = 10 }}"));
+    assert_eq!(
+        tune(&start, &stroll(), &[Freedom::Spacing]).conflict().unwrap().fix,
+        "relax one of these targets"
+    );
+    let mut options = Options::default();
+    options.most_evaluations = 3;
+    let spent = Tuning::run(&start, &[stroll()], &options, &Progress::default()).unwrap();
+    assert!(spent.conflict().unwrap().message.contains("limit of 3 presets"));
+}
+
+#[test]
 fn the_answer_is_the_same_at_any_thread_count() {
     for scheme in [NODES, CHUNKS] {
         let start = preset(&format!("{scheme}targets.max_pixel_error = 150"));

@@ -17,7 +17,7 @@ use crate::analysis::measure::Quality;
 use crate::base::search::{first_above, least_above};
 use crate::base::{Progress, Stopped};
 use crate::limits::SLOTS;
-use crate::preset::Preset;
+use crate::preset::{Preset, Target};
 use crate::recording::{Course, History, Recording, occlusion};
 use crate::settings::{Value, show_value};
 use crate::streaming::LodScheme;
@@ -61,6 +61,17 @@ pub(super) fn find_all(
             }
             outcome => outcome?,
         }
+        let is_missed = |target| targets.iter().any(|it| it.is(target) && !it.is_met);
+        let misses_a_target = match finding.kind {
+            FindingKind::Hole => is_missed(Target::Holes),
+            FindingKind::Starvation => is_missed(Target::Wait),
+            _ => false,
+        };
+        if misses_a_target && finding.remedies.is_empty() {
+            let tune =
+                levers::tune_command(&recording.preset.targets, " --free budget,slots,workers");
+            finding.advice += &format!(" {tune} moves several settings at once.");
+        }
         progress.advance(1)
     })
 }
@@ -87,6 +98,38 @@ fn recommend(finding: &mut Finding, scene: &Scene) {
     let verbs = std::iter::once("Set").chain(std::iter::repeat(" Or set"));
     finding.advice =
         verbs.zip(&finding.remedies).map(|(verb, it)| sentence(verb, it, scene)).collect();
+}
+
+fn set(preset: &Preset, key: &str, value: Value) -> Preset {
+    preset.with(key, value).unwrap_or_else(|_| preset.clone())
+}
+
+/// A preset with each of some capacities at its limit.
+fn lifted(preset: &Preset, capacities: &[Lever]) -> Preset {
+    capacities.iter().fold(preset.clone(), |preset, lever| match lever.values {
+        Values::Above { most, .. } => set(&preset, &lever.key, most.into()),
+        _ => preset,
+    })
+}
+
+/// A preset with each capacity brought back towards the user's `own`, as far as it still `works`.
+fn lowered(
+    mut preset: Preset,
+    capacities: &[Lever],
+    own: &Preset,
+    works: impl Fn(&Preset) -> Result<bool, Stopped>,
+) -> Result<Preset, Stopped> {
+    for lever in capacities {
+        let lowest = set(&preset, &lever.key, own.get(&lever.key));
+        if works(&lowest)? {
+            preset = lowest;
+        } else if let Some(value) =
+            nearest_value(lever, &lowest, |it| works(&set(&lowest, &lever.key, it)))?
+        {
+            preset = set(&preset, &lever.key, value);
+        }
+    }
+    Ok(preset)
 }
 
 /// The value of a lever that `works`, and is nearest to what a preset has.
@@ -226,14 +269,7 @@ impl Search<'_> {
             Cause::Thrash | Cause::Reversal | Cause::DepthJump => Vec::new(),
             _ => return Ok(None),
         };
-        let set = |preset: &Preset, key: &str, value: Value| {
-            preset.with(key, value).unwrap_or(preset.clone())
-        };
-        let mut preset = set(original, SLOTS_KEY, SLOTS.into());
-        for Lever { key, values } in &capacities {
-            let Values::Above { most, .. } = values else { continue };
-            preset = set(&preset, key, (*most).into());
-        }
+        let mut preset = lifted(&set(original, SLOTS_KEY, SLOTS.into()), &capacities);
         let mut others =
             plan.levers.iter().filter(|it| it.key != SLOTS_KEY && !capacities.contains(it));
         let mut is_gone = self.is_gone(&preset)?;
@@ -243,14 +279,7 @@ impl Search<'_> {
                 (preset, is_gone) = (set(&preset, &lever.key, value), true);
             }
         }
-        for lever in &capacities {
-            let lowest = set(&preset, &lever.key, original.get(&lever.key));
-            if self.is_gone(&lowest)? {
-                preset = lowest;
-            } else if let Some(value) = self.value_of(lever, &lowest)? {
-                preset = set(&preset, &lever.key, value);
-            }
-        }
+        let mut preset = lowered(preset, &capacities, original, |it| self.is_gone(it))?;
         preset.pool.slots = self.slots_for(&preset)?.unwrap_or(SLOTS).max(original.pool.slots);
         let mut keys: Vec<&str> = Vec::new();
         for key in plan.levers.iter().chain(&capacities).map(|it| &*it.key).chain([SLOTS_KEY]) {

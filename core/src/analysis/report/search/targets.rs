@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::{nearest_value, recommend};
+use super::{lifted, lowered, nearest_value, recommend};
 use crate::analysis::measure::{Quality, Reading, Surface};
 use crate::analysis::report::cure::{Cure, File};
 use crate::analysis::report::detect::rebuilds;
@@ -13,12 +13,10 @@ use crate::base::{Progress, Stopped};
 use crate::limits::SLOTS;
 use crate::preset::{Preset, Target};
 use crate::recording::Recording;
-use crate::settings::{Value, show_value};
+use crate::settings::show_value;
 use crate::streaming::scheme::{Lever, Values};
-use crate::units::amount;
+use crate::units::{amount, count};
 use crate::{Document, Severity};
-
-const TUNE: &str = "`lodscope tune` moves several settings at once";
 
 pub(super) fn advise(
     finding: &mut Finding,
@@ -27,6 +25,13 @@ pub(super) fn advise(
     progress: &Progress,
 ) -> Result<(), Stopped> {
     let search = Search { recording, results, miss, worst_frame: finding.worst_frame, progress };
+    let flags = match miss {
+        Miss::FinestError => " --free spacing",
+        Miss::SlowWarmup => " --free budget,workers",
+        _ => "",
+    };
+    let tune =
+        levers::tune_command(&recording.preset.targets, flags) + " moves several settings at once";
     let mut remedies = Vec::new();
     for lever in &plan.levers {
         remedies.extend(search.pull(lever)?);
@@ -41,15 +46,15 @@ pub(super) fn advise(
     remedies.sort_by_key(|it| it.rank().0);
     let Some(first) = remedies.first() else {
         let relief = plan.levers.first().map(|lever| search.relief(lever)).transpose()?.flatten();
-        // Relief names the setting, so plain advice to change it would say that twice.
-        if relief.is_some() && finding.advice.starts_with("Change") {
+        let tried = match finding.advice.starts_with("Change") {
+            true if relief.is_none() => format!(", not even of `{}`", plan.setting()),
+            _ => relief.unwrap_or_default(),
+        };
+        if finding.advice.starts_with("Change") {
             finding.advice.clear();
         }
-        let advice = format!(
-            "{} No single change meets it{}; {TUNE}.",
-            finding.advice,
-            relief.unwrap_or_default()
-        );
+        let advice =
+            format!("{} No single change that was tried meets it{tried}; {tune}.", finding.advice);
         finding.advice = advice.trim_start().into();
         return Ok(());
     };
@@ -59,19 +64,31 @@ pub(super) fn advise(
         finding.advice += &format!(" No `{}` that was tried meets it.", plan.setting());
     }
     let subjects = if remedies.len() == 1 { &["That"][..] } else { &["The first", "The second"] };
-    for (subject, Remedy { breaks, .. }) in
-        subjects.iter().zip(&remedies).filter(|it| !it.1.breaks.is_empty())
-    {
+    let triangles_now = peak_triangles(recording);
+    for (subject, Remedy { breaks, triangles, .. }) in subjects.iter().zip(&remedies) {
         let each = breaks.iter().map(|it| format!("`{}` ({})", it.key, amount(it.actual, it.unit)));
-        finding.advice += &format!(" {subject} misses {}.", Vec::from_iter(each).join(" and "));
+        if !breaks.is_empty() {
+            finding.advice += &format!(" {subject} misses {}.", Vec::from_iter(each).join(" and "));
+        } else if *triangles > triangles_now {
+            finding.advice += &format!(
+                " {subject} takes triangles from {} to {}.",
+                count(triangles_now),
+                count(*triangles)
+            );
+        }
     }
     if !first.breaks.is_empty() {
-        finding.advice += &format!(" To weigh them, {TUNE}.");
+        finding.advice += &format!(" To weigh them, {tune}.");
     }
     Ok(())
 }
 
+fn peak_triangles(Recording { history, .. }: &Recording) -> u64 {
+    history.warmups.counted().map(|frame| history.at(frame).totals.triangles).max().unwrap_or(0)
+}
+
 struct Remedy {
+    triangles: u64,
     changes: Vec<Cure>,
     /// The targets that were met before it, and are not after.
     breaks: Vec<TargetResult>,
@@ -107,24 +124,8 @@ impl Search<'_> {
     fn with_every_capacity(&self) -> Result<Option<Remedy>, Stopped> {
         let (own, levers) = (&self.recording.preset, levers::capacities(self.recording));
         let keys = Vec::from_iter(levers.iter().map(|it| it.key.as_str()));
-        let set = |preset: &Preset, key: &str, value: Value| {
-            preset.with(key, value).unwrap_or(preset.clone())
-        };
-        let mut preset = levers.iter().fold(own.clone(), |preset, lever| match lever.values {
-            Values::Above { most, .. } => set(&preset, &lever.key, most.into()),
-            _ => preset,
-        });
-        for lever in &levers {
-            let lowest = set(&preset, &lever.key, own.get(&lever.key));
-            let works =
-                |value: Value| Ok(self.remedy(&set(&lowest, &lever.key, value), &keys)?.is_some());
-            if works(own.get(&lever.key))? {
-                preset = lowest;
-            } else if let Some(value) = nearest_value(lever, &lowest, works)? {
-                preset = set(&preset, &lever.key, value);
-            }
-        }
-        self.remedy(&preset, &keys)
+        let works = |preset: &Preset| Ok(self.remedy(preset, &keys)?.is_some());
+        self.remedy(&lowered(lifted(own, &levers), &levers, own, works)?, &keys)
     }
 
     /// A preset's run with all the slots that it wants, if `check` would have nothing new against it.
@@ -169,9 +170,7 @@ impl Search<'_> {
         let reading = || Surface::before(frame + 1, run).read_once(&run.course.track.pose(frame));
         match self.miss {
             Miss::PixelError | Miss::FinestError => !self.allows(run, frame, &reading(), 0.0),
-            Miss::Triangles => {
-                history.warmups.counted().any(|it| history.at(it).totals.triangles as f64 > limit)
-            }
+            Miss::Triangles => peak_triangles(run) as f64 > limit,
             Miss::SlowWarmup => history.warmups.longest().len() as f64 > limit,
             Miss::Rebuilds => {
                 rebuilds(history, run.course.track.fps, &history.warmups).count() as f64 > limit
@@ -205,7 +204,8 @@ impl Search<'_> {
         let changes = (changed.map(|&key| (key, preset.get(key))))
             .chain((slots > own.pool.slots).then(|| (SLOTS_KEY, slots.into())))
             .map(|(key, value)| Cure { file: File::Preset, key: key.into(), value });
-        Ok(Some(Remedy { changes: changes.collect(), breaks }).filter(|it| !it.changes.is_empty()))
+        Ok(Some(Remedy { triangles: peak_triangles(&run), changes: changes.collect(), breaks })
+            .filter(|it| !it.changes.is_empty()))
     }
 
     /// Where nothing meets the target: how far a good pull on the likeliest lever gets.
