@@ -119,7 +119,8 @@ fn a_cure_in_the_scene_is_run_in_the_changed_scene() {
 fn with_no_cure_it_says_so_and_points_to_the_tuner() {
     let sandbox = project(&format!("{CRACKED}max_triangles = 1"), HILLS);
     let run = sandbox.run(&format!("simulate p.toml {ALL}")).exits(1);
-    let run = run.prints("No change was found").prints("`lodscope tune --all-routes`");
+    let run =
+        run.prints("No change was found").prints("`lodscope tune --minimize error --all-routes`");
     assert!(!run.stdout.contains("One cure"), "{}", run.stdout);
     let all = sandbox.run(&format!("simulate p.toml {ALL} --json")).json();
     assert_eq!(all["cure"]["changes"], json!([]));

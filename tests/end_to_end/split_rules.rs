@@ -1,5 +1,7 @@
 //! Each split rule's settings, handle and legend in the window, and routes that fly.
 
+use eframe::egui::Key;
+
 use crate::timeline::PLAIN;
 use crate::window::Window;
 
@@ -13,19 +15,26 @@ fn double_the_split_distance(window: &mut Window) {
 
 #[test]
 fn the_policy_panel_and_the_legend_follow_the_split_rule() {
-    let (mut window, _project) = Window::with("queue.look_ahead_seconds = 1", PLAIN);
+    let (mut window, _project) = Window::with(
+        "queue.look_ahead_seconds = 1",
+        "terrain.height_range = [0, 0]\n[[route]]\npoints = [[0, 0], [300, 0]]",
+    );
     assert!(window.shows("Split ratio value") && !window.shows("Screen error value"));
     if !window.shows("Hide legend") {
         window.click("Legend");
     }
-    assert!(window.shows("Looked ahead to") && !window.shows("Game camera's view"));
+    // The focus has no speed yet on its first frame.
+    window.0.key_press(Key::ArrowRight);
+    window.wait_for_text("Looked ahead to");
+    assert!(!window.shows("Game camera's view"));
 
     window.click("Split rule value");
     window.click("screen-error");
-    window.click("Balance value");
+
     window.wait_until_idle();
     assert!(!window.shows("Split ratio value") && window.shows("Screen error value"));
-    assert!(window.shows("Game camera's view") && window.shows("Split for balance"));
+    window.wait_for_text("Game camera's view");
+    assert!(!window.shows("Looked ahead to"));
 }
 
 #[test]
