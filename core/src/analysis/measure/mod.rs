@@ -9,6 +9,9 @@ mod surface;
 mod swaps;
 mod worst;
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use glam::DVec3;
 pub use layers::cells_under;
 pub use pop::Pop;
@@ -99,7 +102,8 @@ impl Quality {
         };
         progress.begin("Measuring seams, error and pop", new.len());
         // Long enough to repay setting up a surface.
-        let stretch = new.len().div_ceil(32).max(1024);
+        let stretch = new.len().div_ceil(3 * rayon::current_num_threads()).max(1900);
+        let has_stopped = AtomicBool::new(false);
         let pops = new.par_chunks_mut(stretch).enumerate().map(|(index, readings)| {
             let first = (known + index * stretch) as u32;
             let (mut surface, mut pops) = (Surface::before(first, recording), Vec::new());
@@ -110,7 +114,10 @@ impl Quality {
                 let pose = course.track.pose(frame);
                 *reading = surface.read(&pose);
                 let pop = surface.pop(frame, &pose);
-                if !goes_on(frame, reading, pop.map_or(0.0, |it| it.pixels)) {
+                if has_stopped.load(Relaxed)
+                    || !goes_on(frame, reading, pop.map_or(0.0, |it| it.pixels))
+                {
+                    has_stopped.store(true, Relaxed);
                     return Ok(None);
                 }
                 pops.extend(pop);

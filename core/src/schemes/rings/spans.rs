@@ -103,6 +103,7 @@ struct Chord<'a> {
 
 impl Chord<'_> {
     /// Also says how far the focus can move before they may be others.
+    #[inline]
     fn span(&self, loaded: &Range<i32>) -> (Range<i32>, f64) {
         const ROUNDING_M: f64 = 1e-6;
         let Self { policy, focus, z, radius_chunks } = *self;
@@ -113,21 +114,21 @@ impl Chord<'_> {
             return (0..0, across.abs() - reach_m - ROUNDING_M);
         }
         // The square root gets within a chunk; the exact rule settles the ends.
+        let chunks_a_metre = policy.chunk_size.recip();
         let (middle, half) =
-            (focus.x / policy.chunk_size, (reach - across * across).sqrt() / policy.chunk_size);
+            (focus.x * chunks_a_metre, (reach - across * across).sqrt() * chunks_a_metre);
         let squared = |x: i32| focus.distance_squared(chunk_centre(policy, x, z));
         let settle = |edge: f64, inwards: i32| {
             let nearest = floor_i32(edge);
             if squared(nearest) <= reach { nearest } else { nearest + inwards }
         };
         let (first, last) = (settle(middle - half, 1), settle(middle + half, -1));
-        let to_rim =
-            [first - 1, first, last, last + 1].map(|x| (squared(x).sqrt() - reach_m).abs());
+        // These four lie within two chunks of the rim, which bounds their distance to it without roots.
+        let off = |x: i32| (squared(x) - reach).abs();
+        let least = smaller(smaller(off(first - 1), off(first)), smaller(off(last), off(last + 1)));
+        let to_rim_m = least / (2.0 * (reach_m + policy.chunk_size));
         let span = first.max(loaded.start)..(last + 1).min(loaded.end);
-        (
-            if span.is_empty() { 0..0 } else { span },
-            to_rim.into_iter().fold(f64::MAX, smaller) - ROUNDING_M,
-        )
+        (if span.is_empty() { 0..0 } else { span }, to_rim_m - ROUNDING_M)
     }
 }
 
@@ -202,7 +203,8 @@ impl RingSpans {
         for ((z, row), holds_until_m) in
             (self.first_z..).zip(&mut self.rows).zip(&mut self.holds_until_m)
         {
-            if holds_until_m.iter().copied().fold(f64::MAX, smaller) > travelled_m {
+            if smaller(smaller(holds_until_m[0], holds_until_m[1]), holds_until_m[2]) > travelled_m
+            {
                 continue;
             }
             let before = row.clone();
@@ -214,7 +216,9 @@ impl RingSpans {
                     (row.0[lod], holds_until_m[lod]) = (span, travelled_m + room_m);
                 }
             }
-            row.changes_from(&before, |x, lod| visit(x, z, lod));
+            if *row != before {
+                row.changes_from(&before, |x, lod| visit(x, z, lod));
+            }
         }
     }
 

@@ -2,6 +2,8 @@
 //! ground, which walks along the frontier. Then it trims the best point, and does so again with
 //! finer or coarser tile meshes for as long as that pays.
 
+use rustc_hash::FxHashMap;
+
 use super::LEAST_RADIUS;
 use crate::base::Stopped;
 use crate::preset::{Preset, Target};
@@ -52,16 +54,30 @@ struct Search<'a> {
     trials: &'a mut dyn Trials,
     least: i32,
     most: i32,
+    /// For each inner ring, and for the outer one over each tile resolution, a radius that has
+    /// proved too small.
+    too_small: FxHashMap<(usize, u32), i32>,
 }
 
 pub(super) fn search(start: &Preset, trials: &mut dyn Trials) -> Result<(), Stopped> {
     let most = (start.rings.loaded_reach_chunks().min(MOST_CHUNKS) * STEPS_A_CHUNK) as i32;
-    let mut search = Search { start, trials, least: steps(LEAST_RADIUS).min(most - 2), most };
+    let mut search = Search {
+        start,
+        trials,
+        least: steps(LEAST_RADIUS).min(most - 2),
+        most,
+        too_small: FxHashMap::default(),
+    };
     search.widen()?;
     // The user's own rings, and others of their shape, may suit targets that blame does not see.
     let own = Point::of(start);
-    let scaled = [0.5, 0.75, 1.0, 1.25]
-        .map(|scale| search.with_radii(own, |ring| f64::from(own.radii[ring]) * scale));
+    let is_met = search.trials.best().is_some_and(|best| best.missed.is_empty());
+    let scales = if is_met { &[1.0][..] } else { &[0.5, 0.75, 1.0, 1.25] };
+    let scaled = Vec::from_iter(
+        scales
+            .iter()
+            .map(|scale| search.with_radii(own, |ring| f64::from(own.radii[ring]) * scale)),
+    );
     search.best_of(scaled)?;
     let Some(best) = search.trials.best() else { return Ok(()) };
     let best = search.trim(best, ROUGH_STRIDES)?;
@@ -147,10 +163,8 @@ impl Search<'_> {
     }
 
     fn trim(&mut self, mut best: Trial, strides: &[i32]) -> Result<Trial, Stopped> {
-        // For each ring, a radius that has proved too small.
-        let mut too_small = [0; 3];
         for &stride in strides {
-            while let Some(better) = self.step(&best, stride, &mut too_small)? {
+            while let Some(better) = self.step(&best, stride)? {
                 best = better;
             }
         }
@@ -180,12 +194,7 @@ impl Search<'_> {
     }
 
     /// A better point that is a stride away. The likeliest moves are tried first.
-    fn step(
-        &mut self,
-        best: &Trial,
-        stride: i32,
-        too_small: &mut [i32; 3],
-    ) -> Result<Option<Trial>, Stopped> {
+    fn step(&mut self, best: &Trial, stride: i32) -> Result<Option<Trial>, Stopped> {
         let (from, is_met) = (Point::of(&best.preset), best.missed.is_empty());
         let better = |trial: Option<Trial>| trial.filter(|it| is_better(it, best));
         let wants_more = best.looks_coarse || (is_met && self.trials.buys_quality());
@@ -194,9 +203,12 @@ impl Search<'_> {
         {
             return Ok(Some(better));
         }
+        let key = |ring: usize| (ring, if ring == 2 { from.tile_resolution } else { 0 });
+        let floor =
+            |ring: usize| self.too_small.get(&key(ring)).filter(|_| is_met).map_or(0, |&it| it);
         let inwards = (0..3).map(|ring| (ring, self.moved(from, ring, -stride)));
         let inwards = Vec::from_iter(
-            inwards.filter(|&(ring, it)| it != from && it.radii[ring] > too_small[ring]),
+            inwards.filter(|&(ring, it)| it != from && it.radii[ring] > floor(ring)),
         );
         let (mut together, mut found) = (from, None::<Trial>);
         for (&(ring, point), trial) in
@@ -207,7 +219,7 @@ impl Search<'_> {
                     self.moved(together, ring, (point.radii[ring] - together.radii[ring]).min(0));
                 found = found.filter(|it| is_better(it, &trial)).or(Some(trial));
             } else if is_met {
-                too_small[ring] = point.radii[ring];
+                self.too_small.insert(key(ring), point.radii[ring]);
             }
         }
         if let Some(found) = found {

@@ -7,7 +7,7 @@ pub use node::Node;
 
 use super::selection::{Selection, Split};
 use super::{NODES, child_of, square_of};
-use crate::base::geometry::{Rect, Side, Square, floor_i32};
+use crate::base::geometry::{Rect, Side, Square, floor_i32, smaller};
 use crate::preset::{QuadtreePolicy, Roots, SplitRule};
 use crate::streaming::{Endless, Ground, PieceId, View};
 
@@ -53,6 +53,7 @@ pub struct Quadtree {
     cells: Option<[[i32; 2]; 2]>,
     /// The focus and the point ahead.
     selected_at: [DVec2; 2],
+    looks_ahead: bool,
     changed: bool,
     entries: Vec<Entry>,
     entries_before: Vec<Entry>,
@@ -75,6 +76,7 @@ impl Quadtree {
             across: if policy.roots == Roots::Fixed { 1 } else { 3 },
             cells: None,
             selected_at: [DVec2::ZERO; 2],
+            looks_ahead: false,
             changed: false,
             entries: Vec::new(),
             entries_before: Vec::new(),
@@ -113,7 +115,7 @@ impl Quadtree {
     }
 
     fn reselect(&mut self, view: &View, ground: &dyn Ground) -> bool {
-        self.selected_at = [view.focus, view.ahead];
+        (self.selected_at, self.looks_ahead) = ([view.focus, view.ahead], view.ahead != view.focus);
         let [x, z] = match self.policy.roots {
             Roots::Fixed => [0; 2],
             Roots::Follow => {
@@ -152,11 +154,16 @@ impl Quadtree {
     }
 
     /// The `center` rule.
+    #[inline]
     fn is_within_reach(&self, node: PieceId, was_split: bool) -> bool {
         let [level, _, ..] = &self.levels[usize::from(node.level)..] else { return false };
         let min = DVec2::new(node.x.into(), node.z.into()) * level.size - self.levels[0].size * 0.5;
-        let [focus, ahead] = self.selected_at.map(|at| at.distance_squared(min + level.size * 0.5));
-        let distance = if ahead < focus { ahead } else { focus }.sqrt();
+        let (centre, [focus, ahead]) = (min + level.size * 0.5, self.selected_at);
+        let mut squared = focus.distance_squared(centre);
+        if self.looks_ahead {
+            squared = smaller(ahead.distance_squared(centre), squared);
+        }
+        let distance = squared.sqrt();
         distance < level.split_within || (was_split && distance <= level.held_within)
     }
 
