@@ -48,6 +48,13 @@ impl Request {
         self.demand.piece
     }
 
+    /// Sorts by age, then as ids do. One number is quicker to compare than its parts.
+    pub(super) fn seniority(&self) -> u128 {
+        let PieceId { level, x, z, .. } = self.demand.piece;
+        let [x, z] = [x, z].map(|it| u128::from(it.wrapping_sub(i32::MIN) as u32));
+        u128::from(self.since) << 72 | u128::from(level) << 64 | z << 32 | x
+    }
+
     pub(super) fn order(&self, other: &Self) -> Ordering {
         let tie = |Self { demand, .. }: &Self| (demand.tie_level, demand.piece.z, demand.piece.x);
         // Distances are never negative, so their bits sort as they do.

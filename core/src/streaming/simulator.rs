@@ -149,7 +149,11 @@ impl Simulator {
             slots_used: scheduler.slots_used,
             queue_length: (scheduler.requests.len() + scheduler.removals.len()) as u32,
             cached: scheduler.cache.len() as u32,
-            oldest: scheduler.requests.iter().map(|it| (it.since, it.piece())).min(),
+            oldest: scheduler
+                .requests
+                .iter()
+                .min_by_key(|it| it.seniority())
+                .map(|it| (it.since, it.piece())),
             waited_for_slot: scheduler.waited_for_slot,
             ..*totals
         };

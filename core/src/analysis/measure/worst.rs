@@ -53,7 +53,7 @@ impl Shortlist {
     pub fn restart(&mut self, eye: DVec3, worst: &Worst) {
         let distance_m = worst.suspect.map_or(f64::MAX, |it| it.patch.distance_squared(eye).sqrt());
         (self.anchor, self.radius_m, self.floor) =
-            (Some(eye), 0.1 * distance_m, 0.5 * worst.severity);
+            (Some(eye), 0.06 * distance_m, 0.65 * worst.severity);
         self.suspects.clear();
     }
 

@@ -182,18 +182,33 @@ impl Quadtree {
             });
             self.entries.push(Entry { id, parent: NONE, first_child: NONE, before, neighbours });
         }
+        let mut entries = std::mem::take(&mut self.entries);
+        match &self.selection {
+            Some(selection) => self
+                .add_children(&mut entries, |index, _, _| selection.nth(index).split != Split::No),
+            None => self
+                .add_children(&mut entries, |_, id, was_split| self.is_within_reach(id, was_split)),
+        }
+        self.entries = entries;
+    }
+
+    /// `splits` is asked with a node's index, its id, and whether it was split.
+    #[inline]
+    fn add_children(
+        &self,
+        entries: &mut Vec<Entry>,
+        splits: impl Fn(usize, PieceId, bool) -> bool,
+    ) {
         let mut index = 0;
-        while let Some(&entry) = self.entries.get(index) {
+        while let Some(&Entry { id: PieceId { level, x, z, .. }, before, .. }) = entries.get(index)
+        {
             let children_before =
-                self.entries_before.get(entry.before as usize).map_or(NONE, |old| old.first_child);
-            let splits = match &self.selection {
-                Some(selection) => selection.nth(index).split != Split::No,
-                None => self.is_within_reach(entry.id, children_before != NONE),
-            };
-            if splits {
-                self.entries[index].first_child = self.entries.len() as u32;
-                self.entries.extend_from_slice(&[0, 1, 2, 3].map(|quadrant: u32| Entry {
-                    id: child_of(entry.id, quadrant),
+                self.entries_before.get(before as usize).map_or(NONE, |old| old.first_child);
+            let id = NODES.id(level, x, z);
+            if splits(index, id, children_before != NONE) {
+                entries[index].first_child = entries.len() as u32;
+                entries.extend((0..4).map(|quadrant: u32| Entry {
+                    id: child_of(id, quadrant),
                     parent: index as u32,
                     first_child: NONE,
                     before: children_before.saturating_add(quadrant),
