@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+use image::{ColorType, ImageFormat};
 use lodscope_core::Problem;
 use lodscope_core::export::Plan;
 use lodscope_core::preset::Preset;
@@ -111,6 +112,19 @@ pub fn refuse_to_replace_preset(preset: &Path, output: &Path) -> Result<(), Prob
     // A pipe can be read only once.
     let chain = (preset.is_file() && output.exists()).then(|| Chain::<Preset>::load(preset));
     chain.and_then(Result::ok).map_or(Ok(()), |chain| chain.refuse_to_replace_parent(output))
+}
+
+/// Replaces a file with a picture. `fix` is what to do if the picture cannot be encoded.
+pub fn write_png(
+    path: &Path,
+    pixels: &[u8],
+    [width, height]: [u32; 2],
+    (colour, fix): (ColorType, &str),
+) -> Result<(), Problem> {
+    let mut png = io::Cursor::new(Vec::new());
+    image::write_buffer_with_format(&mut png, pixels, width, height, colour, ImageFormat::Png)
+        .map_err(|error| Problem::error(format!("cannot encode the picture: {error}"), fix))?;
+    write_atomic(path, png.into_inner())
 }
 
 /// The byte order mark to write before text that was read from `path`, or nothing if it had none.

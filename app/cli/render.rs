@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use image::ImageEncoder;
+use image::ColorType;
 
 use lodscope_core::analysis::measure::Pop;
 use lodscope_core::recording::Recording;
@@ -78,13 +78,8 @@ pub fn run(args: Args) -> Outcome {
     let mut targets = Targets::new(gpu, args.size, width * height <= MOST_MULTISAMPLED_PIXELS)?;
     targets.pixels_per_point = (height as f32 / 900.0).max(1.0);
     let pixels = draw(gpu, &targets, (&recording, scene), &args)?;
-    let mut png = Vec::new();
-    let encoder = image::codecs::png::PngEncoder::new(&mut png);
-    (encoder.write_image(pixels.as_flattened(), width, height, image::ExtendedColorType::Rgba8))
-        .map_err(|error| {
-            Problem::error(format!("cannot encode the picture: {error}"), "choose a smaller size")
-        })?;
-    save::write_atomic(&args.output, png)?;
+    let colour = (ColorType::Rgba8, "choose a smaller size");
+    save::write_png(&args.output, pixels.as_flattened(), args.size, colour)?;
     output::say(format_args!("Drew frame {} to {}", frame.index, args.output.display()));
     Ok(())
 }

@@ -97,6 +97,12 @@ pub fn rank(rank: usize, length: usize) -> Color {
     mixed.to_array().map(|channel| channel.round() as u8)
 }
 
+/// Where a value lies on a heat map's scale, from 0 to 1.
+#[doc(hidden)]
+pub fn heat_share(value: f64, [low, high]: [f64; 2]) -> f64 {
+    if high > low { (value - low) / (high - low) } else { 0.0 }
+}
+
 /// A heat map's colour, from 0 to 1. It grows lighter all the way, so it reads without hue.
 pub fn heat(share: f64) -> Color {
     const STOPS: [Color; 5] =

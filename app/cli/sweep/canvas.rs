@@ -1,12 +1,14 @@
 //! A picture with words on it, drawn without a GPU.
 
-use std::io::Cursor;
+use std::path::Path;
 
 use eframe::egui::epaint::text::{Fonts, TextOptions};
 use eframe::egui::{Align2, Color32, FontDefinitions, FontId, Pos2, Rect, pos2};
-use image::{ImageFormat, Pixel, Rgba, RgbaImage};
+use image::{ColorType, Pixel, Rgba, RgbaImage};
 use lodscope_core::Problem;
 use lodscope_gpu::colors::{self, Color};
+
+use crate::save;
 
 pub struct Canvas {
     image: RgbaImage,
@@ -59,11 +61,7 @@ impl Canvas {
         }
     }
 
-    pub fn png(&self) -> Result<Vec<u8>, Problem> {
-        let mut png = Cursor::new(Vec::new());
-        let written = self.image.write_to(&mut png, ImageFormat::Png);
-        written
-            .map_err(|error| Problem::error(format!("cannot encode the picture: {error}"), ""))?;
-        Ok(png.into_inner())
+    pub fn save(&self, path: &Path) -> Result<(), Problem> {
+        save::write_png(path, &self.image, self.image.dimensions().into(), (ColorType::Rgba8, ""))
     }
 }

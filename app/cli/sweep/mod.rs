@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Outcome {
     let sweep = sweep.map_err(lodscope_core::Problems::from)?;
     output::problems(&sweep.notes);
     if let Some(output) = &args.output {
-        save::write_atomic(output, picture::heat_map(&sweep, args.measure, RANKED).png()?)?;
+        picture::heat_map(&sweep, args.measure, RANKED).save(output)?;
         output::say(format_args!("Drew the heat map to {}", output.display()));
     }
     if args.json {

@@ -32,7 +32,7 @@ pub fn heat_map(sweep: &Sweep, measure: SweepMeasure, ranked: usize) -> Canvas {
     );
     canvas.write((pos2(map.left(), 54.0), Align2::LEFT_TOP), legend, 14.0, colors::SETTLED);
 
-    let share = |value: f64| if high > low { (value - low) / (high - low) } else { 0.0 };
+    let share = |value: f64| colors::heat_share(value, [low, high]);
     canvas.paint(map, |pixel| {
         let cell = (pixel - map.min) / cell_pixels;
         let cell = UVec2::new(cell.x as u32, cell.y as u32).min(points.size - 1);

@@ -1,6 +1,5 @@
 //! What is made for other people: the report, all presets' exports, and a picture of the viewport.
 
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 
@@ -134,17 +133,7 @@ fn save_png(window: &ColorImage, part: Rect, path: &Path) -> Result<(), Problem>
         Rect::from_min_size(Pos2::ZERO, vec2(window.width() as f32, window.height() as f32));
     let part = part.intersect(whole);
     let picture = window.region(if part.is_positive() { &part } else { &Rect::ZERO }, None);
-    let ([width, height], mut png) =
-        (picture.resolution().map(|side| side as u32), Cursor::new(Vec::new()));
+    let size = picture.resolution().map(|side| side as u32);
     let rgb = Vec::from_iter(picture.pixels().iter().flat_map(|it| [it.r(), it.g(), it.b()]));
-    let (colour, format) = (image::ExtendedColorType::Rgb8, image::ImageFormat::Png);
-    image::write_buffer_with_format(&mut png, &rgb, width, height, colour, format).map_err(
-        |error| {
-            Problem::error(
-                format!("cannot encode the picture: {error}"),
-                "make the viewport larger",
-            )
-        },
-    )?;
-    save::write_atomic(path, png.into_inner())
+    save::write_png(path, &rgb, size, (image::ColorType::Rgb8, "make the viewport larger"))
 }

@@ -9,7 +9,7 @@ use eframe::egui::{
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use lodscope_core::analysis::sweep::{Sweep, SweepMeasure};
 use lodscope_core::units::{amount, number};
-use lodscope_gpu::colors;
+use lodscope_gpu::colors::{self, heat_share};
 
 use crate::editor::widgets::memo::{Memo, Same};
 use crate::editor::widgets::theme;
@@ -26,10 +26,6 @@ pub fn spell(place: DVec2) -> String {
     format!("x {}   z {}", number(place.x), number(place.y))
 }
 
-fn share(value: f64, [low, high]: [f64; 2]) -> f64 {
-    if high > low { (value - low) / (high - low) } else { 0.0 }
-}
-
 fn image(sweep: &Sweep, measure: SweepMeasure, range: [f64; 2]) -> ColorImage {
     let (cells, size) = (sweep.points.size, sweep.points.size.min(UVec2::splat(MOST_TEXELS)));
     let mut worst = vec![range[0]; size.element_product() as usize];
@@ -38,7 +34,8 @@ fn image(sweep: &Sweep, measure: SweepMeasure, range: [f64; 2]) -> ColorImage {
         let value = &mut worst[(texel.y * size.x + texel.x) as usize];
         *value = value.max(measure.at(spot));
     }
-    let pixels = worst.into_iter().map(|value| theme::colour(colors::heat(share(value, range))));
+    let pixels =
+        worst.into_iter().map(|value| theme::colour(colors::heat(heat_share(value, range))));
     ColorImage::new([size.x as usize, size.y as usize], pixels.collect())
 }
 
@@ -142,7 +139,7 @@ fn paint_scale(ui: &Ui, bar: Rect, measure: SweepMeasure, range: [f64; 2], limit
     for (value, name, colour) in
         limit.map(|it| (it, "limit ", theme::ERROR)).into_iter().chain(ticks)
     {
-        let y = y_of(share(value, range));
+        let y = y_of(heat_share(value, range));
         if !name.is_empty() {
             painter.hline(bar.x_range().expand(2.0), y, (2.0, Color32::WHITE));
         }

@@ -20,7 +20,7 @@ pub use cure::{Cure, File};
 pub use finding::{Episode, Finding, FindingKind};
 pub use game::GameSummary;
 pub(crate) use levers::{LOOK_AHEAD_SECONDS, MOST_WORKERS, SLOTS_KEY, skirt_for};
-pub(crate) use search::slots_needed;
+pub(crate) use search::{lifted, lowered, set, slots_needed};
 use serde::Serialize;
 pub use shared_cure::SharedCure;
 pub use standing::Standing;

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::trials::{Runner, best_of};
 use super::{Candidate, Freedom, Options};
-use crate::analysis::report::{LOOK_AHEAD_SECONDS, MOST_WORKERS};
-use crate::base::search::least_above;
+use crate::analysis::report::{LOOK_AHEAD_SECONDS, MOST_WORKERS, lifted, lowered, set};
+
 use crate::base::{Progress, Stopped};
 use crate::limits::SLOTS;
 use crate::preset::Preset;
 use crate::recording::Course;
+use crate::streaming::scheme::Lever;
 use crate::{Document, Problem, schemes};
 
 const SPACING_SCALES: [f64; 5] = [1.0, 0.5, 0.75, 1.5, 2.0];
@@ -45,7 +46,13 @@ pub(super) fn search(
         match best_of(&unbounded).filter(|best| best.meets_targets()) {
             Some(best) => {
                 let runner = Runner::new(courses, options, progress);
-                candidates.push(with_least(&capacities, &best.preset, start, &runner)?);
+                let works = |preset: &Preset| Ok(runner.fit(preset)?.meets_targets());
+                candidates.push(runner.fit(&lowered(
+                    best.preset.clone(),
+                    &capacities,
+                    start,
+                    works,
+                )?)?);
             }
             None => candidates.extend(unbounded),
         }
@@ -57,19 +64,15 @@ pub(super) fn search(
     ))
 }
 
-fn set(preset: &Preset, key: &str, value: impl Into<crate::settings::Value>) -> Preset {
-    preset.with(key, value.into()).unwrap_or_else(|_| preset.clone())
-}
-
 fn with_cells_scaled(preset: &Preset, scale: f64) -> Preset {
     schemes::of(preset).resolution_keys().iter().fold(preset.clone(), |preset, key| {
         let cells = preset.get(key).as_f64().unwrap_or(2.0) - 1.0;
-        set(&preset, key, (cells * scale).round().clamp(1.0, 256.0) + 1.0)
+        set(&preset, key, ((cells * scale).round().clamp(1.0, 256.0) + 1.0).into())
     })
 }
 
 /// The freed settings of which more never hurts, each with its limit, dearest first.
-fn freed_capacities(preset: &Preset, options: &Options) -> Vec<(&'static str, u32)> {
+fn freed_capacities(preset: &Preset, options: &Options) -> Vec<Lever> {
     let all = [
         (Freedom::Workers, "build.workers", MOST_WORKERS),
         (Freedom::Budget, "queue.ops_per_frame", SLOTS),
@@ -81,36 +84,18 @@ fn freed_capacities(preset: &Preset, options: &Options) -> Vec<(&'static str, u3
         _ => schemes::is_used(key, preset),
     };
     let freed = all.into_iter().filter(|it| options.free.contains(&it.0) && applies(it.0, it.1));
-    freed.map(|(_, key, most)| (key, most)).collect()
+    freed.map(|(_, key, most)| Lever::count(key, most)).collect()
 }
 
 /// The presets to search from if the user's own cannot meet the targets, in turn.
-fn roomier(start: &Preset, capacities: &[(&str, u32)], options: &Options) -> Vec<Preset> {
-    let roomy =
-        capacities.iter().fold(start.clone(), |preset, &(key, most)| set(&preset, key, most));
+fn roomier(start: &Preset, capacities: &[Lever], options: &Options) -> Vec<Preset> {
+    let roomy = lifted(start, capacities);
     let may_look_ahead =
         options.free.contains(&Freedom::LookAhead) && schemes::is_used(LOOK_AHEAD, start);
     let longer = LOOK_AHEAD_SECONDS
         .into_iter()
         .filter(|&it| may_look_ahead && it > start.queue.look_ahead_seconds);
-    let looking_ahead: Vec<_> = longer.map(|seconds| set(&roomy, LOOK_AHEAD, seconds)).collect();
+    let looking_ahead: Vec<_> =
+        longer.map(|seconds| set(&roomy, LOOK_AHEAD, seconds.into())).collect();
     (roomy != *start).then_some(roomy).into_iter().chain(looking_ahead).collect()
-}
-
-/// Brings each capacity of `answer` back down towards the user's, as far as the targets allow.
-fn with_least(
-    capacities: &[(&str, u32)],
-    answer: &Preset,
-    start: &Preset,
-    runner: &Runner<'_>,
-) -> Result<Candidate, Stopped> {
-    let mut preset = answer.clone();
-    for &(key, most) in capacities {
-        let works =
-            |value: u32| Ok::<_, Stopped>(runner.fit(&set(&preset, key, value))?.meets_targets());
-        let own = start.get(key).as_u64().unwrap_or(0) as u32;
-        let least = if works(own)? { Some(own) } else { least_above(own, most, works)? };
-        preset = set(&preset, key, least.unwrap_or(most));
-    }
-    runner.fit(&preset)
 }

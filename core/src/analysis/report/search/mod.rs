@@ -100,12 +100,12 @@ fn recommend(finding: &mut Finding, scene: &Scene) {
         verbs.zip(&finding.remedies).map(|(verb, it)| sentence(verb, it, scene)).collect();
 }
 
-fn set(preset: &Preset, key: &str, value: Value) -> Preset {
+pub(crate) fn set(preset: &Preset, key: &str, value: Value) -> Preset {
     preset.with(key, value).unwrap_or_else(|_| preset.clone())
 }
 
 /// A preset with each of some capacities at its limit.
-fn lifted(preset: &Preset, capacities: &[Lever]) -> Preset {
+pub(crate) fn lifted(preset: &Preset, capacities: &[Lever]) -> Preset {
     capacities.iter().fold(preset.clone(), |preset, lever| match lever.values {
         Values::Above { most, .. } => set(&preset, &lever.key, most.into()),
         _ => preset,
@@ -113,7 +113,7 @@ fn lifted(preset: &Preset, capacities: &[Lever]) -> Preset {
 }
 
 /// A preset with each capacity brought back towards the user's `own`, as far as it still `works`.
-fn lowered(
+pub(crate) fn lowered(
     mut preset: Preset,
     capacities: &[Lever],
     own: &Preset,
